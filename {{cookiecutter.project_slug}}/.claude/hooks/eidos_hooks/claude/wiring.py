@@ -1,0 +1,173 @@
+"""Our entries in a settings file: what they are, and how they go in and come out."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from eidos_hooks import files
+from eidos_hooks.claude import settings
+from eidos_hooks.claude.events import EVENTS, field, objects
+from eidos_hooks.claude.window import CAP, LOCAL, PERCENT, SHARED
+from eidos_hooks.config import Config
+from eidos_hooks.files import BadFileError
+from eidos_hooks.jsontext import Document
+
+# A command that runs our script, other than for one of the commands that a person would use.
+OURS = re.compile(
+    r"""(?:^|(?:python[\d.]*(?:\.exe)?|\bpy|\buv run)["']?(?: +-\S+)* +)"""
+    r"""(?:"[^"]*"?|'[^']*'?|\S*?)\.claude[/\\]+hooks[/\\]+eidos\.py["']?(?![^\s;)])"""
+    r"(?! +(?:doctor|wire|unwire|usage|checkpoints)\b)"
+)
+# Lists what compact_at put into the file, so that the user's own values can be told apart.
+RECEIPT = "EIDOS_WROTE"
+WINDOW = "autoCompactWindow"
+
+
+def command(arguments: str) -> str:
+    """Never exits 2, which would block, and passes on only the output of a run that succeeded.
+
+    -I keeps the user's modules and variables out, and -S spares the search for packages.
+    """
+    script = '"$CLAUDE_PROJECT_DIR/.claude/hooks/eidos.py"'
+    run = f'out=$($py -IS {script} {arguments} 2>/dev/null) && {{ printf %s "$out"; exit 0; }}'
+    last = "cat >/dev/null"
+    if arguments == "hook SessionStart":
+        last += """; echo '{"systemMessage": "eidos: the hooks cannot run. They need Python 3.9+ and .claude/hooks/eidos.py."}'"""  # noqa: E501
+    return f"for py in python3 python; do {run}; done; {last}"
+
+
+def entry(event: str) -> dict[str, Any]:
+    """Without a statusMessage, the model is sent the whole command with every block."""
+    hook = {"type": "command", "command": command(f"hook {event}")}
+    return {**hook, "timeout": EVENTS[event][1], "statusMessage": "eidos"}
+
+
+STATUS_LINE = {"type": "command", "command": command("statusline")}
+
+
+def is_ours(hook: Any) -> bool:
+    words = [field(hook, str, "command"), *map(str, field(hook, list, "args"))]
+    return "eidos.py" in (text := " ".join(words)[:2000]) and bool(OURS.search(text))
+
+
+def has_foreign_status_line(found: dict[str, Any]) -> bool:
+    """The user may have built ours into a line of their own, which is then theirs."""
+    line = field(found, str, "statusLine", "command")
+    ours = OURS.search(line[:2000]) and (line.startswith("for py in") or not set(line) & set(";|&"))
+    return "statusLine" in found and not ours
+
+
+def commands(found: dict[str, Any]) -> dict[str, str]:
+    """The commands in these settings that are exactly ours, by event. No other is ever run."""
+    known = {event: entry(event)["command"] for event in EVENTS}
+    present = {
+        event: text
+        for event, text in known.items()
+        for group in objects(found, "hooks", event)
+        if any(hook.get("command") == text for hook in objects(group, "hooks"))
+    }
+    if field(found, str, "statusLine", "command") == STATUS_LINE["command"]:
+        present["statusLine"] = STATUS_LINE["command"]
+    return present
+
+
+def is_wired(root: str, name: str) -> bool:
+    try:
+        return any(
+            is_ours(hook) for *_, hook in settings.entries(settings.load(root, name).value())
+        )
+    except BadFileError:
+        return False
+
+
+def target(root: str) -> str:
+    """The file that holds our entries: the shared one, unless they are only in the local one."""
+    return LOCAL if is_wired(root, LOCAL) and not is_wired(root, SHARED) else SHARED
+
+
+def wire(root: str, document: Document, config: Config) -> None:
+    # The local file must not hide what the user has set in the shared one.
+    beneath = files.read_object(f"{root}/{SHARED}") if document.name == LOCAL else {}
+    set_hooks(document, list(EVENTS))
+    foreign = has_foreign_status_line(beneath)
+    set_status_line(document, config["status_line"] and not foreign)
+    set_compaction(document, config["compact_at"], beneath)
+
+
+def unwire(document: Document) -> None:
+    set_compaction(document, None, {})
+    set_status_line(document, False)
+    set_hooks(document, [])
+
+
+def set_hooks(document: Document, events: list[str]) -> None:
+    found, kept, surplus = document.value(), set(), []
+    for event, g, h, hook in settings.entries(found):
+        sound = event in events and hook == entry(event)
+        if sound and event not in kept and found["hooks"][event][g].get("matcher", "") in ("", "*"):
+            kept.add(event)
+        elif is_ours(hook):
+            surplus.append(("hooks", event, g, "hooks", h))
+    for place in reversed(surplus):
+        # With its group, its event and `hooks`, as far as it was all that they held.
+        hooks = document.value()["hooks"]
+        sizes = (len(hooks[place[1]][place[2]]["hooks"]), len(hooks[place[1]]), len(hooks))
+        depth = next((depth for depth, size in zip((5, 3, 2), sizes) if size > 1), 1)
+        document.remove(place[:depth])
+    missing = {event: [{"hooks": [entry(event)]}] for event in events if event not in kept}
+    if missing and "hooks" not in document.value():
+        document.add((), missing, "hooks")
+        return
+    for event, groups in missing.items():
+        if event in document.value()["hooks"]:
+            document.add(("hooks", event), groups[0])
+        else:
+            document.add(("hooks",), groups, event)
+
+
+def set_status_line(document: Document, wanted: bool) -> None:
+    found = document.value()
+    current = field(found, str, "statusLine", "command") == STATUS_LINE["command"]
+    if has_foreign_status_line(found) or (wanted and current):
+        return
+    if "statusLine" in found:
+        document.remove(("statusLine",))
+    if wanted:
+        document.add((), STATUS_LINE, "statusLine")
+
+
+def set_compaction(document: Document, percent: int | None, beneath: dict[str, Any]) -> None:
+    """The percentage alone would lift a 400k window to 1M, so the window is pinned with it."""
+    before, text = document.value(), document.text
+    receipt = field(before, str, "env", RECEIPT).split()
+    if receipt:
+        document.remove(("env", RECEIPT))
+    if f"{PERCENT}={field(before, str, 'env', PERCENT)}" in receipt:
+        document.remove(("env", PERCENT))
+    if f"{WINDOW}={before.get(WINDOW)}" in receipt:
+        document.remove((WINDOW,))
+    if "env" in receipt and not document.value()["env"]:
+        document.remove(("env",))
+    if percent is None:
+        return
+    found, wrote = document.value(), []
+    if not isinstance(found.get("env", {}), dict):
+        raise document.error(("env",), "env is not an object", "Make it one.")
+    own_window = WINDOW not in found and WINDOW not in beneath
+    own_percent = all(PERCENT not in field(x, dict, "env") for x in (found, beneath))
+    if own_window:
+        document.add((), CAP, WINDOW)
+        wrote.append(f"{WINDOW}={CAP}")
+    variables = {PERCENT: str(percent)} if own_percent else {}
+    wrote += [f"{name}={value}" for name, value in variables.items()]
+    if wrote and "env" not in found:
+        document.add((), {**variables, RECEIPT: " ".join([*wrote, "env"])}, "env")
+    elif wrote:
+        for name, value in {
+            **variables,
+            RECEIPT: " ".join(wrote + ["env"] * ("env" in receipt)),
+        }.items():
+            document.add(("env",), value, name)
+    if document.value() == before:
+        document.text = text

@@ -1,0 +1,48 @@
+"""Regenerates our entries in a settings file."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from eidos_hooks import files, store
+from eidos_hooks.claude import settings, wiring
+from eidos_hooks.claude.window import LOCAL, SHARED
+from eidos_hooks.config import Config
+from eidos_hooks.files import BadFileError
+from eidos_hooks.jsontext import Document
+
+
+def run(root: str, arguments: Namespace) -> int:
+    name = LOCAL if arguments.local else SHARED
+    config = Config(root, os.environ)
+    for problem, fix in config.problems:
+        print(f"warning: {problem} {fix}", file=sys.stderr)
+    try:
+        document = settings.load_to_edit(root, name)
+    except BadFileError:
+        if not arguments.force:
+            raise
+        document = Document(name, "")
+    wiring.wire(root, document, config)
+    save(root, document, dry_run=arguments.dry_run)
+    for hazard in settings.hazards(document):
+        print(f"warning: {hazard}", file=sys.stderr)
+    return 0
+
+
+def save(root: str, document: Document, *, dry_run: bool) -> None:
+    name, path = document.name, Path(root, document.name)
+    old, new = path.read_bytes() if path.exists() else b"", document.text.encode()
+    if old == new:
+        print(f"{name} is up to date.")
+    elif dry_run:
+        sides = (data.decode("utf-8", "replace").splitlines() for data in (old, new))
+        print(*difflib.unified_diff(next(sides), next(sides), name, name, lineterm=""), sep="\n")
+    else:
+        kept = f" The earlier one is in {store.back_up(root, name, old)}" if old else ""
+        files.rewrite(str(path), new)
+        print(f"Wrote {name}.{kept}")

@@ -1,0 +1,54 @@
+"""Gives the model each rule in eidos/rules/ whose conditions all hold."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from eidos_hooks import Json, globs, library
+from eidos_hooks.claude.session import Hook
+from eidos_hooks.say import Say, Says
+
+MOST_WORDS = 200
+SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
+
+
+def on_prompt(hook: Hook) -> Says:
+    """A rule with only `prompt` goes with the prompt. With more, it waits for a call this turn."""
+    if not hook.event.typed:
+        return
+    for path, rule in library.load(hook.root, library.RULES).items():
+        if "prompt" in rule and re.search(rule["prompt"], hook.event.prompt):
+            if rule.keys() & {"tools", "paths", "pattern"}:
+                hook.state.turn.setdefault("prompted", []).append(path)
+            else:
+                yield _note(path, rule)
+
+
+def on_tool(hook: Hook) -> Says:
+    call = hook.event.call
+    text = call.command or call.new_text()
+    words = [call.target] if call.target else _words(call.command)
+    folder = hook.event.cwd or hook.root
+    paths = [hook.locate(w)[1] + "/" * os.path.isdir(os.path.join(folder, w)) for w in words]
+    for path, rule in library.load(hook.root, library.RULES).items():
+        if (
+            "fault" not in rule
+            and ("prompt" not in rule or path in hook.state.turn.get("prompted", ()))
+            and ("tools" not in rule or call.tool.lower() in rule["tools"])
+            and ("paths" not in rule or globs.match(rule["paths"], paths))
+            and ("pattern" not in rule or (text and re.search(rule["pattern"], text)))
+        ):
+            yield _note(path, rule)
+
+
+def _words(command: str) -> list[str]:
+    """Every word that could be a path, and each quoted text as a whole."""
+    command = command[: MOST_WORDS * 100]
+    quoted = [text for sign in "\"'" for text in command.split(sign)[1::2] if " " in text]
+    words = dict.fromkeys(command.translate(SHELL_SIGNS).split()[:MOST_WORDS] + quoted[:20])
+    return [word.lstrip("@") for word in words if word[0] != "-" and "\0" not in word]
+
+
+def _note(path: str, rule: Json) -> Say:
+    return Say("note", f"Rule from {path}:\n{rule['text']}", path, rule["version"])

@@ -1,0 +1,97 @@
+"""Reading files as people save them, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+
+from eidos_hooks import Json
+
+BINARY = getattr(os, "O_BINARY", 0)
+MARKS = ((b"\xef\xbb\xbf", "utf-8"), (b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
+
+
+class BadFileError(ValueError):
+    """A file that we cannot use, with the place and the fix."""
+
+    def __init__(self, path: str, line: int, problem: str, fix: str) -> None:
+        self.problem, self.fix = f"{path}:{line}: {problem}.", fix
+        super().__init__(f"{self.problem} {fix}")
+
+
+def read(path: str, limit: int) -> bytes:
+    """Anything but a plain file within the limit is an OSError: a pipe would never end."""
+    info = os.stat(path)
+    if not stat.S_ISREG(info.st_mode):
+        raise OSError(0, "not a file")
+    if info.st_size > limit:
+        raise OSError(0, f"larger than {limit // 1024:,} KB")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def encoding(data: bytes) -> str:
+    marked = [name for mark, name in MARKS if data.startswith(mark)]
+    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(b"\0", 0, 2), "utf-8")
+    return marked[0] if marked else unmarked
+
+
+def read_text(path: str, limit: int = 1 << 20) -> str:
+    data = read(path, limit)
+    try:
+        text = data.decode(encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252" if encoding(data) == "utf-8" else encoding(data), "replace")
+        text = text.removeprefix("\xef\xbb\xbf")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_object(path: str) -> dict[str, Json]:
+    """The JSON object in a file; an empty one if there is none to be had."""
+    try:
+        value = json.loads(read_text(path, 8 << 20))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write(path: str, data: bytes, mode: int = 0o600) -> None:
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
+        with open(os.open(temporary, flags, mode), "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def rewrite(path: str, data: bytes) -> None:
+    """Writes one of the user's files, keeping its mode and any link to it."""
+    path = os.path.realpath(path)
+    mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else None
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    write(path, data, 0o666 if mode is None else mode)
+    if mode is not None:
+        os.chmod(path, mode)  # The umask may have narrowed it.
+
+
+def remove(path: str) -> None:
+    try:
+        os.remove(path)
+    except OSError:
+        return  # Gone already, or not ours to remove.
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def inside(root: str, path: str) -> bool:
+    """Whether the path is below the root once links are followed."""
+    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), ""))
