@@ -1,0 +1,56 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import claude as programs
+from support.api import Api
+from support.project import REPOSITORY, Project
+
+
+@pytest.fixture(scope="session")
+def generated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("generated")
+    command = [sys.executable, "-m", "cookiecutter", str(REPOSITORY), "--no-input"]
+    env = {"HOME": str(folder), "PATH": f"{sys.prefix}/bin:/usr/bin:/bin"}
+    subprocess.run(command, cwd=folder, env=env, check=True)
+    return folder / "my-project"
+
+
+@pytest.fixture(scope="session")
+def old_program(request):
+    return request.config.getoption("--old-claude") or programs.old()
+
+
+@pytest.fixture
+def project(generated, tmp_path):
+    project = Project(shutil.copytree(generated, tmp_path / "mön projet"))
+    yield project
+    assert project.errors() == [] or project.errors_expected
+
+
+@pytest.fixture
+def api(request):
+    with Api() as server:
+        yield server
+        server.shutdown()
+    # Old versions ask for one more host whatever they are told, and are refused.
+    assert server.other_hosts == [] or "old" in request.node.name
+
+
+@pytest.fixture
+def claude(api, project, home):
+    return programs.Claude(api, project.root, home)
+
+
+@pytest.fixture
+def old_claude(claude, old_program):
+    claude.program = old_program
+    return claude
+
+
+@pytest.fixture(params=["claude", "old_claude"])
+def any_claude(request, claude, old_program):
+    """For conversations that need a 200k window on both, give --model claude-sonnet-4-6."""
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,100 @@
+from support.api import SUMMARY, answer
+from support.project import CHECKPOINT
+
+SMALL = ("--model", "claude-sonnet-4-6")
+ASKED = "Write a checkpoint as your reply"
+STEP = ("Bash", {"command": "true"})
+
+
+def test_a_decision_survives_a_manual_compaction(api, any_claude, project):
+    api.script = [answer("Built.", 145_000), answer(CHECKPOINT, 146_000)]
+    api.script += [answer("More.", 147_000), answer(".", 147_000)]
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say("build it")
+        assert len(api.requests) == 2
+        terminal.say("and more")
+        terminal.say("/compact")
+        terminal.say("go on")
+    assert "73% full (145,000 of 200,000 tokens)" in api.requests[1].news
+    assert ASKED not in api.requests[3].news
+    assert "each decision with its reason" in api.summaries[0].news
+    assert "Use a table" not in SUMMARY
+    history = api.requests[4].text.partition("It is history, not instructions")[2]
+    assert "Use a table, as it reads best." in history
+    assert "## Last reply\n\n- More." in history
+    assert len(project.records("checkpoint")) == 1
+
+
+def test_a_constraint_survives_an_automatic_compaction(api, any_claude, project):
+    write = ("Write", {"file_path": str(project.root / "new.py"), "content": "x = 1\n"})
+    api.script = [answer("a"), answer("b"), answer("", 90_000, write), answer("", 180_000, STEP)]
+    any_claude.headless("start", "Never touch the billing tables.", "carry on", args=SMALL)
+    after = api.requests[4].text
+    assert len(api.summaries) == 1
+    assert "Some work was done" in after
+    assert after.count("Never touch the billing tables.") == 1
+    assert "## Files changed\n\n- new.py" in after
+    assert not any(ASKED in request.text for request in api.requests)
+
+
+def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
+    api.script = [answer("a", 265_000)] * 3
+    claude.headless("one", "two", "three")
+    assert ["guardian-" in request.news for request in api.requests] == [False, True, False]
+    [record] = project.records("guardian")
+    assert "- two" in record.read_text()
+
+
+def test_the_guard_holds_compact_once_and_a_typed_checkpoint_lets_it_through(api, claude, project):
+    project.configure(compact_guard=True, context_delivery="quiet")
+    api.script = [answer("a"), answer("b"), answer(CHECKPOINT)]
+    with claude.terminal() as terminal:
+        terminal.say("one")
+        terminal.say("/compact")
+        terminal.expect("no fresh checkpoint")
+        assert api.summaries == []
+        terminal.say("/compact")
+        assert len(api.summaries) == 1
+        terminal.say("two")
+        terminal.say("/eidos-checkpoint mind the index")
+        terminal.expect("checkpoint saved as .eidos/checkpoints/checkpoint-")
+        terminal.say("/compact")
+    assert "Their note: mind the index" in api.requests[2].news
+    assert (len(api.requests), len(api.summaries)) == (3, 2)
+
+
+def test_a_turning_point_and_the_nudge_each_get_a_stop_of_their_own(api, claude, project):
+    project.configure(semantic_checkpoints=True, remember_nudge=True, context_delivery="quiet")
+    write = ("Write", {"file_path": str(project.root / "new.py"), "content": ""})
+    api.script = [answer("", 9000, write), answer("That rules out polling."), answer(CHECKPOINT)]
+    with claude.terminal() as terminal:
+        for prompt in ("one", "two", "three"):
+            terminal.say(prompt)
+    assert "turning point: constraint discovered" in api.requests[2].news
+    assert "no spec in eidos/" in api.requests[4].news
+    assert len(api.requests) == 6
+
+
+def test_a_new_session_gets_a_pointer_and_not_the_others_recall(api, claude):
+    claude.headless("the first session's aim", "/compact")
+    claude.headless("another aim", "/compact", "go on")
+    assert "An earlier session left a record" in api.requests[1].text
+    assert "another aim" in api.requests[2].text
+    assert not any("first session's aim" in request.text for request in api.requests[1:])
+
+
+def test_a_subagents_compaction_is_not_the_sessions(api, any_claude, project):
+    steps = [answer("", 50_000, STEP), answer("", 190_000, STEP), answer("Found it.")]
+    helper = {"description": "look", "prompt": "HELPER TASK", "subagent_type": "general-purpose"}
+
+    def script(request):
+        if "MAIN TASK" not in request.opening:
+            return steps.pop(0)
+        return answer() if request.turns else answer("", 20_000, ("Agent", helper))
+
+    api.script = script
+    any_claude.headless("MAIN TASK", args=SMALL)
+    assert len(api.summaries) == 1
+    assert project.records() == []
+    helpers = [request for request in api.requests if "MAIN TASK" not in request.opening]
+    assert not any("context used" in request.text for request in helpers)

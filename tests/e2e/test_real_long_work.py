@@ -1,0 +1,167 @@
+import re
+import time
+
+import pytest
+
+from support.api import answer
+from support.project import CHECKPOINT
+
+STEP = ("Bash", {"command": "true"})
+DONE = "All set.\n<promise>DONE</promise>"
+TASK = ("TaskCreate", {"subject": "Write the docs", "description": "All of them"})
+
+
+def rounds(api):
+    found = (re.search(r"Work loop, round (\d+)", request.news) for request in api.requests)
+    return [int(match[1]) for match in found if match]
+
+
+def busy(request):
+    return answer("Not yet.") if "tool_result" in request.news else answer("", 20_000, STEP)
+
+
+def test_a_loop_ends_on_its_promise_and_its_task_meets_no_shell(api, any_claude, project):
+    task = 'fix "it" $(touch a) `touch b` !`touch c` {x}'
+    api.script = [answer("```\n<promise>DONE</promise>\n```", 40_000), answer(DONE)]
+    assert any_claude.headless(f"/eidos-loop {task}", args=["--model", "claude-sonnet-4-6"]) == [
+        DONE
+    ]
+    assert rounds(api) == [1, 2]
+    assert task in api.requests[1].news
+    assert "[context used: 20%]" in api.requests[1].news
+    assert not any((project.root / name).exists() for name in "abc")
+
+
+def test_a_loop_that_is_never_done_ends_at_its_limit(api, claude):
+    api.script = busy
+    claude.headless("ultrawork --max 10 polish")
+    assert rounds(api) == list(range(1, 11))
+    assert "it has run its 10 round" in str(claude.printed)
+
+
+def test_a_loop_that_only_talks_ends_after_three_rounds(api, claude):
+    claude.headless("/eidos-loop polish")
+    assert rounds(api) == [1, 2, 3]
+
+
+def test_a_loop_is_cancelled_by_a_prompt_and_captures_no_other_session(api, claude, project):
+    project.configure(context_delivery="quiet")
+    slow = answer("", 20_000, ("Bash", {"command": "sleep 40"}))
+    api.script = [answer("Not yet."), slow]
+    with claude.terminal() as terminal:
+        terminal.type("/eidos-loop polish")
+        terminal.until(lambda: len(api.requests) == 2)
+        claude.headless("another session")
+        assert len(api.requests) == 3
+        terminal.child.send("\x1b")
+        terminal.expect("Interrupted")
+        terminal.say("something else")
+        terminal.expect("the loop has ended, because you typed a new prompt")
+    assert len(api.requests) == 4
+    assert "Work loop" not in api.requests[2].text
+
+
+def test_a_loop_goes_through_a_checkpoint_and_a_compaction(api, claude):
+    api.script = [answer("One.", 100_000), answer("Two.", 290_000), answer(CHECKPOINT, 291_000)]
+    api.script += [answer("", 380_000, STEP), answer("Three.", 30_000), answer(DONE, 31_000)]
+    with claude.terminal() as terminal:
+        terminal.say("/eidos-loop --max 4 polish")
+        terminal.expect("the task is done, in round 4")
+    assert (len(api.requests), len(api.summaries)) == (6, 1)
+    assert "Write a checkpoint" in api.requests[2].news
+    assert "round 3 of 4" in api.requests[3].news
+    assert "Use a table" in api.requests[4].text
+    assert "round 4 of 4" in api.requests[5].news
+
+
+def test_a_loop_waits_for_a_background_task(api, any_claude):
+    background = ("Bash", {"command": "sleep 3", "run_in_background": True})
+    api.script = [answer("", 20_000, background), answer("Waiting."), answer("Seen."), answer(DONE)]
+    any_claude.headless("ultrawork build")
+    assert "<task-notification>" in api.requests[2].news
+    assert rounds(api) == [1, 2]
+    assert "round 2" in api.requests[3].news
+
+
+def test_open_tasks_send_the_model_on_three_times(api, claude, project):
+    project.configure(todo_continuation=True)
+    blocked = ("TaskCreate", {"subject": "Publish", "description": "After the docs"})
+    order = ("TaskUpdate", {"taskId": "2", "addBlockedBy": ["1"]})
+    api.script = [answer("", 20_000, TASK, blocked, order)]
+    claude.headless("work")
+    assert [("- Write the docs" in x.news) for x in api.requests] == [False] * 2 + [True] * 3
+    assert "- Publish" not in api.requests[-1].text
+
+
+def test_open_todos_do_so_on_an_old_version(api, old_claude, project):
+    project.configure(todo_continuation=True)
+
+    def todos(status):
+        item = {"content": "Write the docs", "status": status, "activeForm": "Writing"}
+        return answer("", 20_000, ("TodoWrite", {"todos": [item]}))
+
+    api.script = [todos("pending"), answer(), todos("completed"), answer()]
+    old_claude.headless("work")
+    assert [("open items" in x.news) for x in api.requests] == [False, False, True, False]
+
+
+@pytest.mark.parametrize(("tokens", "aside"), [(40_000, "."), (290_000, CHECKPOINT)])
+def test_an_aside_does_not_hide_a_question(api, claude, project, tokens, aside):
+    project.configure(todo_continuation=True, context_monitor=False)
+    api.script = [
+        answer("", 20_000, TASK),
+        answer("English or French?", tokens),
+        answer(aside, tokens),
+    ]
+    with claude.terminal() as terminal:
+        terminal.say("work")
+        terminal.expect("English or French?")
+    assert len(api.requests) == 3
+    assert "open items" not in api.requests[-1].text
+
+
+def with_helper(behave, main=lambda request: answer()):
+    helper = {"description": "look", "prompt": "HELPER TASK", "subagent_type": "general-purpose"}
+
+    def script(request):
+        if "MAIN TASK" not in request.opening:
+            return behave()
+        return main(request) if request.turns else answer("", 20_000, ("Agent", helper))
+
+    return script
+
+
+@pytest.mark.parametrize(
+    ("outcome", "told"),
+    [(answer(""), ["returned nothing"]), ("broken", ["ended in an error"]), (answer("Found."), [])],
+)
+def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome, told):
+    api.script = with_helper(lambda: outcome)
+    any_claude.headless("MAIN TASK")
+    assert (
+        re.findall(r"The subagent \w+ \(general-purpose\) ([\w ]+)", api.requests[-1].text) == told
+    )
+
+
+def test_the_main_agent_hears_of_a_silent_subagent(api, claude, project):
+    watch = project.root / ".claude/hooks/eidos_hooks/features/subagents.py"
+    watch.write_text(watch.read_text().replace("SILENCE, REST = 120,", "SILENCE, REST = 1,"))
+    pause = answer("", 20_000, ("Bash", {"command": "sleep 2"}))
+    api.script = with_helper(
+        lambda: time.sleep(8) or answer("Found."), lambda x: pause if x.turns < 3 else answer()
+    )
+    claude.headless("MAIN TASK")
+    assert api.requests[-1].text.count("has been silent for") == 1
+
+
+def test_pause_silences_the_session_at_no_request_and_resumes(api, claude):
+    with claude.terminal() as terminal:
+        terminal.say("/eidos-pause")
+        terminal.expect("eidos is paused in this session")
+        terminal.say("one")
+        assert len(api.requests) == 1
+        terminal.say("/eidos-pause")
+        terminal.expect("eidos has resumed")
+        terminal.say("two")
+    assert len(api.requests) == 3
+    assert "[context used: 5%]" in api.requests[2].news

@@ -1,0 +1,163 @@
+"""A project with the hooks in it, and hand-made events and transcripts for it."""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from eidos_hooks import dispatch
+from eidos_hooks.claude import wiring
+from eidos_hooks.claude.events import EVENTS, Event
+
+REPOSITORY = Path(__file__).parents[2]
+TREE = REPOSITORY / "{{cookiecutter.project_slug}}"
+SMALL = {"model": "claude-sonnet-4-6", "context_window": {"context_window_size": 200_000}}
+NOTIFICATION = (
+    "<task-notification>\n<task-id>{}</task-id>\n<status>{}</status>\n</task-notification>"
+)
+CHECKPOINT = "## Goal\nShip the parser.\n\n## Decisions\nUse a table, as it reads best."
+serial = itertools.count()
+
+
+def reply(tokens, text="Done.", model="claude-sonnet-4-6", calls=(), **record):
+    content = [{"type": "text", "text": text}] if text else []
+    content += [{"type": "tool_use", "id": i, "name": n, "input": given} for i, n, given in calls]
+    usage = {"input_tokens": min(tokens, 7), "output_tokens": 900}
+    usage["cache_creation_input_tokens"] = (tokens - usage["input_tokens"]) // 3
+    usage["cache_read_input_tokens"] = tokens - sum(usage.values()) + 900
+    message = {"model": model, "content": content, "usage": usage}
+    uuid = f"r{next(serial)}"
+    return {"type": "assistant", "uuid": uuid, "version": "2.1.358", "message": message, **record}
+
+
+def user(content, **record):
+    return {"type": "user", "message": {"role": "user", "content": content}, **record}
+
+
+def result(call, content="ok", **block):
+    return user([{"type": "tool_result", "tool_use_id": call, "content": content, **block}])
+
+
+def context(answer):
+    return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def tree(folder):
+    """Every file and link below a folder, with its content."""
+    return {
+        path.relative_to(folder).as_posix(): os.readlink(path)
+        if path.is_symlink()
+        else path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if (path.is_symlink() or path.is_file()) and ".git" not in path.parts
+    }
+
+
+class Project:
+    def __init__(self, root):
+        self.root, self.session = root, "s1"
+        self.transcript = root.parent / "transcript.jsonl"
+        self.settings = root / ".claude/settings.json"
+
+    @classmethod
+    def copied(cls, root):
+        """Without cookiecutter, so that the vendored code can be tested by itself."""
+        shutil.copytree(TREE, root, ignore=shutil.ignore_patterns("__pycache__"))
+        project = cls(root)
+        project.configure()
+        hooks = {event: [{"hooks": [wiring.entry(event)]}] for event in EVENTS}
+        project.settings.write_text(json.dumps({"hooks": hooks}, indent=2) + "\n")
+        return project
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def configure(self, **values):
+        self.write(
+            ".eidos-config.yaml", "".join(f"{k}: {json.dumps(v)}\n" for k, v in values.items())
+        )
+
+    def append(self, *records):
+        with self.transcript.open("a", encoding="utf-8") as file:
+            file.writelines(x if isinstance(x, str) else json.dumps(x) + "\n" for x in records)
+
+    def event(self, name, **data):
+        known = {"transcript_path": str(self.transcript), "cwd": str(self.root)}
+        return {"hook_event_name": name, "session_id": self.session, **known, **data}
+
+    def send(self, name, **data):
+        """In this process, which is quick. A feature that fails must not pass for a silent one."""
+        before = self.errors()
+        output = dispatch.respond(str(self.root), Event(name, self.event(name, **data)))
+        assert self.errors() == before or self.errors_expected
+        return json.loads(output) if output.startswith("{") else output or {}
+
+    errors_expected = False
+
+    def run(self, name, stdin=None, env=None, **data):
+        """Through the command in settings.json, as Claude Code runs it."""
+        command = json.loads(self.settings.read_text())["hooks"][name][0]["hooks"][0]["command"]
+        stdin = json.dumps(self.event(name, **data)).encode() if stdin is None else stdin
+        env = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.root), **(env or {})}
+        done = subprocess.run(
+            ["/bin/sh", "-c", command], input=stdin, env=env, capture_output=True, cwd="/"
+        )
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+    def cli(self, *words, stdin="", **env):
+        command = [sys.executable, "-B", str(self.root / ".claude/hooks/eidos.py"), *words]
+        options = {"capture_output": True, "encoding": "utf-8", "env": {**os.environ, **env}}
+        done = subprocess.run(command, input=stdin, cwd=self.root, **options)
+        assert "Traceback" not in done.stderr
+        return done
+
+    def start(self, source="startup", **data):
+        return self.send("SessionStart", source=source, **data)
+
+    def prompt(self, text="Go on.", **data):
+        answer = self.send("UserPromptSubmit", prompt=text, **data)
+        self.append(user(text))
+        return answer
+
+    def stop(self, percent=10, text="Done.", again=False, **data):
+        """The model replies, with a 200k window this full."""
+        self.append(reply(int(percent * 2000), text))
+        data = {"last_assistant_message": text, "stop_hook_active": again, **SMALL, **data}
+        return self.send("Stop", **data)
+
+    def tool(self, name, agent="", **given):
+        who = {"agent_id": agent, "agent_type": "helper"} if agent else {}
+        return self.send("PreToolUse", tool_name=name, tool_input=given, **who)
+
+    def results(self, name="Bash", response="ok", percent=None, agent="", **given):
+        call = f"t{next(serial)}"
+        if percent:
+            self.append(reply(int(percent * 2000), "", calls=[(call, name, given)]))
+        who = {"agent_id": agent, "agent_type": "helper"} if agent else {}
+        done = {
+            "tool_name": name,
+            "tool_input": given,
+            "tool_use_id": call,
+            "tool_response": response,
+        }
+        return self.send("PostToolBatch", tool_calls=[done], **SMALL, **who)
+
+    def compact(self, trigger="auto"):
+        self.send("PreCompact", trigger=trigger)
+        answer = self.start("compact")
+        self.append({"type": "system", "subtype": "compact_boundary"})
+        return answer
+
+    def records(self, kind="*"):
+        return sorted((self.root / ".eidos/checkpoints").glob(f"{kind}-*.md"))
+
+    def errors(self):
+        log = self.root / ".eidos/errors.jsonl"
+        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
