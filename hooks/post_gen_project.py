@@ -68,7 +68,8 @@ def complete_config(is_new: bool) -> bytes:
     try:
         yaml.safe_load(text + added)
     except yaml.YAMLError as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        line = min(mark.line if mark else 0, text.count("\n")) + 1
         print(f"  note     {CONFIG}:{line}: not YAML that keys can be added to. Mend it and rerun.")
         return data
     encoding = files.encoding(data)

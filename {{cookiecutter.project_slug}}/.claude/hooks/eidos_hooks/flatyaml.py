@@ -72,7 +72,10 @@ def _scalar(lines: list[str]) -> str:
             raise ValueError("text after the closing quote")
         return text
     text = " ".join(_bare(line) for line in lines)
-    if text.startswith((*"[]{}&*!|>%@`,", "- ", "? ")) or ": " in text + " ":
+    # YAML refuses a bare *.py or !*.md, but people write them, and their meaning is plain.
+    glob = text[:1] in "*!" and " " not in text and any(sign in text[1:] for sign in "./*")
+    special = (text + " ").startswith((*"[]{}&*!|>%@`,", "- ", "? ")) and not glob
+    if special or ": " in text + " ":
         raise ValueError("YAML gives this another meaning")
     return text
 

@@ -17,7 +17,9 @@ def translate(pattern: str, *, literal: bool = False) -> list[Json]:
     include = literal or not pattern.startswith("!")
     pattern = pattern if include else pattern[1:]
     anchored = "/" in pattern.rstrip("/")
-    source, plain = "(?!\\.\\./)" if anchored else "(?:.*/)?", ""
+    # A path outside the repository starts with ../, and only a pattern for any depth takes it.
+    source = "(?:.*/)?" if not anchored else "" if pattern.startswith("**/") else r"(?!\.\./)"
+    plain = ""
     body = pattern.removeprefix("./").strip("/")
     for piece in body if literal else re.findall(PIECE, body, re.DOTALL):
         if literal or piece[0] not in "*?[" or piece == "[":

@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from eidos_hooks import VERSION
+from support.project import TREE, Project, tree
+
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+SKIPS = ["README.md", "eidos", ".eidos-config.yaml", ".claude/settings.json"]
+
+
+def run(*command, cwd, **options):
+    return subprocess.run(
+        command, cwd=cwd, check=True, capture_output=True, text=True, **options
+    ).stdout
+
+
+def commit(folder):
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "a change"]):
+        run(*GIT, *words, cwd=folder)
+
+
+@pytest.fixture
+def expected(generate, work):
+    generate("-o", "expected")
+    return tree(work / "expected/my-project")
+
+
+def test_a_git_url_a_zip_and_a_replay_give_the_same_tree(generate, template, work, expected):
+    archive = shutil.make_archive(work / "packed", "zip", template.parent, template.name)
+    commit(template)
+    generate("-o", "zip", source=archive)
+    generate("-o", "git", source=f"git+file://{template}")
+    generate("-o", "replay", "--replay", ask="")
+    assert [tree(work / way / "my-project") for way in ("zip", "git", "replay")] == [expected] * 3
+
+
+def test_cruft_creates_and_updates(template, work, expected):
+    commit(template)
+    skips = [word for name in SKIPS for word in ("--skip", name)]
+    run(sys.executable, "-m", "cruft", "create", template, "--no-input", *skips, cwd=work)
+    project = Project(work / "my-project")
+    assert {name: x for name, x in tree(project.root).items() if name != ".cruft.json"} == expected
+    project.write("README.md", "mine")
+    commit(project.root)
+    package = template / TREE.name / ".claude/hooks/eidos_hooks"
+    (package / "texts/new.md").write_text("new")
+    (template / TREE.name / "README.md").write_text("theirs")
+    for path in (package / "claude/wiring.py", template / TREE.name / ".claude/settings.json"):
+        path.write_text(
+            path.read_text().replace('"statusMessage": "eidos"', '"statusMessage": "e"')
+        )
+    commit(template)
+    run(sys.executable, "-m", "cruft", "update", "--skip-apply-ask", cwd=project.root)
+    changed = run("git", "status", "--porcelain", cwd=project.root).split()[1::2]
+    assert set(map(os.path.basename, changed)) == {"wiring.py", ".cruft.json", "new.md"}
+    assert [project.cli(command).returncode for command in ("doctor", "wire", "doctor")] == [
+        1,
+        0,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_installed_command(template, tmp_path, work, expected, way):
+    if way == "wheel":  # Built from the sdist, so both are whole.
+        run(sys.executable, "-m", "build", "--no-isolation", cwd=template)
+        [source] = template.glob("dist/*.whl")
+    else:
+        commit(template)
+        source = f"git+file://{template}"
+    site = tmp_path / "site"
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+    ]
+    run(*pip, "--target", site, source, cwd=work)
+    shutil.rmtree(template)
+    env = {**os.environ, "PYTHONPATH": str(site)}
+
+    def command(*words):
+        script = site / "bin/cookiecutter-eidos"
+        return subprocess.run([script, *words], cwd=work, env=env, capture_output=True, text=True)
+
+    assert (site / "cookiecutter_eidos/template/cookiecutter.json").exists()
+    assert VERSION in command("--version").stdout
+    assert "[DIR] [key=value]" in command("--help").stdout
+    assert command("a/b c", "project_name=My Project", "--no-input").returncode == 0
+    assert tree(work / "a/b c") == expected
+    assert "kept     README.md" in command("a/b c", "--no-input").stdout
+    command("d", "description={{ 7 * 7 }} {%", "--no-input")
+    assert (work / "d/README.md").read_text().startswith("# d\n\n{{ 7 * 7 }} {%\n")
+    for wrong in ("colour=red", "context_delivery=loud", "project_slug=a/../b"):
+        done = command(wrong, "--no-input")
+        assert (done.returncode != 0, "Traceback" in done.stderr) == (True, False)

@@ -1,0 +1,160 @@
+import itertools
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from eidos_hooks.config import KEYS
+from support.project import REPOSITORY, TREE, Project, tree
+
+PACKAGE = ".claude/hooks/eidos_hooks/"
+FILES = {
+    ".claude/commands/eidos-checkpoint.md",
+    ".claude/commands/eidos-loop.md",
+    ".claude/commands/eidos-pause.md",
+    ".claude/hooks/eidos.py",
+    ".claude/settings.json",
+    ".eidos-config.yaml",
+    ".github/workflows/eidos.yml",
+    "README.md",
+    "eidos/rules/interactive-commands.md",
+    "eidos/rules/sensitive-files.md",
+    "eidos/seed.md",
+    "eidos/spec - context tracking - the model knows how full its window is.md",
+}
+VENDORED = {name for name in tree(TREE) if name.startswith(PACKAGE) and "__pycache__" not in name}
+CHOICES = {
+    "context_tracking": (True, False),
+    "context_delivery": ("stop", "quiet"),
+    "checkpoints": (True, False),
+    "status_line": (True, False),
+    "github_actions": (True, False),
+}
+
+
+def bake(cookies, **answers):
+    result = cookies.bake(answers, template=str(REPOSITORY))
+    assert result.exception is None
+    return result.project_path
+
+
+@pytest.mark.parametrize("values", list(itertools.product(*CHOICES.values())), ids=str)
+def test_every_combination_of_answers(cookies, values):
+    answers = dict(zip(CHOICES, values))
+    project = Project(bake(cookies, **answers))
+    workflow = answers.pop("github_actions")
+    left_out = set() if workflow else {".github/workflows/eidos.yml"}
+    assert set(tree(project.root)) == (FILES | VENDORED) - left_out
+    assert [(project.root / x).exists() for x in (".github", ".eidos")] == [workflow, False]
+    assert (
+        yaml.safe_load((project.root / ".eidos-config.yaml").read_text()).items() >= answers.items()
+    )
+    assert ("statusLine" in json.loads(project.settings.read_text())) == answers["status_line"]
+    reply = json.loads(project.run("Stop", context_window={"used_percentage": 9}) or "{}")
+    field = "reason" if answers["context_delivery"] == "stop" else "systemMessage"
+    assert reply.get(field) == ("[context used: 9%]" if answers["context_tracking"] else None)
+
+
+def test_the_config_and_the_docs_explain_each_key():
+    config = (TREE / ".eidos-config.yaml").read_text()
+    page = (REPOSITORY / "docs/settings.md").read_text()
+    for key, (_, _, meaning) in KEYS.items():
+        assert f"# {meaning}\n{key}: " in config
+        assert f"| `{key}` |" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "slug"),
+    [
+        ('It\'s """ \\n $(x) `y` \\', "it-s-n-x-y"),
+        ("🎉", "my-project"),
+        ("Проект 日本", "proekt-ri-ben"),
+    ],
+)
+def test_names_stay_text(cookies, name, slug):
+    root = bake(cookies, project_name=name, description=f"a: {name}")
+    assert root.name == slug
+    for file in ("README.md", "eidos/seed.md"):
+        assert (root / file).read_text().startswith(f"# {name}\n\na: {name}\n")
+
+
+def test_the_prompts_have_labels_and_typed_braces_stay_text(generate, work):
+    done = generate(ask="{{ 7 * 7 }}\nmön projet\n" + "\n" * 6)
+    assert "[context used: X%]?" in done.stdout
+    assert "one more request a turn" in done.stdout
+    assert (work / "mön projet/README.md").read_text().startswith("# {{ 7 * 7 }}\n")
+
+
+@pytest.mark.parametrize("slug", ["..", "../x", "ghost/../repo", "{{ '{{' }} x"])
+def test_a_dangerous_slug_is_refused_before_anything_is_written(generate, work, slug):
+    (work / "repo").mkdir()
+    done = generate("-f", f"project_slug={slug}")
+    assert done.returncode != 0
+    assert "project_slug may not hold" in done.stderr.splitlines()[-1]
+    assert [x.name for x in work.rglob("*")] == ["repo"]
+
+
+def test_git_init_with_no_commit_and_not_inside_a_repository(generate, work):
+    generate()
+    log = subprocess.run(["git", "log"], cwd=work / "my-project", capture_output=True, text=True)
+    assert "does not have any commits" in log.stderr
+    generate("-o", "my-project")
+    assert (work / "my-project/my-project/eidos").exists()
+    assert not (work / "my-project/my-project/.git").exists()
+
+
+def test_without_git_and_with_personal_settings_it_goes_on(generate, work, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"autoCompactWindow": 100000}')
+    personal = {"EIDOS_CONTEXT_TRACKING": "no", "CLAUDE_CODE_SESSION_ATTENDED": "0"}
+    done = generate(env={**os.environ, **personal, "PATH": os.path.dirname(sys.executable)})
+    assert (done.returncode, "git was not found" in done.stdout) == (0, True)
+
+
+def test_without_hooks_the_project_still_works(generate, work):
+    generate("--accept-hooks", "no", "status_line=true")
+    assert Project(work / "my-project").cli("doctor").returncode == 0
+
+
+def test_bytecode_in_the_template_does_not_reach_the_project(generate, template, work):
+    subprocess.run(
+        [sys.executable, "-m", "compileall", "-q", template / TREE.name / ".claude"], check=True
+    )
+    generate(source=template)
+    assert list(work.rglob("__pycache__")) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        (".claude/settings.json", '"hooks": {', '"hooks": {,', "settings.json:2: not JSON"),
+        (".claude/settings.json", '"Stop"', '"stop"', "does not hold our entries"),
+        (".claude/settings.json", "eidos.py", "other.py", "does not hold our entries"),
+        (".eidos-config.yaml", "work_loop: true", "work_loop: [", "while parsing"),
+        (".eidos-config.yaml", "work_loop: true", "work_loop: flase", "does not hold the answers"),
+        (".claude/hooks/eidos.py", "import os", "import missing", "No module named 'missing'"),
+        (".claude/hooks/eidos.py", None, None, "eidos.py"),
+        (PACKAGE + "claude/window.py", "* 100 if", "* 10 if", "[context used: 4%]"),
+        (PACKAGE + "claude/events.py", "stop_hook_active", "other", "check of Stop failed"),
+        (PACKAGE + "claude/replies.py", '"block", "r', '"approve", "r', "check of Stop failed"),
+        (PACKAGE + "inject/feature/context-tracking.md", None, None, "check of SessionStart"),
+        (PACKAGE + "features/audit.py", "def on_tool", "def", "audit failed: SyntaxError"),
+        (PACKAGE + "config.py", None, None, "config"),
+    ],
+)
+def test_a_damaged_template_fails_and_leaves_nothing(
+    generate, template, work, name, old, new, cause
+):
+    path = template / TREE.name / name
+    if old is None:
+        path.unlink()
+    else:
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+    done = generate(source=template)
+    assert done.returncode != 0
+    assert cause in done.stderr
+    assert list(work.iterdir()) == []
