@@ -68,8 +68,8 @@ def complete_config(is_new: bool) -> bytes:
     try:
         yaml.safe_load(text + added)
     except yaml.YAMLError as error:
-        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
-        line = min(mark.line if mark else 0, text.count("\n")) + 1
+        mark = getattr(error, "problem_mark", None)
+        line = min(mark.line + 1 if mark else 1, len(text.splitlines()))
         print(f"  note     {CONFIG}:{line}: not YAML that keys can be added to. Mend it and rerun.")
         return data
     encoding = files.encoding(data)

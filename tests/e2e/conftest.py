@@ -31,17 +31,18 @@ def project(generated, tmp_path):
 
 
 @pytest.fixture
-def api(request):
+def api():
     with Api() as server:
         yield server
         server.shutdown()
-    # Old versions ask for one more host whatever they are told, and are refused.
-    assert server.other_hosts == [] or "old" in request.node.name
 
 
 @pytest.fixture
 def claude(api, project, home):
-    return programs.Claude(api, project.root, home)
+    claude = programs.Claude(api, project.root, home)
+    yield claude
+    # Old versions ask for one more host whatever they are told, and are refused.
+    assert api.other_hosts == [] or claude.program != programs.current()
 
 
 @pytest.fixture

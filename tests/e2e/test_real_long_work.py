@@ -120,13 +120,17 @@ def test_an_aside_does_not_hide_a_question(api, claude, project, tokens, aside):
     assert "open items" not in api.requests[-1].text
 
 
-def with_helper(behave, main=lambda request: answer()):
+def with_helper(behave, seconds):
+    """The main agent starts a subagent, then works on for two steps."""
+    step = answer("", 20_000, ("Bash", {"command": f"sleep {seconds}"}))
     helper = {"description": "look", "prompt": "HELPER TASK", "subagent_type": "general-purpose"}
 
     def script(request):
         if "MAIN TASK" not in request.opening:
             return behave()
-        return main(request) if request.turns else answer("", 20_000, ("Agent", helper))
+        return {0: answer("", 20_000, ("Agent", helper)), 1: step, 2: step}.get(
+            request.turns, answer()
+        )
 
     return script
 
@@ -136,7 +140,7 @@ def with_helper(behave, main=lambda request: answer()):
     [(answer(""), ["returned nothing"]), ("broken", ["ended in an error"]), (answer("Found."), [])],
 )
 def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome, told):
-    api.script = with_helper(lambda: outcome)
+    api.script = with_helper(lambda: outcome, 0.5)
     any_claude.headless("MAIN TASK")
     assert (
         re.findall(r"The subagent \w+ \(general-purpose\) ([\w ]+)", api.requests[-1].text) == told
@@ -146,10 +150,7 @@ def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome
 def test_the_main_agent_hears_of_a_silent_subagent(api, claude, project):
     watch = project.root / ".claude/hooks/eidos_hooks/features/subagents.py"
     watch.write_text(watch.read_text().replace("SILENCE, REST = 120,", "SILENCE, REST = 1,"))
-    pause = answer("", 20_000, ("Bash", {"command": "sleep 2"}))
-    api.script = with_helper(
-        lambda: time.sleep(8) or answer("Found."), lambda x: pause if x.turns < 3 else answer()
-    )
+    api.script = with_helper(lambda: time.sleep(8) or answer("Found."), 2)
     claude.headless("MAIN TASK")
     assert api.requests[-1].text.count("has been silent for") == 1
 

@@ -145,6 +145,13 @@ def test_the_reading_equals_context_on_an_old_version(api, old_claude, model, en
     compare_with_context(api, old_claude, model, env)
 
 
+def test_the_reading_follows_a_window_that_claude_code_raises(api, claude):
+    step = ("Bash", {"command": "true"})
+    api.script = [answer("", 270_000, step), answer("", 370_000, step), answer("ok", 371_000)]
+    shown = re.search(r"371k / 57\S+ \((\d+)%\)", claude.headless("a", "/context", "b")[1])
+    assert readings(api.requests[3].news) == [int(shown[1])]
+
+
 def test_an_assumed_window_is_mentioned_once(api, old_claude, project):
     project.configure(context_delivery="quiet")
     with old_claude.terminal(*SMALL) as terminal:

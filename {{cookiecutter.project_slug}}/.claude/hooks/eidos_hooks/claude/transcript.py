@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -22,7 +24,8 @@ class LimitError(ValueError):
 
 
 class Reply:
-    def __init__(self, record: Json) -> None:
+    def __init__(self, record: Json, path: str = "") -> None:
+        self.path = path
         self.tokens = tokens(field(record, dict, "message", "usage"))
         self.id = f"{field(record, str, 'uuid')} {self.tokens}"
         # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
@@ -103,7 +106,7 @@ def newest(path: str) -> Reply | None:
         if b'"usage"' in line or b"compact_boundary" in line or MODEL_COMMAND.encode() in line:
             record = parse(line)
             if is_reply(record):
-                reply = Reply(record)
+                reply = Reply(record, path)
                 reply.answered = answered
                 return reply
             said = field(record, str, "content") or text(record)
@@ -112,6 +115,17 @@ def newest(path: str) -> Reply | None:
                 return None
         answered = answered or is_users(line)
     return None
+
+
+def raised_window(path: str) -> int:
+    """The window in a recent notice such as "Raised ... from 400k to 572.3k tokens", or 0."""
+    for line in itertools.islice(backwards(path), 100):
+        record = parse(line) if b"auto_compact_window" in line else {}
+        if record.get("tag") == "auto_compact_window" and (
+            found := re.match(r"Raised .* to ([\d.]+)([km])", field(record, str, "content"), re.I)
+        ):
+            return round(float(found[1]) * (1000 if found[2] == "k" else 10**6))
+    return 0
 
 
 def await_reply(path: str, arrived: Callable[[Reply], bool]) -> Reply | None:

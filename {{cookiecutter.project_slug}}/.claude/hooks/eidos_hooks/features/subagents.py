@@ -44,7 +44,7 @@ def on_prompt(hook: Hook) -> Says:
     for key, agent in list(watched.items()):
         if hook.event.reports(key):
             agent["ended"] = True
-        if hook.event.reports(key, "failed"):
+        if hook.event.reports(key, "failed") and not agent.get("trouble"):
             agent["trouble"] = "ended in an error"
         quiet = now - agent["at"]
         silent = quiet >= SILENCE and not (agent["busy"] or agent.get("ended"))
