@@ -59,6 +59,8 @@ class Bench:
             "last_assistant_message": append_reply(transcript),
             "tool_calls": [{**call, "tool_response": "1\tcode\n" * 300}],
         }
+        if name == "UserPromptSubmit":
+            data["prompt_id"] = uuid.uuid4().hex
         if name.startswith("Subagent") or name == "StopFailure":
             data.update(agent_id="a1", agent_type="general-purpose")
         return json.dumps({**data, **call, **more}).encode()

@@ -8,17 +8,27 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import yaml
 
 sys.dont_write_bytecode = True
-sys.path += [os.path.abspath(".eidos/update"), os.path.abspath(".claude/hooks")]
+sys.path += [os.path.abspath(".eidos/unfinished-update"), os.path.abspath(".claude/hooks")]
 
 import pre_gen_project as stash  # noqa: E402
 from pre_gen_project import CONFIG, JOURNAL, PACKAGE, SETTINGS, STASH, WORKFLOW  # noqa: E402
 
+# The vendored package is imported where it is used, so that a damaged one is rolled back too.
+if TYPE_CHECKING:
+    from eidos_hooks.config import Config
+    from eidos_hooks.jsontext import Document
+
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
 MARK = b"Managed by cookiecutter-eidos"
+
+
+def note(text: object) -> None:
+    print(f"  note     {text}")
 
 
 def is_marked(path: Path) -> bool:
@@ -36,56 +46,57 @@ def settle_files(absent: list[str]) -> None:
             stash.move(STASH / name, Path(name))
         elif name == WORKFLOW or (updating and name in stash.STARTERS):
             Path(name).unlink()
+        elif name == "README.md" and len(list(Path().glob("[Rr][Ee][Aa][Dd][Mm][Ee]*"))) > 1:
+            Path(name).unlink()  # There is one by another name.
+    if workflow != ANSWERS["github_actions"]:
+        how = "Delete it to be rid of it." if workflow else "To get it, create it empty and rerun."
+        note(f"{WORKFLOW} stays as you chose before. {how}")
     for cache in list(Path(PACKAGE).rglob("__pycache__")):
         shutil.rmtree(cache)
 
 
-def complete_config(is_new: bool) -> bytes:
-    """The config with the keys that it lacks, in the encoding and line ends that it has."""
-    from eidos_hooks import config, files
+def complete_config(found: Config, is_new: bool) -> bytes:
+    """The config with the keys that it lacks, in its encoding and line ends. Updates `found`."""
+    from eidos_hooks import files
+    from eidos_hooks.config import KEYS, spell
 
-    found, data = config.Config(".", {}), Path(CONFIG).read_bytes()
-    values = {key: ANSWERS.get(key, default) for key, (_, default, _) in config.KEYS.items()}
+    data = Path(CONFIG).read_bytes()
     text = files.read_text(CONFIG, len(data))
+    values = {key: ANSWERS.get(key, default) for key, (_, default, _) in KEYS.items()}
     if is_new and (yaml.safe_load(text) != values or found.values != values):
         raise ValueError(f"{CONFIG} does not hold the answers and the defaults")
     for problem, fix in found.problems:
-        print(f"  note     {problem} {fix}")
-    for key in found.entries.keys() & values.keys():
-        if values[key] not in (config.KEYS[key][1], found[key]):
-            print(
-                f"  note     {CONFIG} keeps `{key}: {config.spell(found[key])}`. Change it there."
-            )
-    missing = [key for key in values if key not in found.entries]
+        note(f"{problem} {fix}")
+    missing = {key: value for key, value in values.items() if key not in found.entries}
+    for key, value in values.items():
+        if key not in missing and value not in (KEYS[key][1], found[key]):
+            note(f"{CONFIG} keeps `{key}: {spell(found[key])}`. Change it there.")
     if not missing:
         return data
     first = text.split("\n")[min(x for _, x in found.entries.values()) - 1] if found.entries else ""
     margin = first[: len(first) - len(first.lstrip())]
     added = "\n" * (text[-1:] not in "\n") + "".join(
-        f"\n{margin}# {config.KEYS[key][2]}\n{margin}{key}: {config.spell(values[key])}\n"
-        for key in missing
+        f"\n{margin}# {KEYS[key][2]}\n{margin}{key}: {spell(x)}\n" for key, x in missing.items()
     )
     try:
-        yaml.safe_load(text + added)
+        yaml.compose(text + added, yaml.SafeLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = min(mark.line + 1 if mark else 1, len(text.splitlines()))
-        print(f"  note     {CONFIG}:{line}: not YAML that keys can be added to. Mend it and rerun.")
+        note(f"{CONFIG}:{line}: not YAML, so your answers were not added. Mend it and rerun.")
         return data
+    found.values.update(missing)
     encoding = files.encoding(data)
     newline = "\r\n" if "\r\n".encode(encoding) in data else "\n"
     return data + added.replace("\n", newline).encode(encoding)
 
 
-def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
-    """The new config and settings, once their commands have passed the check, and the checklist."""
-    from eidos_hooks import config
+def open_settings(absent: list[str]) -> Document:
+    """The file to wire. Settings fresh from the template have to be right as they are."""
     from eidos_hooks.claude import settings, wiring
     from eidos_hooks.claude.events import EVENTS
     from eidos_hooks.claude.window import LOCAL
-    from eidos_hooks.cli import check
 
-    name = wiring.target(".")
     if SETTINGS in absent:
         rendered = settings.load_to_edit(".", SETTINGS)
         before = rendered.text
@@ -93,23 +104,41 @@ def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
         if rendered.text != before or list(settings.hazards(rendered)):
             raise ValueError(f"{SETTINGS} in the template does not hold our entries")
         if wiring.is_wired(".", LOCAL):
-            name = LOCAL
             Path(SETTINGS).unlink()
-    document = settings.load_to_edit(".", name)
-    completed, chosen = complete_config(CONFIG in absent), config.Config(".", {})
-    chosen.values.update(
-        {k: ANSWERS[k] for k in config.KEYS if k in ANSWERS and k not in chosen.entries}
-    )
-    wiring.wire(".", document, chosen)
-    for hazard in settings.hazards(document):
-        print(f"  WARNING  The hooks will not run until this is mended. {hazard}")
-    results = check.run(os.getcwd(), wiring.commands(document.value()), chosen["context_delivery"])
+    target = settings.load_to_edit(".", wiring.target("."))
+    for name in (SETTINGS, LOCAL):
+        try:
+            problems = list(map(str, settings.hazards(settings.load(".", name))))
+        except ValueError as error:
+            problems = [str(error)]
+        for problem in problems:
+            print(f"  WARNING  {problem}")
+    return target
+
+
+def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
+    """The files that need changing, once the commands have passed the check, and the checklist."""
+    from eidos_hooks.claude import wiring
+    from eidos_hooks.cli import check
+    from eidos_hooks.config import Config
+
+    document, config = open_settings(absent), Config(".", {})
+    planned = {CONFIG: complete_config(config, CONFIG in absent)}
+    wiring.wire(".", document, config)
+    planned[document.name] = document.text.encode()
+    for name, data in list(planned.items()):
+        real = Path(name).resolve()
+        if real.exists() and real.read_bytes() == data:
+            del planned[name]
+        elif not os.access(real.parent, os.W_OK):
+            raise ValueError(f"{name} has to change, but {real.parent} cannot be written")
+    results = check.run(os.getcwd(), wiring.commands(document.value()), config["context_delivery"])
     for result in results:
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
     checklist = [f"{x.event} {x.claim}" for x in results if x.claim != "runs"]
     checklist.append(f"{len(results) - len(checklist)} more hooks run without error")
-    return {CONFIG: completed, name: document.text.encode()}, checklist
+    return planned, checklist
 
 
 def commit(planned: dict[str, bytes], absent: list[str]) -> None:
@@ -120,14 +149,12 @@ def commit(planned: dict[str, bytes], absent: list[str]) -> None:
     os.replace(STASH, backup)  # From here on, nothing is rolled back.
     for name in ("pre_gen_project.py", JOURNAL.name):
         (backup / name).unlink()
-    changed = set()
+    changed = set(planned)
     for name, data in planned.items():
-        if not os.path.exists(name) or Path(name).read_bytes() != data:
-            if name not in absent and os.path.exists(name):
-                (backup / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(name, backup / name)
-            files.rewrite(name, data)
-            changed.add(name)
+        if name not in absent and os.path.exists(name):
+            (backup / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(name, backup / name)
+        files.rewrite(name, data)
     for path in Path(".claude/commands").glob("eidos-*.md"):
         if path.as_posix() not in stash.COMMANDS and is_marked(path):
             stash.move(path, backup / path)

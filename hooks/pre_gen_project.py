@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 LOCAL = Path(".eidos")
-STASH = LOCAL / "update"
+STASH = LOCAL / "unfinished-update"
 JOURNAL = STASH / "journal.json"
 CONFIG, SETTINGS = ".eidos-config.yaml", ".claude/settings.json"
 PACKAGE, WORKFLOW = ".claude/hooks/eidos_hooks", ".github/workflows/eidos.yml"
@@ -31,8 +31,9 @@ COMMANDS = tuple(f".claude/commands/eidos-{name}.md" for name in ("checkpoint", 
 THEIRS = (*STARTERS, CONFIG, SETTINGS)
 OURS = (".claude/hooks/eidos.py", PACKAGE, *COMMANDS, WORKFLOW)
 FOLDERS = sorted({str(x) for name in THEIRS + OURS for x in Path(name).parents} - {"."})
-# Rendering takes a moment. A file that changed later than this after a killed run was edited.
-RENDERING_SECONDS = 10
+# Telling an edit made after a killed run from that run's own writing: rendering takes a moment,
+# and gives a file the template's mode. An edit comes later, and leaves the stand-in its mode.
+RENDERING_SECONDS, STAND_IN = 10, 0o700
 
 
 def exists(path: Path | str) -> bool:
@@ -83,6 +84,13 @@ def tidy(absent: list[str]) -> None:
         shutil.rmtree(LOCAL)
 
 
+def is_edited(path: Path, original: Path, started: float) -> bool:
+    if not path.is_file() or original.is_symlink() or same(path, original):
+        return False
+    unrendered = not original.exists() or path.stat().st_mode & 0o777 == STAND_IN
+    return unrendered and path.stat().st_mtime > started + RENDERING_SECONDS
+
+
 def roll_back(keep_in: Path | None = None) -> None:
     """Puts every original back. With `keep_in`, whatever has to give way is saved there."""
     journal = json.loads(JOURNAL.read_text())
@@ -90,9 +98,9 @@ def roll_back(keep_in: Path | None = None) -> None:
         path, original = Path(name), STASH / name
         if not (exists(original) or name in journal["absent"]):
             continue
-        late = exists(path) and path.lstat().st_mtime > journal["time"] + RENDERING_SECONDS
-        if keep_in and late and name in THEIRS and not same(path, original):
+        if keep_in and name in THEIRS and is_edited(path, original, journal["time"]):
             if exists(original):
+                shutil.copymode(original, path)
                 move(original, keep_in / name)
             continue
         if keep_in and exists(path) and not same(path, original):
@@ -107,13 +115,15 @@ def roll_back(keep_in: Path | None = None) -> None:
 
 
 def main() -> None:
+    if Path.cwd() == Path.home().resolve():
+        sys.exit("This is your home folder, whose .claude/ is for every project. Choose another.")
     for name in (*FOLDERS, str(LOCAL), *THEIRS):
         if exists(name) and os.path.isdir(name) == (name in THEIRS):
             kind = "a file" if name in THEIRS else "a folder"
             sys.exit(f"{name} has to be {kind}. Rename it and try again. Nothing was changed.")
     if JOURNAL.exists():
         roll_back(keep_in := new_backup())
-        note = f" What it had written is in {keep_in}" if keep_in.exists() else ""
+        note = f" The versions that had to give way are in {keep_in}" if keep_in.exists() else ""
         print(f"Recovered from an interrupted run.{note}", flush=True)
     journal = {
         "time": time.time(),
@@ -121,7 +131,8 @@ def main() -> None:
         "absent": [x for x in (*THEIRS, *OURS, *FOLDERS, str(LOCAL)) if not exists(x)],
     }
     LOCAL.mkdir(0o700, exist_ok=True)
-    (LOCAL / ".gitignore").write_text("*\n")
+    if not (ignore := LOCAL / ".gitignore").exists() or not ignore.stat().st_size:
+        ignore.write_text("*\n")
     STASH.mkdir(exist_ok=True)
     shutil.copyfile(__file__, STASH / "pre_gen_project.py")
     JOURNAL.with_suffix(".part").write_text(json.dumps(journal))
@@ -129,10 +140,9 @@ def main() -> None:
     try:
         for name in filter(exists, THEIRS + OURS):
             content = Path(name).read_bytes() if name in THEIRS and os.path.isfile(name) else None
-            mode = os.stat(name).st_mode if content is not None else 0
             move(Path(name), STASH / name)
             if content is not None:
-                Path(name).touch(mode & 0o777 | 0o600)
+                Path(name).touch(STAND_IN)
                 Path(name).write_bytes(content)
     except OSError as error:
         roll_back()

@@ -1,3 +1,5 @@
+import threading
+
 from support.api import SUMMARY, answer
 from support.project import CHECKPOINT
 
@@ -35,6 +37,46 @@ def test_a_constraint_survives_an_automatic_compaction(api, any_claude, project)
     assert after.count("Never touch the billing tables.") == 1
     assert "## Files changed\n\n- new.py" in after
     assert not any(ASKED in request.text for request in api.requests)
+
+
+def test_a_prompt_typed_while_the_checkpoint_is_written_does_not_lose_it(api, claude, project):
+    def script(request):
+        if ASKED not in request.news:
+            return answer("Built.", 290_000)
+        typed.wait(30)
+        return answer(CHECKPOINT, 291_000)
+
+    api.script, typed = script, threading.Event()
+    with claude.terminal() as terminal:
+        terminal.type("build it")
+        terminal.until(lambda: len(api.requests) == 2)
+        terminal.queue("and more")
+        typed.set()
+        terminal.until(lambda: "and more" in api.requests[-1].text)
+    assert len(project.records("checkpoint")) == 1
+
+
+def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, project):
+    options = [{"label": name, "description": name} for name in ("Postgres", "SQLite")]
+    question = {"question": "Which?", "header": "DB", "multiSelect": False, "options": options}
+    helper = {"description": "write", "prompt": "HELPER", "subagent_type": "general-purpose"}
+    main = [("AskUserQuestion", {"questions": [question]}), ("Agent", helper)]
+    write = [("Write", {"file_path": str(project.root / "helped.py"), "content": ""})]
+
+    def script(request):
+        steps = main if "MAIN TASK" in request.opening else write
+        return answer("Done.", 20_000, *steps[request.turns : request.turns + 1])
+
+    api.script = script
+    with claude.terminal() as terminal:
+        terminal.say("MAIN TASK")
+        terminal.expect("Postgres")
+        terminal.child.send("\r")
+        terminal.until(lambda: "<task-notification>" in api.requests[-1].text)
+        terminal.rest()
+        terminal.say("/compact")
+    snapshot = project.records("snapshot")[0].read_text()
+    assert ("- Which? Postgres" in snapshot, "- helped.py" in snapshot) == (True, True)
 
 
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):

@@ -1,4 +1,5 @@
 import re
+import threading
 import time
 
 import pytest
@@ -81,6 +82,25 @@ def test_a_loop_waits_for_a_background_task(api, any_claude):
     assert "<task-notification>" in api.requests[2].news
     assert rounds(api) == [1, 2]
     assert "round 2" in api.requests[3].news
+
+
+def test_a_loop_does_not_wait_for_a_task_that_ended_during_the_round(api, any_claude):
+    background = ("Bash", {"command": "sleep 0.5", "run_in_background": True})
+    api.script = [answer("", 9000, background), answer("", 9000, ("Bash", {"command": "sleep 3"}))]
+    api.script += [answer("Not yet."), answer(DONE)]
+    any_claude.headless("ultrawork build")
+    assert rounds(api) == [1, 2]
+
+
+def test_a_loop_typed_during_a_turn_starts_after_it(api, claude):
+    api.script, typed = lambda _: typed.wait(30) and answer("Not yet."), threading.Event()
+    with claude.terminal() as terminal:
+        terminal.type("hello")
+        terminal.until(lambda: api.requests)
+        terminal.queue("ultrawork --max 2 polish")
+        typed.set()
+        terminal.expect("it has run its 2 round")
+    assert (rounds(api), len(api.requests)) == ([1, 2], 3)
 
 
 def test_open_tasks_send_the_model_on_three_times(api, claude, project):

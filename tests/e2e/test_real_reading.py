@@ -167,8 +167,12 @@ def test_no_reading_after_a_compaction_or_a_change_of_model(api, claude):
 
 
 def test_an_api_error_leaves_the_last_real_reading(api, claude):
-    api.script = [answer("a", 100_000), "scripted failure", "and of the retry"]
-    assert "API Error" in claude.headless("a", "b", "c")[1]
+    def script(request):
+        failing = "SECOND" in request.text and "THIRD" not in request.text
+        return "scripted failure" if failing else answer("a", 100_000)
+
+    api.script = script
+    assert "API Error" in claude.headless("FIRST", "SECOND", "THIRD")[1]
     assert api.requests[-1].news.count("[context used: 25%]") == 2
 
 

@@ -68,6 +68,7 @@ def test_a_slow_expression_neither_stops_the_call_nor_runs_on(api, claude, proje
     assert "42 aaa" in api.requests[1].news
     running = subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True, text=True).stdout
     assert str(project.root.parent) not in running
+    assert "eidos/rules/slow.md took over 1 s" in project.cli("doctor").stdout
 
 
 def test_each_rejected_edit_is_explained(api, any_claude, project):

@@ -138,6 +138,14 @@ class Terminal:
             pass
         self.child.send("\r")
 
+    def queue(self, text):
+        """Types while the model works, when the screen never rests."""
+        for keys in (text, "\r"):
+            self.child.send(keys)
+            end = time.monotonic() + 1.5
+            while time.monotonic() < end:
+                self._read(0.1)
+
     def say(self, text):
         self.type(text)
         self.until(lambda: self._read(0.1))

@@ -142,7 +142,7 @@ sys.addaudithook(watch)
 """
 
 
-def kill(generate, project, tmp_path, step):
+def kill(generate, project, tmp_path, step, flags=("-f",)):
     (tmp_path / "count").mkdir()
     (tmp_path / "sitecustomize.py").write_text(KILLER)
     env = {
@@ -152,7 +152,7 @@ def kill(generate, project, tmp_path, step):
         "KILL_AT": step,
     }
     env = {**os.environ, **{name: str(value) for name, value in env.items()}}
-    assert generate("-f", HERE, env=env, start_new_session=True).returncode == -9
+    assert generate(*flags, HERE, env=env, start_new_session=True).returncode == -9
 
 
 @pytest.mark.parametrize("step", range(1, 76, 4))
@@ -167,13 +167,32 @@ def test_a_killed_update_loses_nothing_and_the_next_run_recovers(generate, proje
     assert generate("-f", HERE).returncode == 0
     assert visible(project) == expected
     assert b"edited" in tree(project.root).values()
-    assert not (project.root / ".eidos/update").exists()
+    assert not (project.root / ".eidos/unfinished-update").exists()
 
 
-def test_an_edit_made_after_a_killed_run_stays(generate, project, tmp_path):
-    kill(generate, project, tmp_path, 25)
+@BOTH
+def test_a_later_edit_stays_unless_it_is_of_the_templates_text(generate, project, tmp_path, flags):
+    kill(generate, project, tmp_path, 24, flags)
+    assert "update was interrupted" in project.cli("doctor").stdout
     edited = project.write("README.md", "a week's work")
     os.utime(edited, (0, edited.stat().st_mtime + 60))
     assert "Recovered" in generate("-f", HERE).stdout
-    assert edited.read_text() == "a week's work"
-    assert THEIRS["README.md"] in tree(project.root / ".eidos/backups").values()
+    versions = [THEIRS["README.md"], b"a week's work"]
+    assert edited.read_bytes() == versions.pop("-s" in flags)
+    assert versions[0] in tree(project.root / ".eidos/backups").values()
+    assert not os.access(edited, os.X_OK)
+
+
+def test_another_readme_another_tools_yaml_and_local_trouble(generate, project):
+    (project.root / "README.md").rename(project.root / "readme.rst")
+    config = project.write(".eidos-config.yaml", "x: !ref foo\ndue: 2024-13-45\n")
+    project.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    done = generate("-f", HERE, "context_tracking=no")
+    assert "WARNING  .claude/settings.local.json:1: disableAllHooks" in done.stdout
+    assert "context_tracking: false" in config.read_text()
+    assert not (project.root / "README.md").exists()
+
+
+def test_the_home_folder_is_refused(generate, home):
+    assert "your home folder" in generate("-f", "-o", str(home), HERE).stderr
+    assert not (home / ".claude").exists()

@@ -88,7 +88,7 @@ def test_the_prompts_have_labels_and_typed_braces_stay_text(generate, work):
     assert (work / "mön projet/README.md").read_text().startswith("# {{ 7 * 7 }}\n")
 
 
-@pytest.mark.parametrize("slug", ["..", "../x", "ghost/../repo", "{{ '{{' }} x"])
+@pytest.mark.parametrize("slug", ["..", "../x", "ghost/../repo", "~/code", "~", "{{ '{{' }} x"])
 def test_a_dangerous_slug_is_refused_before_anything_is_written(generate, work, slug):
     (work / "repo").mkdir()
     done = generate("-f", f"project_slug={slug}")

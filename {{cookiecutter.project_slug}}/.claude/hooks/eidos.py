@@ -4,6 +4,8 @@ import os
 import sys
 
 if __name__ == "__main__":
+    if sys.version_info < (3, 9):  # noqa: UP036
+        sys.exit("eidos needs Python 3.9 or later.")
     here = os.path.dirname(os.path.abspath(__file__))
     root = os.path.dirname(os.path.dirname(here))
     # Last on the path, so that a json.py beside this file cannot hide the standard library's.

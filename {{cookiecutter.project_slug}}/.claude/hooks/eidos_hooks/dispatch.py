@@ -17,7 +17,8 @@ from eidos_hooks.say import Say
 INPUT_LIMIT = 32 << 20
 TOOL_BUDGET = 2000
 MESSAGE_BUDGET = 1500
-SHOWN = ("start", "prompt", "stop")
+MOST_AGENTS = 100
+SHOWN = ("start", "prompt", "stop")  # Where a message for the user is in place.
 INSTRUCTIONS = ("checkpoint", "loop", "tasks", "nudge")  # The first that is due is sent.
 
 
@@ -105,7 +106,7 @@ def run_features(hook: Hook, budget: int) -> None:
 def choose_block(hook: Hook) -> list[Say]:
     """At most one block: the reading, and the first instruction that is due."""
     event = hook.event
-    offers = {x.about: x for x in hook.said if x.kind == "ask"}
+    offers = {x.about: x for x in hook.said if x.kind == "ask" and not hook.overtaken}
     going_on = hook.answering != "reading" and ("loop" in offers or "tasks" in offers)
     due = [offers[x] for x in INSTRUCTIONS if x in offers and (going_on or not event.continued)]
     readings = [x for x in hook.said if x.kind == "reading"]
@@ -116,9 +117,10 @@ def choose_block(hook: Hook) -> list[Say]:
             getattr(hook.state, scope).update(changes)
         return [*shown, Say("hold", "\n\n".join(x.text for x in [*readings, due[0]]))]
     if readings and not event.continued:
-        quiet = event.headless or hook.config["context_delivery"] == "quiet"
+        quiet = event.headless or hook.overtaken or hook.config["context_delivery"] == "quiet"
         readings[0].kind = "show" if quiet else "hold"
-        hook.state.turn["asked"] = "" if quiet else "reading"
+        if not quiet:
+            hook.state.turn["asked"] = "reading"
         return [*shown, readings[0]]
     return shown
 
@@ -128,7 +130,10 @@ def pack_notes(hook: Hook) -> list[Say]:
     notes = {x.about: x for x in hook.said if x.kind == "note"}
     if not notes:
         return hook.said
-    sent = hook.state.session.setdefault("sent", {}).setdefault(hook.event.agent, {})
+    agents = hook.state.session.setdefault("sent", {})
+    sent = agents[hook.event.agent] = agents.pop(hook.event.agent, {})
+    if len(agents) > MOST_AGENTS:
+        del agents[next(iter(agents))]  # The one that has been quiet longest.
     new = {path: x.text for path, x in notes.items() if sent.get(path) != x.version}
     text, taken = say.pack(new, hook.room)
     sent.update({path: notes[path].version for path in taken})

@@ -19,7 +19,7 @@ def parse(text: str) -> tuple[dict[str, tuple[Json, int]], list[int]]:
     for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
         content = line.strip()
         indent = len(line) - len(line.lstrip())
-        if lines and (not content or indent > margin):
+        if lines and (not content or (indent > margin and not _misplaced(lines[0], content))):
             lines.append(line)
         elif not content or content[0] in "#%" or _bare(content) in ("---", "..."):
             continue
@@ -45,6 +45,11 @@ def front_matter(text: str) -> tuple[str | None, str]:
     if len(marks) == 1:
         return None, text
     return "\n".join(lines[: marks[1]]), "\n".join(lines[marks[1] + 1 :])
+
+
+def _misplaced(value: str, line: str) -> bool:
+    """A key with a stray space before it: below a plain value, YAML allows no other reading."""
+    return value.lstrip()[:1].isalnum() and ": " in line and line.partition(": ")[0].isidentifier()
 
 
 def _value(lines: list[str]) -> Json:

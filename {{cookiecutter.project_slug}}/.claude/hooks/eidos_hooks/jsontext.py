@@ -17,6 +17,7 @@ MISTAKES = (
     (r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge"),
     (r"//|/\*|#", "comment", "Remove it"),
     (r",\s*[\]}]", "trailing comma", "Remove it"),
+    (r"'", "single quote", "Use double quotes"),
     (r"NaN|Infinity", "not a JSON value", "Write a number"),
 )
 IGNORED = "Claude Code ignores the whole file."
@@ -37,12 +38,16 @@ class Document:
         self.step = indented[1] if indented else "  "
         try:
             bare = re.sub(r'"(?:\\.|[^"\\\n])*"', lambda found: "_" * len(found[0]), self.text)
-            for pattern, problem, fix in MISTAKES:
-                if found := re.search(pattern, bare, re.MULTILINE):
-                    raise self._error(found.start(), problem, f"{IGNORED} {fix}.")
+            mistakes = [
+                (found.start(), problem, f"{IGNORED} {fix}.")
+                for pattern, problem, fix in MISTAKES
+                if (found := re.search(pattern, bare, re.MULTILINE))
+            ]
+            if mistakes:
+                raise self._error(*min(mistakes))
             self.value()
         except json.JSONDecodeError as error:
-            problem = f"not JSON ({error.msg.lower()})"
+            problem = f"not JSON ({error.msg.lower().removesuffix(' at')})"
             raise BadFileError(name, error.lineno, problem, f"{IGNORED} Correct it.") from None
         except RecursionError:
             raise self._error(0, "nested too deeply", "Flatten it.") from None

@@ -47,7 +47,7 @@ def has_line(text: str, line: str) -> bool:
 
 
 def has_goal(text: str) -> bool:
-    return any(line.rstrip(":").lower() == "## goal" for line in _lines(text))
+    return any(line.partition(":")[0].lower() == "## goal" for line in _lines(text))
 
 
 def asks(text: str) -> bool:

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from eidos_hooks import files, flatyaml, say, store
+from eidos_hooks import files, flatyaml, store
 
 FORMAT = 1
 KEEP = 50
@@ -45,7 +45,11 @@ def excerpt(text: str, room: int) -> str:
     """Cleared of secrets before it is cut, since half a secret would not be recognised."""
     from eidos_hooks.redact import redact
 
-    return say.clip(redact(text[: room + 10_000]), room)
+    if len(text) <= room:
+        return redact(text)
+    # The end is kept too: what a person wants often follows what they have pasted.
+    start, end = redact(text[: room + 10_000]), redact(text[-room - 10_000 :])
+    return f"{start[: room // 2]} … {end[-(room // 2) :]}" if len(start) > room else start
 
 
 def save(root: str, kind: str, session: str, body: str) -> str:

@@ -97,6 +97,7 @@ class Event:
         self.fresh_start = field(data, str, "source") in ("startup", "clear")
         self.manual = field(data, str, "trigger") == "manual"
         self.prompt: str = field(data, str, "prompt")
+        self.prompt_id: str = field(data, str, "prompt_id")
         self.typed = self.kind == "prompt" and not is_notification(self.prompt)
         self.word = self.prompt.split(None, 1)[0] if self.typed and self.prompt.strip() else ""
         self.rest = self.prompt.strip()[len(self.word) :].strip()
@@ -115,5 +116,5 @@ class Event:
         self.headless = attended == "0" if attended else entry.startswith("sdk-")
 
     def reports(self, task: str, status: str = "") -> bool:
-        """Whether this is the notification that a background task, or its call, has ended."""
+        """Whether this is the notification that a background task has ended."""
         return not self.typed and f">{task}<" in self.prompt and f"<status>{status}" in self.prompt

@@ -6,15 +6,17 @@ import glob
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from eidos_hooks import Json
 from eidos_hooks.claude import transcript, window
-from eidos_hooks.claude.events import WRITERS, Call, field, is_notification, objects
+from eidos_hooks.claude.events import Call, field, is_notification, objects
 
 REQUESTS, FILES = 5, 40
-SECONDS = 0.5  # For the search from the end; what lies beyond it is left out.
+SECONDS = 0.6  # For the search from the end; what lies beyond it is left out.
 NOT_TYPED = ("<local-command-", "<bash-", "[Request interrupted", "Stop hook feedback:")
+RESULT_MARKS = (b'"is_error":true', b'"is_error": true', b'"answers"')
+CALL_MARKS = (b'Edit"', b'Write"')
 # Our own blocks whose answer is not work: a bare reading, a checkpoint and the nudge.
 ASIDE = r"(?s)Stop hook feedback:.*(?:\[context used: \d+%\]$|`## Goal`|lone full stop\.$)"
 
@@ -52,24 +54,38 @@ class History:
         self.requests = [prompt] if prompt else []
         self.changed: dict[str, None] = {}
         self.todos: list[Json] = []
+        self.answers: list[str] = []  # To AskUserQuestion.
         self.reply = self.branch = ""
         self._settled = self._listed = False  # The last reply, and the last TodoWrite.
         self._failed: set[Json] = set()
         deadline = time.monotonic() + SECONDS
         typed = (request(transcript.parse(x)) for x in forwards(path) if transcript.is_users(x))
         self.first = next((x for x in typed if x or time.monotonic() > deadline), "")
-        wanted = re.compile(rf'"(?:(?:{"|".join(WRITERS)}|TodoWrite)"|is_error": ?true)'.encode())
+        folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
+        helpers = glob.glob(f"{glob.escape(folder)}/*.jsonl") if os.path.isdir(folder) else []
+        self.whole = self._search(path, deadline, self._take) and all(
+            self._search(helper, deadline, self._take_calls) for helper in helpers
+        )
+        self.requests = [text for text in self.requests if text != self.first]
+
+    def _search(self, path: str, deadline: float, take: Callable[[Json], None]) -> bool:
+        """Parses only the lines that can matter, which spares nearly all tool results."""
+        main = take == self._take
         try:
             for line in transcript.backwards(path, 1 << 40):
-                typed_by_user = transcript.is_users(line) or b"queued_command" in line
-                short = len(self.requests) < REQUESTS and typed_by_user
-                if not self._settled or short or wanted.search(line):
-                    self._take(transcript.parse(line))
+                if b'"tool_result"' in line:
+                    wanted = any(mark in line for mark in RESULT_MARKS)
+                elif b'"tool_use"' in line:
+                    wanted = any(mark in line for mark in CALL_MARKS) or not self._settled
+                else:
+                    wanted = main and (len(self.requests) < REQUESTS or not self._settled)
+                if wanted:
+                    take(transcript.parse(line, sidechain=not main))
                 if time.monotonic() > deadline:
-                    break
+                    return False
         except transcript.LimitError:
-            pass  # What was found before the overlong line still makes a snapshot.
-        self.requests = [text for text in self.requests if text != self.first]
+            return False
+        return True
 
     def _take(self, record: Json) -> None:
         branch = field(record, str, "gitBranch")
@@ -84,6 +100,11 @@ class History:
         new = typed and typed not in self.requests and not typed.startswith("/eidos-checkpoint")
         if new and len(self.requests) < REQUESTS:
             self.requests.append(typed)
+        answers = field(record, dict, "toolUseResult", "answers")
+        self.answers += [f"{question} {answer}" for question, answer in answers.items()]
+        self._take_calls(record)
+
+    def _take_calls(self, record: Json) -> None:
         results = transcript.blocks(record, "tool_result")
         self._failed.update(field(x, str, "tool_use_id") for x in results if x.get("is_error"))
         for call in reversed(calls(record)):
@@ -91,7 +112,7 @@ class History:
                 continue
             if call.writes and call.file and len(self.changed) < FILES:
                 self.changed[call.file] = None
-            elif call.tool == "TodoWrite" and not self._listed:
+            elif call.tool == "TodoWrite" and not (self._listed or record.get("isSidechain")):
                 self.todos, self._listed = objects(call.input, "todos"), True
 
 

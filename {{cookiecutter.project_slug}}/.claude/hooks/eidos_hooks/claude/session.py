@@ -22,6 +22,7 @@ class Hook:
         self.room = 0  # Characters left in the reply.
         self.last_turn: dict[str, Json] = {}  # The turn that this prompt ends.
         self.answering = ""  # What the last block asked for, if this Stop is its answer.
+        self.overtaken = False  # At Stop: the user's next prompt is already waiting.
         self._measured: list[Reading | None] = []
 
     def follow(self) -> None:
@@ -41,16 +42,33 @@ class Hook:
             self._start()
         if event.size:
             state.session["model"], state.session["size"] = event.model, event.size
+        self._follow_turn()
+
+    def _follow_turn(self) -> None:
+        event, state = self.event, self.state
         if event.typed:
             self.last_turn, state.turn = state.turn, {}
+            # A prompt typed during a turn is announced at once, under that turn's id. It reaches
+            # the model after the next tool call, or else after that turn's Stop.
+            if event.prompt_id and event.prompt_id == state.session.get("prompt_id"):
+                owed = self.last_turn.get("queued", {}).get("owed") or self.last_turn.get("asked")
+                state.turn["queued"] = {"behind": event.prompt_id, "owed": owed or ""}
+        turn = state.turn
+        if event.prompt_id:
+            state.session["prompt_id"] = event.prompt_id
         if event.kind == "prompt":
-            state.turn["awaiting"] = True
-        if event.kind == "stop":
-            asked = state.turn.pop("asked", "")
+            turn["awaiting"] = True
+        elif event.kind == "results":
+            turn.pop("queued", None)
+            if "loop" in turn and turn.get("asked") == "reading":
+                del turn["asked"]  # The model has gone back to work instead.
+            if started := [call.id for call in event.calls if call.in_background]:
+                turn["background"] = turn.get("background", []) + started
+        elif event.kind == "stop":
+            queued = turn.pop("queued", {})
+            self.overtaken = queued.get("behind") == event.prompt_id
+            asked = queued["owed"] if self.overtaken else turn.pop("asked", "")
             self.answering = asked if event.continued or asked == "checkpoint" else ""
-        started = [call.id for call in event.calls if call.in_background]
-        if running := state.turn.get("background", []) + started:
-            state.turn["background"] = [call for call in running if not event.reports(call)]
 
     def _start(self) -> None:
         from eidos_hooks.claude import meter
@@ -101,14 +119,21 @@ class Hook:
     @property
     def busy(self) -> bool:
         """At Stop: whether background tasks are running."""
-        known = self.event.background
-        return bool(self.state.turn.get("background") if known is None else known)
+        if self.event.background is not None:
+            return bool(self.event.background)
+        from eidos_hooks.claude import transcript
+
+        # On old versions, a notification that arrives during a turn fires no event.
+        running = self.state.turn.get("background")
+        if running:
+            running[:] = transcript.unreported(self.event.transcript, running)
+        return bool(running)
 
     def locate(self, path: str) -> tuple[str, str]:
         """The checkout that holds a path, and the path within it. Outside: "" and "../<path>"."""
         path = os.path.normpath(os.path.join(self.event.cwd or self.root, path))
         for top in self._checkouts():
-            if path.startswith(top + os.sep):
+            if os.path.normcase(path + os.sep).startswith(os.path.normcase(top + os.sep)):
                 return top, path[len(top) + 1 :].replace(os.sep, "/")
         return "", "../" + path.replace(os.sep, "/").lstrip("/")
 
@@ -118,13 +143,19 @@ class Hook:
             self._tops = [self.root, os.path.realpath(self.root)]
             folder = self.event.cwd
             while folder not in self._tops and folder != os.path.dirname(folder):
-                if _is_worktree(folder):
+                if _is_worktree(folder, self.root):
                     self._tops.insert(0, folder)
                 else:
                     folder = os.path.dirname(folder)
         return self._tops
 
 
-def _is_worktree(folder: str) -> bool:
+def _repository(folder: str) -> str:
+    """The .git folder that a worktree belongs to, or that an ordinary checkout has."""
     marker = os.path.join(folder, ".git")
-    return os.path.isfile(marker) and "/worktrees/" in files.read_text(marker)
+    target = files.read_text(marker).partition(":")[2].strip() if os.path.isfile(marker) else ".git"
+    return os.path.realpath(os.path.join(folder, target.partition("/worktrees/")[0]))
+
+
+def _is_worktree(folder: str, root: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") and _repository(folder) == _repository(root)

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 import os
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 from eidos_hooks import files
-from eidos_hooks.claude.events import field
 from eidos_hooks.files import BadFileError
 from eidos_hooks.jsontext import IGNORED, Document, Place
 
 LIMIT = 2 << 20
 ENTRY = '"Stop": [{"hooks": [{"type": "command", "command": "..."}]}]'
-PERMISSIONS = {"allow": list, "deny": list, "ask": list, "additionalDirectories": list}
-WORDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+# Values whose type Claude Code insists on, beside those under `hooks`.
+TYPES: dict[Place, type] = {
+    **{(key,): dict for key in ("permissions", "env", "statusLine")},
+    **{("permissions", key): list for key in ("allow", "deny", "ask", "additionalDirectories")},
+    **{("permissions", key): str for key in ("defaultMode", "disableBypassPermissionsMode")},
+}
+WORDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string", Real: "a number"}
 
 
 def load(root: str, name: str) -> Document:
@@ -72,19 +79,18 @@ def entries(settings: Any) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
 def hazards(document: Document) -> Iterator[BadFileError]:
     """Values that do not stop us from editing the file, but stop Claude Code from using it."""
     settings = document.value()
-    for event, g, h, hook in entries(settings):
-        if type(hook.get("timeout", 1)) not in (int, float):
-            place = ("hooks", event, g, "hooks", h, "timeout")
-            yield document.error(place, "timeout is not a number", f"{IGNORED} Remove the quotes.")
-    typed: list[tuple[Place, Any, type]] = [
-        (("permissions",), settings.get("permissions", {}), dict)
-    ]
-    for key, value in field(settings, dict, "permissions").items():
-        if key in PERMISSIONS or key == "defaultMode":
-            typed.append((("permissions", key), value, PERMISSIONS.get(key, str)))
-    for where, value, kind in typed:
+    typed = dict(TYPES)
+    for event, g, h, _ in entries(settings):
+        typed["hooks", event, g, "matcher"] = str
+        typed["hooks", event, g, "hooks", h, "timeout"] = Real
+    for place, kind in typed.items():
+        try:
+            value = functools.reduce(operator.getitem, place, settings)
+        except (KeyError, TypeError):
+            continue
         if not isinstance(value, kind):
-            problem = f"{'.'.join(map(str, where))} is not {WORDS[kind]}"
-            yield document.error(where, problem, f"{IGNORED} Make it {WORDS[kind]}.")
+            name = place[-1] if place[0] == "hooks" else ".".join(map(str, place))
+            fix = f"No hook in this file runs. Make it {WORDS[kind]}."
+            yield document.error(place, f"{name} is not {WORDS[kind]}", fix)
     if settings.get("disableAllHooks") is True:
         yield document.error(("disableAllHooks",), "disableAllHooks is on", "Remove it.")

@@ -54,13 +54,13 @@ def text(record: Json) -> str:
     return str(field(record, str, "message", "content") or "\n".join(parts)).strip()
 
 
-def parse(line: bytes) -> dict[str, Json]:
+def parse(line: bytes, *, sidechain: bool = False) -> dict[str, Json]:
     """A record of the main conversation; empty for a half-written line or a subagent's."""
     try:
         record = field(json.loads(line.decode("utf-8", "replace").lstrip("\ufeff")), dict)
     except (ValueError, RecursionError):
         return {}
-    return {} if record.get("isSidechain") else dict(record)
+    return {} if record.get("isSidechain") and not sidechain else dict(record)
 
 
 def is_reply(record: Json) -> bool:
@@ -126,6 +126,13 @@ def raised_window(path: str) -> int:
         ):
             return round(float(found[1]) * (1000 if found[2] == "k" else 10**6))
     return 0
+
+
+def unreported(path: str, calls: list[str]) -> list[str]:
+    """The background calls whose notification is not among the recent records."""
+    recent = itertools.islice(backwards(path), 2000)
+    notices = b"".join(line for line in recent if b"<task-notification>" in line)
+    return [call for call in calls if f">{call}<".encode() not in notices]
 
 
 def await_reply(path: str, arrived: Callable[[Reply], bool]) -> Reply | None:

@@ -14,6 +14,7 @@ SMALL, CAP, LARGE = 200_000, 400_000, 1_000_000
 MEASURED, DEFAULT_MODEL = (2, 1, 358), "claude-opus-5-6"
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+RULES = ("allow", "deny", "ask")
 SMALL_MODELS = (
     "3 3-5 3-7 haiku-4-5 sonnet-4 sonnet-4-5 sonnet-4-6 opus-4 opus-4-1 opus-4-5 opus-4-6"
 )
@@ -46,12 +47,15 @@ def settings_files(root: str) -> list[str]:
     ]
 
 
-def settings(root: str) -> dict[str, Json]:
+def settings(root: str, first: int = 3) -> dict[str, Json]:
+    """The first so many of the files, merged. Claude Code drops one with bad permissions."""
     merged: dict[str, Json] = {}
     variables: dict[str, Json] = {}
-    for found in map(files.read_object, settings_files(root)):
-        merged.update(found)
-        variables.update(field(found, dict, "env"))
+    for found in map(files.read_object, settings_files(root)[:first]):
+        rules = found.get("permissions", {})
+        if isinstance(rules, dict) and all(isinstance(rules.get(x, []), list) for x in RULES):
+            merged.update(found)
+            variables.update(field(found, dict, "env"))
     return {**merged, "env": variables}
 
 
@@ -80,12 +84,12 @@ class Window:
             self._on("DISABLE_AUTO_COMPACT") or self._on("DISABLE_COMPACT")
         )
         early = share if 0 < (share := self._number(PERCENT)) <= 100 else 0
-        chosen = field(self.settings, int, "autoCompactWindow")
+        chosen = max(field(self.settings, kind, "autoCompactWindow") for kind in (int, float))
         newer = version > MEASURED and family(model) not in ("", *SMALL_MODELS.split())
         if limit := self._number("CLAUDE_CODE_AUTO_COMPACT_WINDOW", version >= (2, 1, 300)):
             self._cap(max(int(limit), 100_000), "CLAUDE_CODE_AUTO_COMPACT_WINDOW")
         elif chosen >= 100_000 and (automatic or version < (2, 1, 240)):
-            self._cap(chosen, "the setting autoCompactWindow")
+            self._cap(int(chosen), "the setting autoCompactWindow")
         elif automatic and not early and version > (2, 1, 328):
             listed = family(model) in LARGE_MODELS.split()
             if listed or newer:

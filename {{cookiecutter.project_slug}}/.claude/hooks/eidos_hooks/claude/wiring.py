@@ -6,18 +6,19 @@ import re
 from typing import Any
 
 from eidos_hooks import files
-from eidos_hooks.claude import settings
+from eidos_hooks.claude import settings, window
 from eidos_hooks.claude.events import EVENTS, field, objects
 from eidos_hooks.claude.window import CAP, LOCAL, PERCENT, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.files import BadFileError
 from eidos_hooks.jsontext import Document
 
-# A command that runs our script, other than for one of the commands that a person would use.
+# A command that runs this project's script as a hook and does nothing else, in any spelling.
 OURS = re.compile(
-    r"""(?:^|(?:python[\d.]*(?:\.exe)?|\bpy|\buv run)["']?(?: +-\S+)* +)"""
-    r"""(?:"[^"]*"?|'[^']*'?|\S*?)\.claude[/\\]+hooks[/\\]+eidos\.py["']?(?![^\s;)])"""
-    r"(?! +(?:doctor|wire|unwire|usage|checkpoints)\b)"
+    r"(?P<loop>for py in [\w ]+; do out=\$\()?(?:(?:\$py|\S*python[\d.]*)(?: +-\w+)* +)?"
+    r"""["']?(?:\$\{?CLAUDE_PROJECT_DIR\}?["']?/|\./)?\.claude/hooks/eidos\.py["']?"""
+    r"(?: +(?!doctor|wire|unwire|usage|checkpoints)\w[\w-]*){0,2}(?: +2>/dev/null)?"
+    r"(?(loop)\).*|(?: *\|\| *(?:true|exit 0))?)"
 )
 # Lists what compact_at put into the file, so that the user's own values can be told apart.
 RECEIPT = "EIDOS_WROTE"
@@ -48,14 +49,11 @@ STATUS_LINE = {"type": "command", "command": command("statusline")}
 
 def is_ours(hook: Any) -> bool:
     words = [field(hook, str, "command"), *map(str, field(hook, list, "args"))]
-    return "eidos.py" in (text := " ".join(words)[:2000]) and bool(OURS.search(text))
+    return bool(OURS.fullmatch(" ".join(words).strip()))
 
 
 def has_foreign_status_line(found: dict[str, Any]) -> bool:
-    """The user may have built ours into a line of their own, which is then theirs."""
-    line = field(found, str, "statusLine", "command")
-    ours = OURS.search(line[:2000]) and (line.startswith("for py in") or not set(line) & set(";|&"))
-    return "statusLine" in found and not ours
+    return "statusLine" in found and not is_ours(found["statusLine"])
 
 
 def commands(found: dict[str, Any]) -> dict[str, str]:
@@ -87,12 +85,25 @@ def target(root: str) -> str:
 
 
 def wire(root: str, document: Document, config: Config) -> None:
-    # The local file must not hide what the user has set in the shared one.
-    beneath = files.read_object(f"{root}/{SHARED}") if document.name == LOCAL else {}
+    """Give it the config file alone, since the environment is one person's, for one moment."""
     set_hooks(document, list(EVENTS))
-    foreign = has_foreign_status_line(beneath)
-    set_status_line(document, config["status_line"] and not foreign)
+    # The local file must not hide what the user has set. The shared one is the same for everyone.
+    beneath = window.settings(root, 2) if document.name == LOCAL else {}
+    shared = files.read_object(f"{root}/{SHARED}") if document.name == LOCAL else {}
+    set_status_line(document, config["status_line"] and not has_foreign_status_line(shared))
     set_compaction(document, config["compact_at"], beneath)
+
+
+def hidden_values(root: str) -> list[str]:
+    """The values in the home settings that compact_at overrules in this project."""
+    home, merged = window.settings(root, 1), window.settings(root)
+    receipt = field(merged, str, "env", RECEIPT)
+    own = {WINDOW: home.get(WINDOW), PERCENT: home["env"].get(PERCENT)}
+    return [
+        f"compact_at hides `{name}: {value}` of your home settings in this project."
+        for name, value in own.items()
+        if value and f"{name}=" in receipt and f"{name}={value}" not in receipt.split()
+    ]
 
 
 def unwire(document: Document) -> None:

@@ -37,7 +37,7 @@ def run(root: str, arguments: Namespace) -> int:
     commands = wiring.commands(files.read_object(os.path.join(root, wiring.target(root))))
     results = check.run(root, commands, config["context_delivery"])
     errors = _recent_errors(root)
-    findings = [*_project(root, config), *_settings(root), *_wiring(root, config), *_library(root)]
+    findings = [*_project(root, config), *_settings(root), *_wiring(root), *_library(root)]
     fix = "Check that python3 is 3.9 or later, then generate the project again."
     findings += [Finding(FAULT, f"{x.event}: {x.fault}.", fix) for x in results if x.fault]
     fix = f"Once the cause is gone, delete {store.FOLDER}/{store.ERRORS}."
@@ -82,6 +82,9 @@ def _project(root: str, config: Config) -> Iterator[Finding]:
     if not Path(root, "eidos").is_dir():
         yield Finding(FAULT, "eidos/ is missing, so every hook is silent.", "Run: mkdir eidos")
     local = Path(root, store.FOLDER)
+    if (local / "unfinished-update/journal.json").exists():
+        problem = f"An update was interrupted, and files of yours are still in {store.FOLDER}/."
+        yield Finding(FAULT, problem, "Run the update again, which puts them back.")
     for folder in (local, local / "sessions", local / "checkpoints"):
         if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
@@ -106,13 +109,19 @@ def _settings(root: str) -> Iterator[Finding]:
             yield Finding(FAULT, error.problem, error.fix)
             continue
         yield from (Finding(WARNING, x.problem, x.fix) for x in document.duplicates())
+        for event, *_, hook in settings.entries(document.value()):
+            if "eidos.py hook" in str(hook).replace('"', "") and not wiring.is_ours(hook):
+                problem = f"{name}: a command of yours for {event} runs our hook a second time."
+                yield Finding(WARNING, problem, "Take that part out of it.")
         for hazard in settings.hazards(document):
             if not (overruled and "disableAllHooks" in hazard.problem):
                 yield Finding(FAULT, hazard.problem, hazard.fix)
 
 
-def _wiring(root: str, config: Config) -> Iterator[Finding]:
-    merged = window.settings(root)
+def _wiring(root: str) -> Iterator[Finding]:
+    merged, config = window.settings(root), Config(root, {})
+    fix = f"Put your value into {window.LOCAL}, or set compact_at to null and run: {COMMAND} wire"
+    yield from (Finding(WARNING, problem, fix) for problem in wiring.hidden_values(root))
     for name in (window.SHARED, window.LOCAL):
         if name == wiring.target(root) or wiring.is_wired(root, name):
             try:
@@ -188,5 +197,6 @@ def _recent_errors(root: str) -> list[dict[str, Any]]:
     """The newest of each kind, from the last week."""
     since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - WEEK))
     found = map(transcript.parse, history.forwards(os.path.join(root, store.FOLDER, store.ERRORS)))
-    whole = (x for x in found if x.keys() >= {"time", "event", "feature", "error"})
+    keys = ("time", "event", "feature", "error")
+    whole = (x for x in found if all(field(x, str, key) for key in keys))
     return list({(x["feature"], x["error"]): x for x in whole if x["time"] >= since}.values())[-5:]

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import difflib
-import os
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from eidos_hooks import files, store
 from eidos_hooks.claude import settings, wiring
-from eidos_hooks.claude.window import LOCAL, SHARED
+from eidos_hooks.claude.window import LOCAL
 from eidos_hooks.config import Config
 from eidos_hooks.files import BadFileError
 from eidos_hooks.jsontext import Document
 
 
 def run(root: str, arguments: Namespace) -> int:
-    name = LOCAL if arguments.local else SHARED
-    config = Config(root, os.environ)
+    name = LOCAL if arguments.local else wiring.target(root)
+    config = Config(root, {})
     for problem, fix in config.problems:
         print(f"warning: {problem} {fix}", file=sys.stderr)
     try:
@@ -29,7 +28,7 @@ def run(root: str, arguments: Namespace) -> int:
         document = Document(name, "")
     wiring.wire(root, document, config)
     save(root, document, dry_run=arguments.dry_run)
-    for hazard in settings.hazards(document):
+    for hazard in (*settings.hazards(document), *wiring.hidden_values(root)):
         print(f"warning: {hazard}", file=sys.stderr)
     return 0
 

@@ -12,7 +12,7 @@ def on_tool(hook: Hook) -> None:
         checkout, path = hook.locate(call.target)
         target = path if checkout else call.target
     elif call.url:
-        target = re.split("[/?#]", call.url.partition("//")[2])[0].rpartition("@")[2]
+        target = "" if "@" in call.url else re.split("[/?#]", call.url.partition("//")[2])[0]
     else:
         target = _programs(call.command)
     entry = {
@@ -25,8 +25,8 @@ def on_tool(hook: Hook) -> None:
 
 
 def _programs(command: str) -> str:
-    """Any argument may be a secret or a file's text, so only the programs are named."""
-    bare = re.sub(r"""(?s)\\.|"(?:\\.|[^"\\])*"?|'[^']*'?|(?<!\S)#[^\n]*""", "?", command[:10_000])
-    parts = re.split(r"[;|\n]|&&", bare.partition("<<")[0])
+    """Any argument may be a secret, so only programs are named, as far as the command is plain."""
+    plain = re.split(r"""[\n"'`$()<#\\]""", command[:2000].strip())[0]
+    parts = re.split(r"[;|]|&&", plain)
     firsts = (next((word for word in part.split() if "=" not in word), "") for part in parts)
-    return ", ".join(dict.fromkeys(x for x in firsts if re.fullmatch(r"[\w./+-]+", x)))
+    return ", ".join(dict.fromkeys(filter(None, firsts)))

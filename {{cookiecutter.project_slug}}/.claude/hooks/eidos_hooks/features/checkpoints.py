@@ -67,6 +67,8 @@ def _save(hook: Hook) -> Says:
     reply, stretch = hook.event.reply, hook.state.stretch
     # After an empty answer, Claude Code repeats the reply before it.
     if not prose.has_goal(reply) or say.digest(reply) == hook.state.session.get("last_work"):
+        if not hook.event.continued:
+            yield Say("show", "eidos: no checkpoint was saved, as the reply has no `## Goal`.")
         return
     path = records.save(hook.root, "checkpoint", hook.event.session, reply)
     stretch.update(saved_at=time.time(), all_saved=True)

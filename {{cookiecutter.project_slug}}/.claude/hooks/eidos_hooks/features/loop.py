@@ -25,7 +25,7 @@ def on_prompt(hook: Hook) -> Says:
         yield Say("hold" if command else "show", f"eidos: no loop has started: {error}. {USAGE}")
         return
     yield Say("tell", say.text("loop", **loop))
-    yield Say("show", f"eidos: a loop of up to {loop['most']} rounds. Any prompt ends it.")
+    yield Say("show", f"eidos: a loop of up to {loop['most']} rounds. Escape stops it.")
 
 
 def _parse(text: str) -> dict[str, Json]:
@@ -55,7 +55,7 @@ def on_results(hook: Hook) -> None:
 
 def on_stop(hook: Hook) -> Says:
     loop = hook.state.turn.get("loop")
-    if not loop or hook.answering == "reading":
+    if not loop or hook.overtaken or hook.answering == "reading":
         return
     from eidos_hooks import prose
 

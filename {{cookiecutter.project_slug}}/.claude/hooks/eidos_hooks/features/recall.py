@@ -1,5 +1,6 @@
 """After a compaction, this session's newest records. In a new session, a pointer to the newest."""
 
+import re
 import time
 
 from eidos_hooks import records, say
@@ -22,10 +23,16 @@ def on_start(hook: Hook) -> Says:
     for record in found:
         if record.session == event.session:
             newest.setdefault(record.kind == "checkpoint", record)
-    if newest:
-        yield Say("tell", say.text("recall"))
-    # The shorter goes first, and leaves the longer what it does not need of its half.
-    for done, record in enumerate(sorted(newest.values(), key=lambda x: len(x.body))):
-        label = f"# History: {record.kind} of {record.time}, whole in {record.path}"
-        room = hook.room // (len(newest) - done) - 2
-        yield Say("tell", say.clip(f"{label}\n\n{record.body}", room, "… (cut)"))
+    if not newest:
+        return
+    yield Say("tell", say.text("recall"))
+    parts = []
+    for _, record in sorted(newest.items(), reverse=True):
+        parts.append(f"# History: {record.kind} of {record.time}, whole in {record.path}")
+        parts += re.split(r"\n+(?=## )", record.body, maxsplit=12)
+    # Each section gets an equal share, and the short ones leave the long ones what they spare.
+    room = hook.room
+    for done, n in enumerate(sorted(range(len(parts)), key=lambda n: len(parts[n]))):
+        parts[n] = say.clip(parts[n], room // (len(parts) - done) - 2, "… (cut)")
+        room -= say.size(parts[n]) + 2
+    yield Say("tell", "\n\n".join(parts))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 
 from eidos_hooks import Json, globs, library
 from eidos_hooks.claude.session import Hook
 from eidos_hooks.say import Say, Says
 
-MOST_WORDS = 200
+MOST_WORDS, SECONDS = 200, 1
 SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
 
 
@@ -18,7 +19,7 @@ def on_prompt(hook: Hook) -> Says:
     if not hook.event.typed:
         return
     for path, rule in library.load(hook.root, library.RULES).items():
-        if "prompt" in rule and re.search(rule["prompt"], hook.event.prompt):
+        if "prompt" in rule and _found(path, rule["prompt"], hook.event.prompt):
             if rule.keys() & {"tools", "paths", "pattern"}:
                 hook.state.turn.setdefault("prompted", []).append(path)
             else:
@@ -37,9 +38,26 @@ def on_tool(hook: Hook) -> Says:
             and ("prompt" not in rule or path in hook.state.turn.get("prompted", ()))
             and ("tools" not in rule or call.tool.lower() in rule["tools"])
             and ("paths" not in rule or globs.match(rule["paths"], paths))
-            and ("pattern" not in rule or (text and re.search(rule["pattern"], text)))
+            and ("pattern" not in rule or (text and _found(path, rule["pattern"], text)))
         ):
             yield _note(path, rule)
+
+
+def _found(path: str, pattern: str, text: str) -> bool:
+    """Gives up before the entry's timeout would, so that the log can name the slow rule."""
+    if sys.platform == "win32":
+        return bool(re.search(pattern, text))
+    import signal
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError(f"the expression in {path} took over {SECONDS} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(SECONDS)
+    try:
+        return bool(re.search(pattern, text))
+    finally:
+        signal.alarm(0)
 
 
 def _words(command: str) -> list[str]:
@@ -47,7 +65,11 @@ def _words(command: str) -> list[str]:
     command = command[: MOST_WORDS * 100]
     quoted = [text for sign in "\"'" for text in command.split(sign)[1::2] if " " in text]
     words = dict.fromkeys(command.translate(SHELL_SIGNS).split()[:MOST_WORDS] + quoted[:20])
-    return [word.lstrip("@") for word in words if word[0] != "-" and "\0" not in word]
+    return [
+        word.lstrip("@")
+        for word in words
+        if word[0] != "-" and len(word) < 1000 and "\0" not in word
+    ]
 
 
 def _note(path: str, rule: Json) -> Say:

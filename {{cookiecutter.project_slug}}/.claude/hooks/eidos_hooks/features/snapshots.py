@@ -40,10 +40,12 @@ def _save(hook: Hook, kind: str) -> str:
     sections = {
         "First request": [line(past.first, 1000)] if past.first else [],
         "Latest requests, newest first": [line(text, 1000) for text in past.requests],
+        "The user's answers, newest first": [line(text, 300) for text in past.answers[:10]],
         "Open tasks": [line(task.subject, 150) for task in tasks.unfinished(hook, past.todos)[:20]],
         "Files changed": [line(name if top else path, 200) for (top, name), path in located],
         "Last reply": [line(past.reply, 1000)] if past.reply else [],
         "Git branch": [line(past.branch, 200)] if past.branch else [],
+        "Left out": [] if past.whole else ["- The early part of this very long transcript."],
     }
     body = "\n\n".join(f"## {name}\n\n" + "\n".join(x) for name, x in sections.items() if x)
     return records.save(hook.root, kind, hook.event.session, body or "Nothing has happened yet.")
