@@ -4,8 +4,8 @@ VENDORED := {{cookiecutter.project_slug}}/.claude/hooks
 
 .PHONY: new test test-py39 lint bench
 
-new: .venv/new ## Generate a project. ARGS="--no-input -o ~/code project_name=Demo"
-	.venv/bin/cookiecutter . $(ARGS)
+new: .venv/new ## Generate a project. ARGS go to cookiecutter. With no input, it takes the defaults.
+	.venv/bin/cookiecutter . $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
 
 test: .venv/test ## Every test, the real Claude Code included. ARGS go to pytest.
 	.venv/bin/pytest -q -n 2 $(ARGS)

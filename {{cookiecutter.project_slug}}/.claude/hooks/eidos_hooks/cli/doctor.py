@@ -6,6 +6,7 @@ import difflib
 import glob
 import json
 import os
+import shutil
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -88,6 +89,8 @@ def _project(root: str, config: Config) -> Iterator[Finding]:
     for folder in (local, local / "sessions", local / "checkpoints"):
         if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
+    if local.is_dir() and not shutil.disk_usage(local).free:
+        yield Finding(FAULT, f"The disk that holds {store.FOLDER}/ is full.", "Make room on it.")
     yield from (Finding(FAULT, problem, fix) for problem, fix in config.problems)
     snippets = [x[:-3].replace("-", "_") for x in files.names(f"{root}/eidos/inject/feature")]
     for key, (raw, line) in config.entries.items():
