@@ -100,7 +100,8 @@ def test_a_loop_typed_during_a_turn_starts_after_it(api, claude):
         terminal.queue("ultrawork --max 2 polish")
         typed.set()
         terminal.expect("it has run its 2 round")
-    assert (rounds(api), len(api.requests)) == ([1, 2], 3)
+    assert (rounds(api), len(api.requests)) == ([1, 2], 4)
+    assert "[context used: 5%]" in api.requests[1].news
 
 
 def test_open_tasks_send_the_model_on_three_times(api, claude, project):

@@ -12,7 +12,7 @@ LIMIT = 256 << 10
 NULL = ("", "null", "~", "none")
 YES, NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0")
 
-# type: (how to write it, the words that it takes, the suffixes of a number, its range)
+# Each type: (how to write it, the words that it takes, the suffixes of a number, its range)
 TYPES: dict[str, tuple[str, dict[str, Json], dict[str, int], range]] = {
     "switch": ("true or false", {word: word in YES for word in YES + NO}, {}, range(0)),
     "delivery": ("stop or quiet", {"stop": "stop", "quiet": "quiet"}, {}, range(0)),

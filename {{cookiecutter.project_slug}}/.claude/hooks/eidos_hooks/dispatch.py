@@ -117,7 +117,7 @@ def choose_block(hook: Hook) -> list[Say]:
             getattr(hook.state, scope).update(changes)
         return [*shown, Say("hold", "\n\n".join(x.text for x in [*readings, due[0]]))]
     if readings and not event.continued:
-        quiet = event.headless or hook.overtaken or hook.config["context_delivery"] == "quiet"
+        quiet = event.headless or hook.config["context_delivery"] == "quiet"
         readings[0].kind = "show" if quiet else "hold"
         if not quiet:
             hook.state.turn["asked"] = "reading"

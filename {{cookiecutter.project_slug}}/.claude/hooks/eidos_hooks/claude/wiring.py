@@ -13,10 +13,12 @@ from eidos_hooks.config import Config
 from eidos_hooks.files import BadFileError
 from eidos_hooks.jsontext import Document
 
-# A command that runs this project's script as a hook and does nothing else, in any spelling.
+# Our command, changed or not, or one that runs our script as a hook and does nothing else.
 OURS = re.compile(
-    r"(?P<loop>for py in [\w ]+; do out=\$\()?(?:(?:\$py|\S*python[\d.]*)(?: +-\w+)* +)?"
-    r"""["']?(?:\$\{?CLAUDE_PROJECT_DIR\}?["']?/|\./)?\.claude/hooks/eidos\.py["']?"""
+    r"(?P<loop>for py in [\w ]+; do out=\$\()?(?:\S*env +|uv run +)?"
+    r"(?:(?:\$?py|\S*python[\d.]*(?:\.exe)?)(?: +-\w+)* +)?"
+    r"""["']?(?:\$\{?CLAUDE_PROJECT_DIR\}?["']?/|\./|/[^;&|]*/(?=\S+ +hook ))?"""
+    r"""\.claude/hooks/eidos\.py["']?"""
     r"(?: +(?!doctor|wire|unwire|usage|checkpoints)\w[\w-]*){0,2}(?: +2>/dev/null)?"
     r"(?(loop)\).*|(?: *\|\| *(?:true|exit 0))?)"
 )
@@ -97,12 +99,12 @@ def wire(root: str, document: Document, config: Config) -> None:
 def hidden_values(root: str) -> list[str]:
     """The values in the home settings that compact_at overrules in this project."""
     home, merged = window.settings(root, 1), window.settings(root)
-    receipt = field(merged, str, "env", RECEIPT)
-    own = {WINDOW: home.get(WINDOW), PERCENT: home["env"].get(PERCENT)}
+    receipt = field(merged, str, "env", RECEIPT).split()
+    own, used = ({WINDOW: x.get(WINDOW), PERCENT: x["env"].get(PERCENT)} for x in (home, merged))
     return [
         f"compact_at hides `{name}: {value}` of your home settings in this project."
         for name, value in own.items()
-        if value and f"{name}=" in receipt and f"{name}={value}" not in receipt.split()
+        if value and str(value) != str(used[name]) and f"{name}={used[name]}" in receipt
     ]
 
 

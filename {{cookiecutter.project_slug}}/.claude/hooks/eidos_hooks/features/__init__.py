@@ -24,7 +24,7 @@ FEATURES: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...] = (
     ("specs", ("spec_context",), ("tool",)),
     ("readmes", ("readme_context",), ("tool",)),
     ("edit_recovery", ("edit_recovery",), ("results",)),
-    ("write_guard", ("write_guard",), ("prompt", "tool", "results")),
+    ("write_guard", ("write_guard",), ("tool", "results")),
     ("audit", ("audit_log",), ("tool",)),
 )
 # These cannot repeat themselves without end, so they speak even if the state cannot be saved.

@@ -12,7 +12,8 @@ def on_tool(hook: Hook) -> None:
         checkout, path = hook.locate(call.target)
         target = path if checkout else call.target
     elif call.url:
-        target = "" if "@" in call.url else re.split("[/?#]", call.url.partition("//")[2])[0]
+        host = re.match(r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)", call.url)
+        target = host[1] if host else ""
     else:
         target = _programs(call.command)
     entry = {

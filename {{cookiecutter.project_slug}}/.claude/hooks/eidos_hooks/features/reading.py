@@ -12,7 +12,7 @@ def on_stop(hook: Hook) -> Says:
 
 def on_prompt(hook: Hook) -> Says:
     reading, session = hook.reading(), hook.state.session
-    if not reading:
+    if not reading or "queued" in hook.state.turn:  # By its delivery the figure would be old.
         return
     if hook.event.headless or hook.config["context_delivery"] == "quiet":
         yield Say("tell", reading.label)
