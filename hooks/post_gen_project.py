@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from eidos_hooks.jsontext import Document
 
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
-MARK = b"Managed by cookiecutter-eidos"
 
 
 def note(text: object) -> None:
@@ -32,6 +31,8 @@ def note(text: object) -> None:
 
 
 def is_marked(path: Path) -> bool:
+    from eidos_hooks import MARK
+
     return path.is_file() and MARK in path.read_bytes()
 
 

@@ -6,6 +6,8 @@ path of an event keeps clear of typing, pathlib and the like, and imports the re
 
 VERSION = "0.1.0"
 COMMAND = "python3 .claude/hooks/eidos.py"
+# In the folders that we share with the user, ours are the files that say so.
+MARK = b"Managed by cookiecutter-eidos"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,4 +15,4 @@ if TYPE_CHECKING:
 else:
     Json = object
 
-__all__ = ["COMMAND", "VERSION", "Json"]
+__all__ = ["COMMAND", "MARK", "VERSION", "Json"]

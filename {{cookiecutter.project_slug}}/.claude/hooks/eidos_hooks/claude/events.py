@@ -93,6 +93,7 @@ class Event:
         self.size: int = max(field(data, int, "context_window", "context_window_size"), 0)
         given = field(data, dict, "context_window").get("used_percentage")
         self.percent = given if type(given) in (int, float) and 0 <= given < 1e6 else None
+        self.usage = field(data, dict, "context_window", "current_usage")  # The status line's.
         self.compacted = field(data, str, "source") == "compact"
         self.fresh_start = field(data, str, "source") in ("startup", "clear")
         self.manual = field(data, str, "trigger") == "manual"

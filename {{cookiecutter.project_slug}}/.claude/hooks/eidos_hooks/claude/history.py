@@ -6,7 +6,7 @@ import glob
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from eidos_hooks import Json
 from eidos_hooks.claude import transcript, window
@@ -63,14 +63,14 @@ class History:
         self.first = next((x for x in typed if x or time.monotonic() > deadline), "")
         folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
         helpers = glob.glob(f"{glob.escape(folder)}/*.jsonl") if os.path.isdir(folder) else []
-        self.whole = self._search(path, deadline, self._take) and all(
-            self._search(helper, deadline, self._take_calls) for helper in helpers
+        self.whole = self._search(path, deadline, main=True) and all(
+            self._search(helper, deadline, main=False) for helper in helpers
         )
         self.requests = [text for text in self.requests if text != self.first]
 
-    def _search(self, path: str, deadline: float, take: Callable[[Json], None]) -> bool:
+    def _search(self, path: str, deadline: float, *, main: bool) -> bool:
         """Parses only the lines that can matter, which spares nearly all tool results."""
-        main = take == self._take
+        take = self._take if main else self._take_calls
         try:
             for line in transcript.backwards(path, 1 << 40):
                 if b'"tool_result"' in line:

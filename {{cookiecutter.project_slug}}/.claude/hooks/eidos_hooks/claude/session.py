@@ -23,6 +23,7 @@ class Hook:
         self.last_turn: dict[str, Json] = {}  # The turn that this prompt ends.
         self.answering = ""  # What the last block asked for, if this Stop is its answer.
         self.overtaken = False  # At Stop: the user's next prompt is already waiting.
+        self._tops: list[str] = []
         self._measured: list[Reading | None] = []
 
     def follow(self) -> None:
@@ -139,7 +140,7 @@ class Hook:
 
     def _checkouts(self) -> list[str]:
         """In a worktree, cwd moves while the project's folder stays."""
-        if not hasattr(self, "_tops"):
+        if not self._tops:
             self._tops = [self.root, os.path.realpath(self.root)]
             folder = self.event.cwd
             while folder not in self._tops and folder != os.path.dirname(folder):

@@ -55,7 +55,7 @@ def text(record: Json) -> str:
 
 
 def parse(line: bytes, *, sidechain: bool = False) -> dict[str, Json]:
-    """A record of the main conversation; empty for a half-written line or a subagent's."""
+    """Empty for a half-written line, and for a subagent's record unless `sidechain`."""
     try:
         record = field(json.loads(line.decode("utf-8", "replace").lstrip("\ufeff")), dict)
     except (ValueError, RecursionError):

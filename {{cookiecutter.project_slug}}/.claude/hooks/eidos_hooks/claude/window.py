@@ -47,11 +47,11 @@ def settings_files(root: str) -> list[str]:
     ]
 
 
-def settings(root: str, first: int = 3) -> dict[str, Json]:
-    """The first so many of the files, merged. Claude Code drops one with bad permissions."""
+def settings(paths: list[str]) -> dict[str, Json]:
+    """These files, merged. Claude Code drops one with bad permissions."""
     merged: dict[str, Json] = {}
     variables: dict[str, Json] = {}
-    for found in map(files.read_object, settings_files(root)[:first]):
+    for found in map(files.read_object, paths):
         rules = found.get("permissions", {})
         if isinstance(rules, dict) and all(isinstance(rules.get(x, []), list) for x in RULES):
             merged.update(found)
@@ -72,7 +72,7 @@ class Window:
     """`tokens` is the divisor, `source` says why, and `compacts_at` is None if it never does."""
 
     def __init__(self, root: str, override: Json, reply: Json, size: int, started: str) -> None:
-        self.settings = settings(root)
+        self.settings = settings(settings_files(root))
         model, version = reply.model, reply.version or (MEASURED if size else (0,))
         self.assumed = False
         self.tokens, self.source = size, f"the size of {model or 'the model'}"

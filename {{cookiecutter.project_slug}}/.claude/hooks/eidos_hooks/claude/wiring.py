@@ -90,15 +90,17 @@ def wire(root: str, document: Document, config: Config) -> None:
     """Give it the config file alone, since the environment is one person's, for one moment."""
     set_hooks(document, list(EVENTS))
     # The local file must not hide what the user has set. The shared one is the same for everyone.
-    beneath = window.settings(root, 2) if document.name == LOCAL else {}
-    shared = files.read_object(f"{root}/{SHARED}") if document.name == LOCAL else {}
-    set_status_line(document, config["status_line"] and not has_foreign_status_line(shared))
-    set_compaction(document, config["compact_at"], beneath)
+    home, shared, _ = window.settings_files(root)
+    local = document.name == LOCAL
+    taken = local and has_foreign_status_line(files.read_object(shared))
+    set_status_line(document, config["status_line"] and not taken)
+    set_compaction(document, config["compact_at"], window.settings([home, shared] if local else []))
 
 
 def hidden_values(root: str) -> list[str]:
     """The values in the home settings that compact_at overrules in this project."""
-    home, merged = window.settings(root, 1), window.settings(root)
+    paths = window.settings_files(root)
+    home, merged = window.settings(paths[:1]), window.settings(paths)
     receipt = field(merged, str, "env", RECEIPT).split()
     own, used = ({WINDOW: x.get(WINDOW), PERCENT: x["env"].get(PERCENT)} for x in (home, merged))
     return [

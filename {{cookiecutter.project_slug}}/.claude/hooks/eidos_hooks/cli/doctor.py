@@ -38,7 +38,9 @@ def run(root: str, arguments: Namespace) -> int:
     commands = wiring.commands(files.read_object(os.path.join(root, wiring.target(root))))
     results = check.run(root, commands, config["context_delivery"])
     errors = _recent_errors(root)
-    findings = [*_project(root, config), *_settings(root), *_wiring(root), *_library(root)]
+    merged = window.settings(window.settings_files(root))
+    findings = [*_project(root, config), *_settings(root, merged), *_wiring(root, merged)]
+    findings += _library(root)
     fix = "Check that python3 is 3.9 or later, then generate the project again."
     findings += [Finding(FAULT, f"{x.event}: {x.fault}.", fix) for x in results if x.fault]
     fix = f"Once the cause is gone, delete {store.FOLDER}/{store.ERRORS}."
@@ -103,8 +105,8 @@ def _project(root: str, config: Config) -> Iterator[Finding]:
             yield Finding(WARNING, f"{FILE}:{line}: {key} is not ours.", f"Did you mean {near[0]}?")
 
 
-def _settings(root: str) -> Iterator[Finding]:
-    overruled = window.settings(root).get("disableAllHooks") is False
+def _settings(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
+    overruled = merged.get("disableAllHooks") is False
     for name in (window.settings_files(root)[0], window.SHARED, window.LOCAL):
         try:
             document = settings.load(root, name)
@@ -121,8 +123,8 @@ def _settings(root: str) -> Iterator[Finding]:
                 yield Finding(FAULT, hazard.problem, hazard.fix)
 
 
-def _wiring(root: str) -> Iterator[Finding]:
-    merged, config = window.settings(root), Config(root, {})
+def _wiring(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
+    config = Config(root, {})
     fix = f"Put your value into {window.LOCAL}, or set compact_at to null and run: {COMMAND} wire"
     yield from (Finding(WARNING, problem, fix) for problem in wiring.hidden_values(root))
     for name in (window.SHARED, window.LOCAL):

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from eidos_hooks import Json, dispatch, files
+from eidos_hooks import dispatch, files
 from eidos_hooks.claude import meter, transcript, window
 from eidos_hooks.claude.events import Event, field
 from eidos_hooks.cli import paint
@@ -46,13 +46,12 @@ def _theirs(root: str, data: bytes) -> str:
 
 
 def _ours(root: str, data: bytes) -> str:
-    status, config = json.loads(data), Config(root, os.environ)
-    event = Event("Stop", status)
+    event, config = Event("Stop", json.loads(data)), Config(root, os.environ)
     if not (config["status_line"] and os.path.isdir(os.path.join(root, "eidos"))):
         return ""
     state = State(root, event.session)
     try:
-        reading = _compare(root, status, event, config, state)
+        reading = _compare(root, event, config, state)
     finally:
         state.save()
     if not reading or state.session.get("paused"):
@@ -63,10 +62,8 @@ def _ours(root: str, data: bytes) -> str:
     return f"{bar} · {reading.left // 1000}k tokens left"
 
 
-def _compare(
-    root: str, status: Json, event: Event, config: Config, state: State
-) -> window.Reading | None:
-    tokens = transcript.tokens(field(status, dict, "context_window", "current_usage"))
+def _compare(root: str, event: Event, config: Config, state: State) -> window.Reading | None:
+    tokens = transcript.tokens(event.usage)
     if not tokens:
         return None
     reply = transcript.newest(event.transcript) or transcript.Reply({})

@@ -7,14 +7,12 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from eidos_hooks import store
+from eidos_hooks import MARK, store
 from eidos_hooks.claude import settings, wiring
 from eidos_hooks.claude.window import LOCAL, SHARED
 from eidos_hooks.cli.wire import save
 
-# In the folders that we share with the user, ours are the files that say so.
 SHARED_FOLDERS = (".claude/commands/eidos-*.md", ".github/workflows/eidos.yml")
-MARK = b"Managed by cookiecutter-eidos"
 
 
 def run(root: str, arguments: Namespace) -> int:
