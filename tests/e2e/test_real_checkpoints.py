@@ -79,6 +79,14 @@ def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, pro
     assert ("- Which? Postgres" in snapshot, "- helped.py" in snapshot) == (True, True)
 
 
+def test_open_tasks_survive_a_compaction(api, claude):
+    api.script = [
+        answer("", 20_000, ("TaskCreate", {"subject": "Add tests", "description": "All"}))
+    ]
+    claude.headless("plan", "/compact", "go on")
+    assert "## Open tasks\n\n- Add tests" in api.requests[-1].text
+
+
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
     api.script = [answer("a", 265_000)] * 3
     claude.headless("one", "two", "three")

@@ -114,6 +114,23 @@ def test_open_tasks_send_the_model_on_three_times(api, claude, project):
     assert "- Publish" not in api.requests[-1].text
 
 
+def test_open_tasks_stay_quiet_in_plan_mode(api, claude, project):
+    project.configure(todo_continuation=True)
+    api.script = [answer("", 20_000, TASK), answer("Here is the plan.")]
+    claude.headless("plan", args=["--permission-mode", "plan"])
+    assert "created successfully" in api.requests[1].news
+    assert len(api.requests) == 2
+
+
+def test_open_tasks_wait_for_a_background_task(api, claude, project):
+    project.configure(todo_continuation=True)
+    background = ("Bash", {"command": "sleep 3", "run_in_background": True})
+    api.script = [answer("", 20_000, TASK, background)]
+    claude.headless("work")
+    assert "<task-notification>" in api.requests[2].news
+    assert ["open items" in x.news for x in api.requests] == [False] * 3 + [True] * 3
+
+
 def test_open_todos_do_so_on_an_old_version(api, old_claude, project):
     project.configure(todo_continuation=True)
 
@@ -174,6 +191,19 @@ def test_the_main_agent_hears_of_a_silent_subagent(api, claude, project):
     api.script = with_helper(lambda: time.sleep(8) or answer("Found."), 2)
     claude.headless("MAIN TASK")
     assert api.requests[-1].text.count("has been silent for") == 1
+
+
+def test_pause_ends_an_interrupted_loop(api, claude):
+    api.script = [answer("Not yet."), answer("", 20_000, ("Bash", {"command": "sleep 40"}))]
+    with claude.terminal() as terminal:
+        terminal.type("/eidos-loop polish")
+        terminal.until(lambda: len(api.requests) == 2)
+        terminal.expect("sleep 40")
+        terminal.child.send("\x1b")
+        terminal.expect("Interrupted")
+        terminal.say("/eidos-pause")
+        terminal.expect("and its loop has ended")
+    assert len(api.requests) == 2
 
 
 def test_pause_silences_the_session_at_no_request_and_resumes(api, claude):

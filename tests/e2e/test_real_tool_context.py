@@ -1,5 +1,7 @@
+import contextlib
 import json
 import subprocess
+from pathlib import Path
 
 from support.api import answer
 
@@ -8,6 +10,18 @@ SPEC = "---\ntldr: Money is in whole cents.\n---\n## Mapping\n> [[src/pay/]]\n"
 
 def calls(*each):
     return [answer("", 20_000, call) for call in each] + [answer()]
+
+
+def running_commands():
+    """From /proc where there is one, since a small Linux image has no ps."""
+    if not Path("/proc/self").exists():
+        return subprocess.check_output(["ps", "-eww", "-o", "args"], text=True)
+    commands = []
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            commands.append((path / "cmdline").read_text(errors="replace"))
+    assert commands
+    return "\n".join(commands)
 
 
 def read(path):
@@ -66,8 +80,7 @@ def test_a_slow_expression_neither_stops_the_call_nor_runs_on(api, claude, proje
     api.script = calls(("Bash", {"command": f"echo $((6*7)) {'a' * 60}!"}))
     assert claude.headless("go") == ["Done."]
     assert "42 aaa" in api.requests[1].news
-    running = subprocess.run(["ps", "-eww", "-o", "args"], capture_output=True, text=True).stdout
-    assert str(project.root.parent) not in running
+    assert str(project.root.parent) not in running_commands()
     assert "eidos/rules/slow.md took over 1 s" in project.cli("doctor").stdout
 
 

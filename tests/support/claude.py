@@ -15,7 +15,7 @@ import pexpect
 import pyte
 
 BUNDLED = "_bundled/claude"
-OLD_SDK = "claude-agent-sdk==0.1.66"  # Claude Code 2.1.119; no release has 2.1.118.
+OLD_SDK = "claude-agent-sdk==0.1.66"  # Claude Code 2.1.119, one after the oldest that we support.
 KEY = "sk-ant-not-a-key-only-for-loopback"
 TOOLS = "Read,Edit,Write,Bash,Agent,TodoWrite,TaskCreate,TaskUpdate,EnterWorktree"
 PATIENCE = 90
