@@ -21,7 +21,7 @@ from pre_gen_project import CONFIG, JOURNAL, PACKAGE, SETTINGS, STASH, WORKFLOW 
 # The vendored package is imported where it is used, so that a damaged one is rolled back too.
 if TYPE_CHECKING:
     from eidos_hooks.config import Config
-    from eidos_hooks.jsontext import Document
+    from eidos_hooks.text.jsontext import Document
 
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
 
@@ -58,26 +58,27 @@ def settle_files(absent: list[str]) -> None:
 
 def complete_config(found: Config, is_new: bool) -> bytes:
     """The config with the keys that it lacks, in its encoding and line ends. Updates `found`."""
-    from eidos_hooks import files
     from eidos_hooks.config import KEYS, spell
+    from eidos_hooks.project import files
 
     data = Path(CONFIG).read_bytes()
     text = files.read_text(CONFIG, len(data))
-    values = {key: ANSWERS.get(key, default) for key, (_, default, _) in KEYS.items()}
+    values = {name: ANSWERS.get(name, key.default) for name, key in KEYS.items()}
     if is_new and (yaml.safe_load(text) != values or found.values != values):
         raise ValueError(f"{CONFIG} does not hold the answers and the defaults")
     for problem, fix in found.problems:
         note(f"{problem} {fix}")
     missing = {key: value for key, value in values.items() if key not in found.entries}
     for key, value in values.items():
-        if key not in missing and value not in (KEYS[key][1], found[key]):
-            note(f"{CONFIG} keeps `{key}: {spell(found[key])}`. Change it there.")
+        if key not in missing and value not in (KEYS[key].default, found.value(KEYS[key])):
+            note(f"{CONFIG} keeps `{key}: {spell(found.value(KEYS[key]))}`. Change it there.")
     if not missing:
         return data
     first = text.split("\n")[min(x for _, x in found.entries.values()) - 1] if found.entries else ""
     margin = first[: len(first) - len(first.lstrip())]
     added = "\n" * (text[-1:] not in "\n") + "".join(
-        f"\n{margin}# {KEYS[key][2]}\n{margin}{key}: {spell(x)}\n" for key, x in missing.items()
+        f"\n{margin}# {KEYS[key].meaning}\n{margin}{key}: {spell(x)}\n"
+        for key, x in missing.items()
     )
     try:
         yaml.compose(text + added, yaml.SafeLoader)
@@ -87,29 +88,30 @@ def complete_config(found: Config, is_new: bool) -> bytes:
         note(f"{CONFIG}:{line}: not YAML, so your answers were not added. Mend it and rerun.")
         return data
     found.values.update(missing)
-    encoding = files.encoding(data)
+    marked = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}  # What is added needs no mark.
+    encoding = marked.get(data[:2], json.detect_encoding(data).removesuffix("-sig"))
     newline = "\r\n" if "\r\n".encode(encoding) in data else "\n"
     return data + added.replace("\n", newline).encode(encoding)
 
 
 def open_settings(absent: list[str]) -> Document:
     """The file to wire. Settings fresh from the template have to be right as they are."""
-    from eidos_hooks.claude import settings, wiring
+    from eidos_hooks.claude import settings_file, wiring
     from eidos_hooks.claude.events import EVENTS
-    from eidos_hooks.claude.window import LOCAL
+    from eidos_hooks.claude.settings import LOCAL
 
     if SETTINGS in absent:
-        rendered = settings.load_to_edit(".", SETTINGS)
+        rendered = settings_file.load_to_edit(".", SETTINGS)
         before = rendered.text
         wiring.set_hooks(rendered, list(EVENTS))
-        if rendered.text != before or list(settings.hazards(rendered)):
+        if rendered.text != before or list(settings_file.hazards(rendered)):
             raise ValueError(f"{SETTINGS} in the template does not hold our entries")
         if wiring.is_wired(".", LOCAL):
             Path(SETTINGS).unlink()
-    target = settings.load_to_edit(".", wiring.target("."))
+    target = settings_file.load_to_edit(".", wiring.target("."))
     for name in (SETTINGS, LOCAL):
         try:
-            problems = list(map(str, settings.hazards(settings.load(".", name))))
+            problems = list(map(str, settings_file.hazards(settings_file.load(".", name))))
         except ValueError as error:
             problems = [str(error)]
         for problem in problems:
@@ -133,7 +135,7 @@ def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
             del planned[name]
         elif not os.access(real.parent, os.W_OK):
             raise ValueError(f"{name} has to change, but {real.parent} cannot be written")
-    results = check.run(os.getcwd(), wiring.commands(document.value()), config["context_delivery"])
+    results = check.run(os.getcwd(), wiring.commands(document.value()), config.context_delivery)
     for result in results:
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
@@ -143,7 +145,7 @@ def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
 
 
 def commit(planned: dict[str, bytes], absent: list[str]) -> None:
-    from eidos_hooks import files
+    from eidos_hooks.project import files
 
     backup = stash.new_backup()
     backup.parent.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-from eidos_hooks.config import KEYS
+from eidos_hooks.config import SWITCHES
 from support.api import answer
 from support.project import CHECKPOINT
 
@@ -6,7 +6,7 @@ STEP = ("Bash", {"command": "sleep 0.2"})
 
 
 def test_every_feature_through_two_compactions(api, claude, project):
-    project.configure(**{key: True for key, (kind, _, _) in KEYS.items() if kind == "switch"})
+    project.configure(**dict.fromkeys(SWITCHES, True))
     project.cli("wire")
     project.write(
         "eidos/spec - parser - a table.md", "---\ntldr: No regexes.\n---\n## Mapping\n> [[src/]]"

@@ -94,7 +94,7 @@ def test_the_config_keeps_its_text_and_gains_what_it_lacks(generate, project, en
     generate("-f", HERE, "status_line=yes")
     assert path.read_bytes().startswith(old)
     text = path.read_bytes().decode(encoding)
-    assert f"\r\n# {KEYS['work_loop'][2]}\r\nwork_loop: true\r\n" in text
+    assert f"\r\n# {KEYS['work_loop'].meaning}\r\nwork_loop: true\r\n" in text
     assert (text.count("\ncheckpoints:"), len(yaml.safe_load(text))) == (1, len(KEYS) + 1)
     assert "statusLine" in json.loads(project.settings.read_text())
 

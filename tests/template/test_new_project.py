@@ -61,8 +61,8 @@ def test_every_combination_of_answers(cookies, values):
 def test_the_config_and_the_docs_explain_each_key():
     config = (TREE / ".eidos-config.yaml").read_text()
     page = (REPOSITORY / "docs/settings.md").read_text()
-    for key, (_, _, meaning) in KEYS.items():
-        assert f"# {meaning}\n{key}: " in config
+    for key, declared in KEYS.items():
+        assert f"# {declared.meaning}\n{key}: " in config
         assert f"| `{key}` |" in page
 
 

@@ -9,10 +9,19 @@ COMMAND = "python3 .claude/hooks/eidos.py"
 # In the folders that we share with the user, ours are the files that say so.
 MARK = b"Managed by cookiecutter-eidos"
 
+# Names for annotations. Only the type checker imports `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any as Json
-else:
-    Json = object
+    from typing import Generic, TypeVar
 
-__all__ = ["COMMAND", "MARK", "VERSION", "Json"]
+    T = TypeVar("T")
+else:
+    Json = T = object
+
+    class Generic:
+        def __class_getitem__(cls, _):
+            return cls
+
+
+__all__ = ["COMMAND", "MARK", "VERSION", "Generic", "Json", "T"]

@@ -1,121 +1,183 @@
-"""The settings in .eidos-config.yaml: one table, and its reader."""
+"""The settings in .eidos-config.yaml: the table of keys, and typed access to their values."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 
-from eidos_hooks import Json, files, flatyaml
+from eidos_hooks import Generic, Json, T
+from eidos_hooks.project import files
+from eidos_hooks.text import flatyaml, numbers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Literal, overload
 
 FILE = ".eidos-config.yaml"
 LIMIT = 256 << 10
+VARIABLE_PREFIX = "EIDOS_"
 NULL = ("", "null", "~", "none")
-YES, NO = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0")
-
-# Each type: (how to write it, the words that it takes, the suffixes of a number, its range)
-TYPES: dict[str, tuple[str, dict[str, Json], dict[str, int], range]] = {
-    "switch": ("true or false", {word: word in YES for word in YES + NO}, {}, range(0)),
-    "delivery": ("stop or quiet", {"stop": "stop", "quiet": "quiet"}, {}, range(0)),
-    "tokens": (
-        "auto, or a number of tokens such as 200k",
-        dict.fromkeys((*NULL, "auto"), "auto"),
-        {"k": 1000, "m": 10**6},
-        range(1000, 10**9),
-    ),
-    "percent": (
-        "a whole percentage from 1 to 100, or null",
-        dict.fromkeys((*NULL, "false", "no", "off")),
-        {"%": 1},
-        range(1, 101),
-    ),
-    "seconds": ("a number of seconds", {}, {"s": 1, "m": 60, "h": 3600}, range(10**9)),
-}
-
-# key: (type, default, help)
-KEYS: dict[str, tuple[str, Json, str]] = {
-    "context_tracking": ("switch", True, "Tell the model how full its context window is."),
-    "context_delivery": ("delivery", "stop", "stop: at once, one request a turn. quiet: free."),
-    "context_window": ("tokens", "auto", "The window in tokens, such as 200k, or auto."),
-    "context_monitor": ("switch", True, "During long work, tell the model at 70% and at 85%."),
-    "status_line": ("switch", False, "Show a meter in the status line. Then run: eidos.py wire"),
-    "compact_at": ("percent", None, "Compact early, at this percentage. Then run: eidos.py wire"),
-    "checkpoints": ("switch", True, "Save the work before a compaction, and recall it after."),
-    "guardian_threshold": ("percent", 65, "Save a snapshot at this percentage; null for never."),
-    "checkpoint_threshold": ("percent", 70, "Ask for a checkpoint from here on; null for never."),
-    "checkpoint_cooldown": ("seconds", 300, "Seconds before the same trigger asks again."),
-    "semantic_checkpoints": ("switch", False, "Also ask at turning points of the conversation."),
-    "remember_nudge": ("switch", False, "Ask once a session whether a spec needs an update."),
-    "compact_guard": ("switch", False, "Hold /compact once if there is no fresh checkpoint."),
-    "tool_rules": ("switch", True, "Give the model the rules in eidos/rules/ when they match."),
-    "spec_context": ("switch", True, "Give the model a spec's tldr when it touches its files."),
-    "edit_recovery": ("switch", True, "After a rejected Edit, say why and what to do."),
-    "readme_context": ("switch", False, "Give the model the start of a folder's README."),
-    "write_guard": ("switch", False, "Ask you before a Write replaces an unread file."),
-    "audit_log": ("switch", False, "Log each tool call in .eidos/audit.jsonl."),
-    "work_loop": ("switch", True, "Let /eidos-loop and ultrawork repeat a task until it is done."),
-    "subagent_watch": ("switch", True, "Tell the model of empty, failed or silent subagents."),
-    "todo_continuation": ("switch", False, "Send the model on while it has open tasks."),
-}
+YES = ("true", "yes", "on", "y", "1")
+NO = ("false", "no", "off", "n", "0")
 
 
-def convert(kind: str, raw: Json) -> Json:
-    _, words, suffixes, allowed = TYPES[kind]
-    if not isinstance(raw, str):
-        raise ValueError(raw)
-    text = raw.strip().lower()
-    if text in words:
-        return words[text]
-    scale = suffixes.get(text[-1:])
-    head, *groups = (text[:-1] if scale else text).strip().replace(" ", ",").split(",")
-    if any(len(group) != 3 for group in groups):
-        raise ValueError(raw)  # "1,5m" is not 15 million.
-    number = round(float(head + "".join(groups)) * (scale or 1), 6)
+class Kind(Generic[T]):
+    """A type of value. `parse` takes a text in lower case, and raises ValueError for a bad one."""
+
+    def __init__(self, parse: Callable[[str], T], how_to_write: str) -> None:
+        self.parse = parse
+        self.how_to_write = how_to_write
+
+
+def _switch(text: str) -> bool:
+    if text not in YES + NO:
+        raise ValueError(text)
+    return text in YES
+
+
+def _delivery(text: str) -> Literal["stop", "quiet"]:
+    if text == "stop":
+        return "stop"
+    if text == "quiet":
+        return "quiet"
+    raise ValueError(text)
+
+
+def _tokens(text: str) -> int | Literal["auto"]:
+    if text in (*NULL, "auto"):
+        return "auto"
+    return _whole_number(text, numbers.TOKENS, range(1000, 10**9))
+
+
+def _percent(text: str) -> int | None:
+    if text in (*NULL, "false", "no", "off"):
+        return None
+    return _whole_number(text, numbers.PERCENT, range(1, 101))
+
+
+def _seconds(text: str) -> int:
+    return _whole_number(text, numbers.SECONDS, range(10**9))
+
+
+def _whole_number(text: str, units: dict[str, int], allowed: range) -> int:
+    number = numbers.parse(text, units)
     if not number.is_integer() or int(number) not in allowed:
-        raise ValueError(raw)
+        raise ValueError(text)
     return int(number)
+
+
+SWITCH = Kind(_switch, "true or false")
+DELIVERY = Kind(_delivery, "stop or quiet")
+TOKENS = Kind(_tokens, "auto, or a number of tokens such as 200k")
+PERCENT = Kind(_percent, "a whole percentage from 1 to 100, or null")
+SECONDS = Kind(_seconds, "a number of seconds")
+
+
+class Key(Generic[T]):
+    """One setting. `Config.work_loop` is the key, and `config.work_loop` is its value."""
+
+    def __init__(self, kind: Kind[T], default: T, meaning: str) -> None:
+        self.kind = kind
+        self.default = default
+        self.meaning = meaning  # The comment above it in the file.
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, config: None, owner: type) -> Key[T]: ...
+        @overload
+        def __get__(self, config: Config, owner: type) -> T: ...
+
+    def __get__(self, config: Config | None, owner: type) -> Key[T] | T:
+        return self if config is None else config.value(self)
 
 
 class Config:
     """The environment beats the file, and the file beats the defaults."""
 
+    context_tracking = Key(SWITCH, True, "Tell the model how full its context window is.")
+    context_delivery = Key(DELIVERY, "stop", "stop: at once, one request a turn. quiet: free.")
+    context_window = Key(TOKENS, "auto", "The window in tokens, such as 200k, or auto.")
+    context_monitor = Key(SWITCH, True, "During long work, tell the model at 70% and at 85%.")
+    status_line = Key(SWITCH, False, "Show a meter in the status line. Then run: eidos.py wire")
+    compact_at = Key(PERCENT, None, "Compact early, at this percentage. Then run: eidos.py wire")
+    checkpoints = Key(SWITCH, True, "Save the work before a compaction, and recall it after.")
+    guardian_threshold = Key(PERCENT, 65, "Save a snapshot at this percentage; null for never.")
+    checkpoint_threshold = Key(PERCENT, 70, "Ask for a checkpoint from here on; null for never.")
+    checkpoint_cooldown = Key(SECONDS, 300, "Seconds before the same trigger asks again.")
+    semantic_checkpoints = Key(SWITCH, False, "Also ask at turning points of the conversation.")
+    remember_nudge = Key(SWITCH, False, "Ask once a session whether a spec needs an update.")
+    compact_guard = Key(SWITCH, False, "Hold /compact once if there is no fresh checkpoint.")
+    tool_rules = Key(SWITCH, True, "Give the model the rules in eidos/rules/ when they match.")
+    spec_context = Key(SWITCH, True, "Give the model a spec's tldr when it touches its files.")
+    edit_recovery = Key(SWITCH, True, "After a rejected Edit, say why and what to do.")
+    readme_context = Key(SWITCH, False, "Give the model the start of a folder's README.")
+    write_guard = Key(SWITCH, False, "Ask you before a Write replaces an unread file.")
+    audit_log = Key(SWITCH, False, "Log each tool call in .eidos/audit.jsonl.")
+    work_loop = Key(SWITCH, True, "Let /eidos-loop and ultrawork repeat a task until it is done.")
+    subagent_watch = Key(SWITCH, True, "Tell the model of empty, failed or silent subagents.")
+    todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")
+
     def __init__(self, root: str, environ: Mapping[str, str]) -> None:
-        self.values = {key: default for key, (_, default, _) in KEYS.items()}
+        self.values: dict[str, Json] = {}  # By name, as far as they were given.
         self.problems: list[tuple[str, str]] = []  # Each with its fix.
-        self.entries: dict[str, tuple[Json, int]] = {}
+        self.entries = self._read(os.path.join(root, FILE))  # As written, each with its line.
+        for name, (written, line) in self.entries.items():
+            self._set(name, written, f"{FILE}:{line}")
+        for variable in environ:
+            if variable.startswith(VARIABLE_PREFIX) and environ[variable]:
+                name = variable.removeprefix(VARIABLE_PREFIX).lower()
+                self._set(name, environ[variable], variable)
+
+    def value(self, key: Key[T]) -> T:
+        value: T = self.values.get(key.name, key.default)
+        return value
+
+    def is_on(self, name: str, *, default: bool) -> bool:
+        """For a name that need not be ours: another tool's key, or a user's own switch."""
+        if name in KEYS:
+            return bool(self.value(KEYS[name]))
+        return bool(self.values.get(name, default))
+
+    def _read(self, path: str) -> dict[str, tuple[Json, int]]:
         try:
-            self.entries, stray = flatyaml.parse(files.read_text(os.path.join(root, FILE), LIMIT))
-            self.problems += [
-                (f"{FILE}:{line}: this line is ignored.", "Write it as `key: value`.")
-                for line in stray[:5]
-            ]
+            text = files.read_text(path, LIMIT)
         except FileNotFoundError:
-            pass
+            return {}
         except OSError as error:
             self.problems.append((f"{FILE}: {error.strerror}; using the defaults.", "Replace it."))
-        for key, (raw, line) in self.entries.items():
-            self._set(key, raw, f"{FILE}:{line}")
-        for name in environ:
-            if name.startswith("EIDOS_") and environ[name]:
-                self._set(name[6:].lower(), environ[name], name)
+            return {}
+        entries, stray_lines = flatyaml.parse(text)
+        for line in stray_lines[:5]:
+            problem = f"{FILE}:{line}: this line is ignored."
+            self.problems.append((problem, "Write it as `key: value`."))
+        return entries
 
-    def _set(self, key: str, raw: Json, place: str) -> None:
-        if key not in KEYS:  # Another tool's, or the switch of one of the user's snippets.
-            self.values[key] = not (isinstance(raw, str) and raw.lower() in NO + NULL)
-            return
-        kind = KEYS[key][0]
-        try:
-            self.values[key] = convert(kind, raw)
-        except ValueError:
-            value = repr(raw[:40]) if isinstance(raw, str) else "that, or have lines below it"
-            problem = f"{place}: {key} cannot be {value}; using {spell(self.values[key])}."
-            self.problems.append((problem, f"Write {TYPES[kind][0]}."))
+    def _set(self, name: str, written: Json, place: str) -> None:
+        """A value that cannot be used is noted as a problem, and the earlier one stays."""
+        if name not in KEYS:
+            is_off = isinstance(written, str) and written.lower() in NO + NULL
+            self.values[name] = not is_off
+        elif not isinstance(written, str):
+            self._refuse(KEYS[name], "that, or have lines below it", place)
+        else:
+            try:
+                self.values[name] = KEYS[name].kind.parse(written.strip().lower())
+            except ValueError:
+                self._refuse(KEYS[name], repr(written[:40]), place)
 
-    def __getitem__(self, key: str) -> Json:
-        return self.values[key]
-
-    def on(self, *keys: str) -> bool:
-        return all(self.values.get(key, True) for key in keys)
+    def _refuse(self, key: Key[Json], what: str, place: str) -> None:
+        problem = f"{place}: {key.name} cannot be {what}; using {spell(self.value(key))}."
+        self.problems.append((problem, f"Write {key.kind.how_to_write}."))
 
 
-def spell(value: Json) -> str:
+KEYS: dict[str, Key[Json]] = {key.name: key for key in vars(Config).values() if type(key) is Key}
+SWITCHES = [name for name, key in KEYS.items() if key.kind is SWITCH]
+
+
+def spell(value: object) -> str:
+    """A value as the file would have it."""
     return "null" if value is None else str(value).lower()

@@ -6,13 +6,16 @@ import json
 import os
 import sys
 
-from eidos_hooks import COMMAND, say, state, store
+from eidos_hooks import COMMAND, say
 from eidos_hooks.claude import replies
 from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.session import Hook
 from eidos_hooks.config import Config
+from eidos_hooks.core import state
 from eidos_hooks.features import FEATURES, STATELESS
+from eidos_hooks.project import store
 from eidos_hooks.say import Say
+from eidos_hooks.text import fitting
 
 INPUT_LIMIT = 32 << 20
 TOOL_BUDGET = 2000
@@ -66,7 +69,7 @@ def respond(root: str, event: Event) -> str:
         state.prune(root)
 
     def joined(kind: str, room: int, gap: str = "\n\n") -> str:
-        return say.clip(gap.join(x.text for x in said if x.kind == kind and x.text), room)
+        return fitting.clip(gap.join(x.text for x in said if x.kind == kind and x.text), room)
 
     block = joined("hold", budget)
     return replies.render(
@@ -86,7 +89,7 @@ def run_features(hook: Hook, budget: int) -> None:
         log(hook.root, event.name, "session", error)
     hook.room = budget
     for name, keys, kinds in FEATURES:
-        if event.kind not in kinds or not hook.config.on(*keys):
+        if event.kind not in kinds or not all(hook.config.is_on(x, default=True) for x in keys):
             continue
         held = any(x.kind == "hold" for x in hook.said)
         if held or (hook.state.session.get("paused") and name != "commands"):
@@ -96,7 +99,7 @@ def run_features(hook: Hook, budget: int) -> None:
             for said in getattr(module, "on_" + event.kind)(hook) or ():
                 said.feature = name
                 hook.said.append(said)
-                hook.room -= say.size(said.text) + 2 if said.kind == "tell" else 0
+                hook.room -= fitting.size(said.text) + 2 if said.kind == "tell" else 0
         except Exception as error:
             log(hook.root, event.name, name, error)
             if isinstance(error, store.UnsavedError):
@@ -117,7 +120,7 @@ def choose_block(hook: Hook) -> list[Say]:
             getattr(hook.state, scope).update(changes)
         return [*shown, Say("hold", "\n\n".join(x.text for x in [*readings, due[0]]))]
     if readings and not event.continued:
-        quiet = event.headless or hook.config["context_delivery"] == "quiet"
+        quiet = event.headless or hook.config.context_delivery == "quiet"
         readings[0].kind = "show" if quiet else "hold"
         if not quiet:
             hook.state.turn["asked"] = "reading"
@@ -135,7 +138,7 @@ def pack_notes(hook: Hook) -> list[Say]:
     if len(agents) > MOST_AGENTS:
         del agents[next(iter(agents))]  # The one that has been quiet longest.
     new = {path: x.text for path, x in notes.items() if sent.get(path) != x.version}
-    text, taken = say.pack(new, hook.room)
+    text, taken = fitting.pack(new, hook.room)
     sent.update({path: notes[path].version for path in taken})
     return [*hook.said, Say("tell", text)]
 

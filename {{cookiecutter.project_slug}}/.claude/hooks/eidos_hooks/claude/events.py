@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Json
+from eidos_hooks.claude.fields import field, objects
 
 # Claude Code's events: (our name, seconds that the hook may take)
 EVENTS = {
@@ -27,16 +28,6 @@ REJECTED_EDITS = {
     "Found ": "the text to replace was found several times",
     "No changes to make": "it would change nothing",
 }
-
-
-def field(data: Json, kind: type, *path: str) -> Json:
-    for key in path:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if type(data) is kind else kind()
-
-
-def objects(data: Json, *path: str) -> list[dict[str, Json]]:
-    return [item for item in field(data, list, *path) if isinstance(item, dict)]
 
 
 def is_notification(prompt: str) -> bool:
@@ -91,7 +82,7 @@ class Event:
         self.agent_type: str = field(data, str, "agent_type")  # Empty for the compaction agent.
         self.model: str = field(data, str, "model") or field(data, str, "model", "id")
         self.size: int = max(field(data, int, "context_window", "context_window_size"), 0)
-        given = field(data, dict, "context_window").get("used_percentage")
+        given: Json = field(data, dict, "context_window").get("used_percentage")
         self.percent = given if type(given) in (int, float) and 0 <= given < 1e6 else None
         self.usage = field(data, dict, "context_window", "current_usage")  # The status line's.
         self.compacted = field(data, str, "source") == "compact"

@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator
 
 from eidos_hooks import Json
-from eidos_hooks.claude import transcript, window
-from eidos_hooks.claude.events import Call, field, is_notification, objects
+from eidos_hooks.claude import settings, transcript
+from eidos_hooks.claude.events import Call, is_notification
+from eidos_hooks.claude.fields import field, objects
 
 REQUESTS, FILES = 5, 40
 SECONDS = 0.6  # For the search from the end; what lies beyond it is left out.
@@ -118,7 +119,7 @@ class History:
 
 def newest_session(root: str) -> str | None:
     """The path of the project's newest transcript."""
-    projects = os.path.join(window.home(), "projects")
+    projects = os.path.join(settings.home(), "projects")
     wide = re.sub("[\U00010000-\U0010ffff]", "--", os.path.realpath(root))
     name = re.sub("[^A-Za-z0-9]", "-", wide)
     pattern = name if len(name) <= 200 else name[:200] + "*"  # A long name ends in a hash.

@@ -7,7 +7,7 @@ from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.transcript import Reply
 from eidos_hooks.claude.window import CAP, Reading, Window, family
 from eidos_hooks.config import Config
-from eidos_hooks.state import State
+from eidos_hooks.core.state import State
 
 
 def newest_id(path: str) -> str:
@@ -20,10 +20,10 @@ def window(root: str, config: Config, state: State, reply: Reply, size: int = 0)
     model = state.session.get("model", "")
     if not size and (family(model) or model) in ("", family(reply.model) or reply.model):
         size = state.session.get("size", 0)
-    found = Window(root, config["context_window"], reply, size, model)
+    found = Window(root, config.context_window, reply, size, model)
     point = found.compacts_at or CAP
     # Where compacting would free too little, Claude Code lifts its own limit instead.
-    if found.tokens == CAP and config["context_window"] == "auto" and reply.tokens > point:
+    if found.tokens == CAP and config.context_window == "auto" and reply.tokens > point:
         raised = transcript.raised_window(reply.path) or state.stretch.get("raised")
         if raised:
             state.stretch["raised"] = raised

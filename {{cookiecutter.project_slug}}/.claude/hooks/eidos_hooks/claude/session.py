@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks import Json, files
+from eidos_hooks import Json
 from eidos_hooks.claude.events import Event
 from eidos_hooks.config import Config
+from eidos_hooks.core.state import State
+from eidos_hooks.project import files
 from eidos_hooks.say import Say
-from eidos_hooks.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class Hook:
 
     def reading(self, *, wait: bool = False) -> Reading | None:
         """How full the main conversation is, if that may be known and can be."""
-        if self.event.agent or not self.config["context_tracking"]:
+        if self.event.agent or not self.config.context_tracking:
             return None
         if wait or not self._measured:
             from eidos_hooks.claude import meter

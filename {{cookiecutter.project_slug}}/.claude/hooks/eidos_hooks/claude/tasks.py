@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks import Json, files
-from eidos_hooks.claude import window
-from eidos_hooks.claude.events import Call, field, objects
+from eidos_hooks import Json
+from eidos_hooks.claude import settings
+from eidos_hooks.claude.events import Call
+from eidos_hooks.claude.fields import field, objects
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import files
 
 
 class Task:
@@ -23,7 +25,7 @@ def written(call: Call) -> list[Json] | None:
 
 def unfinished(hook: Hook, todos: list[Json]) -> list[Task]:
     name = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or hook.event.session
-    folder = os.path.join(window.home(), "tasks", name)
+    folder = os.path.join(settings.home(), "tasks", name)
     names = sorted((x for x in files.names(folder) if x.endswith(".json")), key=len)
     found = [{"id": x[:-5], **files.read_object(os.path.join(folder, x))} for x in names] or todos
     found = [task for task in found if task.get("status") in ("pending", "in_progress")]

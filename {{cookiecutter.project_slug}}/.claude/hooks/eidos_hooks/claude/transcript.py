@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from eidos_hooks import Json
-from eidos_hooks.claude.events import field, objects
+from eidos_hooks.claude.fields import field, objects
 
 LINE_LIMIT = 16 << 20
 SEARCH_LIMIT = 64 << 20

@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks import Json, files
-from eidos_hooks.claude.events import field
+from eidos_hooks import Json
+from eidos_hooks.claude import settings
+from eidos_hooks.claude.fields import field
 
 SMALL, CAP, LARGE = 200_000, 400_000, 1_000_000
 MEASURED, DEFAULT_MODEL = (2, 1, 358), "claude-opus-5-6"
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
-SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
-RULES = ("allow", "deny", "ask")
 SMALL_MODELS = (
     "3 3-5 3-7 haiku-4-5 sonnet-4 sonnet-4-5 sonnet-4-6 opus-4 opus-4-1 opus-4-5 opus-4-6"
 )
@@ -35,30 +34,6 @@ SIZES = (
 )
 
 
-def home() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-
-
-def settings_files(root: str) -> list[str]:
-    """The later file wins."""
-    return [
-        os.path.join(home(), "settings.json"),
-        *(os.path.join(root, x) for x in (SHARED, LOCAL)),
-    ]
-
-
-def settings(paths: list[str]) -> dict[str, Json]:
-    """These files, merged. Claude Code drops one with bad permissions."""
-    merged: dict[str, Json] = {}
-    variables: dict[str, Json] = {}
-    for found in map(files.read_object, paths):
-        rules = found.get("permissions", {})
-        if isinstance(rules, dict) and all(isinstance(rules.get(x, []), list) for x in RULES):
-            merged.update(found)
-            variables.update(field(found, dict, "env"))
-    return {**merged, "env": variables}
-
-
 def family(model: str) -> str:
     """us.anthropic.claude-opus-4-7-v1:0 is opus-4-7. Empty for other makers' models."""
     plain = "".join(sign if sign.isalnum() else "-" for sign in model.lower())
@@ -72,7 +47,7 @@ class Window:
     """`tokens` is the divisor, `source` says why, and `compacts_at` is None if it never does."""
 
     def __init__(self, root: str, override: Json, reply: Json, size: int, started: str) -> None:
-        self.settings = settings(settings_files(root))
+        self.settings = settings.merged(settings.paths(root))
         model, version = reply.model, reply.version or (MEASURED if size else (0,))
         self.assumed = False
         self.tokens, self.source = size, f"the size of {model or 'the model'}"

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from eidos_hooks import files
-from eidos_hooks.claude import settings, window
-from eidos_hooks.claude.events import EVENTS, field, objects
-from eidos_hooks.claude.window import CAP, LOCAL, PERCENT, SHARED
+from eidos_hooks.claude import settings, settings_file
+from eidos_hooks.claude.events import EVENTS
+from eidos_hooks.claude.fields import field, objects
+from eidos_hooks.claude.settings import LOCAL, SHARED
+from eidos_hooks.claude.window import CAP, PERCENT
 from eidos_hooks.config import Config
-from eidos_hooks.files import BadFileError
-from eidos_hooks.jsontext import Document
+from eidos_hooks.project import files
+from eidos_hooks.text.errors import BadFileError
+from eidos_hooks.text.jsontext import Document
 
 # Our command, changed or not, or one that runs our script as a hook and does nothing else.
 OURS = re.compile(
@@ -75,7 +77,8 @@ def commands(found: dict[str, Any]) -> dict[str, str]:
 def is_wired(root: str, name: str) -> bool:
     try:
         return any(
-            is_ours(hook) for *_, hook in settings.entries(settings.load(root, name).value())
+            is_ours(hook)
+            for *_, hook in settings_file.entries(settings_file.load(root, name).value())
         )
     except BadFileError:
         return False
@@ -90,17 +93,17 @@ def wire(root: str, document: Document, config: Config) -> None:
     """Give it the config file alone, since the environment is one person's, for one moment."""
     set_hooks(document, list(EVENTS))
     # The local file must not hide what the user has set. The shared one is the same for everyone.
-    home, shared, _ = window.settings_files(root)
+    home, shared, _ = settings.paths(root)
     local = document.name == LOCAL
     taken = local and has_foreign_status_line(files.read_object(shared))
-    set_status_line(document, config["status_line"] and not taken)
-    set_compaction(document, config["compact_at"], window.settings([home, shared] if local else []))
+    set_status_line(document, config.status_line and not taken)
+    set_compaction(document, config.compact_at, settings.merged([home, shared] if local else []))
 
 
 def hidden_values(root: str) -> list[str]:
     """The values in the home settings that compact_at overrules in this project."""
-    paths = window.settings_files(root)
-    home, merged = window.settings(paths[:1]), window.settings(paths)
+    paths = settings.paths(root)
+    home, merged = settings.merged(paths[:1]), settings.merged(paths)
     receipt = field(merged, str, "env", RECEIPT).split()
     own, used = ({WINDOW: x.get(WINDOW), PERCENT: x["env"].get(PERCENT)} for x in (home, merged))
     return [
@@ -118,7 +121,7 @@ def unwire(document: Document) -> None:
 
 def set_hooks(document: Document, events: list[str]) -> None:
     found, kept, surplus = document.value(), set(), []
-    for event, g, h, hook in settings.entries(found):
+    for event, g, h, hook in settings_file.entries(found):
         sound = event in events and hook == entry(event)
         if sound and event not in kept and found["hooks"][event][g].get("matcher", "") in ("", "*"):
             kept.add(event)

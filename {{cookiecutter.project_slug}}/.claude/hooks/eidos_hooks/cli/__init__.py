@@ -6,7 +6,7 @@ import os
 import sys
 
 from eidos_hooks import COMMAND, VERSION
-from eidos_hooks.files import BadFileError
+from eidos_hooks.text.errors import BadFileError
 
 JSON = {"--json": "print JSON"}
 DRY = {"--dry-run": "print the change and make none"}

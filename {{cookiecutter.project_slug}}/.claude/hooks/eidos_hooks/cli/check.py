@@ -15,8 +15,9 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eidos_hooks import config, files, store
+from eidos_hooks import config
 from eidos_hooks.claude import samples
+from eidos_hooks.project import files, store
 
 # What finding and starting Python can need, version managers included.
 PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
@@ -44,7 +45,7 @@ def run(root: str, commands: dict[str, str], delivery: str) -> list[Result]:
         shutil.copytree(hooks / "eidos_hooks", copy / ".claude/hooks/eidos_hooks")
         shutil.copy(hooks / "eidos.py", copy / ".claude/hooks")
         (copy / "eidos").mkdir()
-        switches = [f"{key}: true" for key, (kind, _, _) in config.KEYS.items() if kind == "switch"]
+        switches = [f"{key}: true" for key in config.SWITCHES]
         (copy / config.FILE).write_text("\n".join([*switches, f"context_delivery: {delivery}"]))
         environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         environment.update(CLAUDE_PROJECT_DIR=copy.as_posix(), CLAUDE_CONFIG_DIR=folder)

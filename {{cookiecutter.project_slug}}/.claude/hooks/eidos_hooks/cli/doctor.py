@@ -13,15 +13,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eidos_hooks import COMMAND, VERSION, documents, files, library, store
-from eidos_hooks.claude import history, meter, settings, transcript, window, wiring
-from eidos_hooks.claude.events import EVENTS, field
+from eidos_hooks import COMMAND, VERSION
+from eidos_hooks.claude import history, meter, settings, settings_file, transcript, window, wiring
+from eidos_hooks.claude.events import EVENTS
+from eidos_hooks.claude.fields import field
 from eidos_hooks.cli import check, paint
-from eidos_hooks.config import FILE, KEYS, Config, spell
+from eidos_hooks.config import FILE, KEYS, SWITCHES, Config, spell
+from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
-from eidos_hooks.files import BadFileError
-from eidos_hooks.jsontext import Document
-from eidos_hooks.state import State
+from eidos_hooks.project import documents, files, library, store
+from eidos_hooks.text.errors import BadFileError
+from eidos_hooks.text.jsontext import Document
 
 FAULT, WARNING = "fault", "warning"
 WEEK = 7 * 86400
@@ -36,9 +38,9 @@ class Finding(NamedTuple):
 def run(root: str, arguments: Namespace) -> int:
     config = Config(root, os.environ)
     commands = wiring.commands(files.read_object(os.path.join(root, wiring.target(root))))
-    results = check.run(root, commands, config["context_delivery"])
+    results = check.run(root, commands, config.context_delivery)
     errors = _recent_errors(root)
-    merged = window.settings(window.settings_files(root))
+    merged = settings.merged(settings.paths(root))
     findings = [*_project(root, config), *_settings(root, merged), *_wiring(root, merged)]
     findings += _library(root)
     fix = "Check that python3 is 3.9 or later, then generate the project again."
@@ -52,8 +54,8 @@ def run(root: str, arguments: Namespace) -> int:
     report = {
         "ok": all(finding.level != FAULT for finding in findings),
         "version": VERSION,
-        "features": {k: config.on(*needs.get(k, (k,))) for k in KEYS if KEYS[k][0] == "switch"},
-        "settings": {key: config[key] for key in KEYS if KEYS[key][0] != "switch"},
+        "features": {k: all(config.value(KEYS[x]) for x in needs.get(k, (k,))) for k in SWITCHES},
+        "settings": {key: config.value(KEYS[key]) for key in KEYS if key not in SWITCHES},
         "window": _window(root, config),
         "events": [result._asdict() for result in results],
         "errors": errors,
@@ -107,41 +109,41 @@ def _project(root: str, config: Config) -> Iterator[Finding]:
 
 def _settings(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
     overruled = merged.get("disableAllHooks") is False
-    for name in (window.settings_files(root)[0], window.SHARED, window.LOCAL):
+    for name in (settings.paths(root)[0], settings.SHARED, settings.LOCAL):
         try:
-            document = settings.load(root, name)
+            document = settings_file.load(root, name)
         except BadFileError as error:
             yield Finding(FAULT, error.problem, error.fix)
             continue
         yield from (Finding(WARNING, x.problem, x.fix) for x in document.duplicates())
-        for event, *_, hook in settings.entries(document.value()):
+        for event, *_, hook in settings_file.entries(document.value()):
             if "eidos.py hook" in str(hook).replace('"', "") and not wiring.is_ours(hook):
                 problem = f"{name}: a command of yours for {event} runs our hook a second time."
                 yield Finding(WARNING, problem, "Take that part out of it.")
-        for hazard in settings.hazards(document):
+        for hazard in settings_file.hazards(document):
             if not (overruled and "disableAllHooks" in hazard.problem):
                 yield Finding(FAULT, hazard.problem, hazard.fix)
 
 
 def _wiring(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
     config = Config(root, {})
-    fix = f"Put your value into {window.LOCAL}, or set compact_at to null and run: {COMMAND} wire"
+    fix = f"Put your value into {settings.LOCAL}, or set compact_at to null and run: {COMMAND} wire"
     yield from (Finding(WARNING, problem, fix) for problem in wiring.hidden_values(root))
-    for name in (window.SHARED, window.LOCAL):
+    for name in (settings.SHARED, settings.LOCAL):
         if name == wiring.target(root) or wiring.is_wired(root, name):
             try:
-                problems = list(_differences(root, settings.load(root, name), config))
+                problems = list(_differences(root, settings_file.load(root, name), config))
             except BadFileError:
                 continue  # Reported with the other faults of the file.
-            fix = f"Run: {COMMAND} wire" + " --local" * (name == window.LOCAL)
+            fix = f"Run: {COMMAND} wire" + " --local" * (name == settings.LOCAL)
             yield from (Finding(FAULT, f"{name}: {problem}.", fix) for problem in problems)
         own = wiring.has_foreign_status_line(files.read_object(os.path.join(root, name)))
-        if config["status_line"] and own:
+        if config.status_line and own:
             fix = f"To get the meter, move yours to your home settings and run: {COMMAND} wire"
             yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
     percent = field(merged, dict, "env").get(window.PERCENT)
-    if config["compact_at"] and percent and str(percent) != str(config["compact_at"]):
-        problem = f"compact_at is {config['compact_at']}, but {window.PERCENT} is {percent}."
+    if config.compact_at and percent and str(percent) != str(config.compact_at):
+        problem = f"compact_at is {config.compact_at}, but {window.PERCENT} is {percent}."
         yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {COMMAND} wire")
 
 
@@ -158,7 +160,7 @@ def _differences(root: str, document: Document, config: Config) -> Iterator[str]
         yield f"our entry is missing, stale or doubled for {', '.join(events)}"
     for key, theirs in (("status_line", ["statusLine"]), ("compact_at", ["env", wiring.WINDOW])):
         if any(before.get(name) != after.get(name) for name in theirs):
-            yield f"it disagrees with `{key}: {spell(config[key])}` in {FILE}"
+            yield f"it disagrees with `{key}: {spell(config.value(KEYS[key]))}` in {FILE}"
 
 
 def _library(root: str) -> Iterator[Finding]:
@@ -189,7 +191,7 @@ def _window(root: str, config: Config) -> dict[str, Any]:
     )
     stand_in.version = window.MEASURED
     found = meter.window(root, config, state, reply or stand_in)
-    assumed = config["context_window"] == "auto" and (found.assumed or not reply)
+    assumed = config.context_window == "auto" and (found.assumed or not reply)
     note = " (assumed)" if reply else " (assumed until a session has a reply)"
     return {
         "tokens": found.tokens,

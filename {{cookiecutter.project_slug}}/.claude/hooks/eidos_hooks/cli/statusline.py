@@ -6,12 +6,14 @@ import json
 import os
 import sys
 
-from eidos_hooks import dispatch, files
-from eidos_hooks.claude import meter, transcript, window
-from eidos_hooks.claude.events import Event, field
+from eidos_hooks import dispatch
+from eidos_hooks.claude import meter, settings, transcript, window
+from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.fields import field
 from eidos_hooks.cli import paint
 from eidos_hooks.config import Config
-from eidos_hooks.state import State
+from eidos_hooks.core.state import State
+from eidos_hooks.project import files
 
 COLOURS = ((85, 31), (70, 33), (0, 32))
 
@@ -30,7 +32,7 @@ def run(root: str) -> int:
 
 def _theirs(root: str, data: bytes) -> str:
     """A project's status line hides the one in the home settings, so we run that too."""
-    home = files.read_object(window.settings_files(root)[0])
+    home = files.read_object(settings.paths(root)[0])
     command = field(home, str, "statusLine", "command")
     if not command or os.environ.get("EIDOS_IN_STATUS_LINE"):
         return ""
@@ -47,7 +49,7 @@ def _theirs(root: str, data: bytes) -> str:
 
 def _ours(root: str, data: bytes) -> str:
     event, config = Event("Stop", json.loads(data)), Config(root, os.environ)
-    if not (config["status_line"] and os.path.isdir(os.path.join(root, "eidos"))):
+    if not (config.status_line and os.path.isdir(os.path.join(root, "eidos"))):
         return ""
     state = State(root, event.session)
     try:
@@ -69,7 +71,7 @@ def _compare(root: str, event: Event, config: Config, state: State) -> window.Re
     reply = transcript.newest(event.transcript) or transcript.Reply({})
     reply.model = event.model or reply.model
     ours = window.Reading(tokens, meter.window(root, config, state, reply, event.size))
-    if event.percent is None or config["context_window"] != "auto":
+    if event.percent is None or config.context_window != "auto":
         return ours
     theirs = window.Reading(tokens, ours.window, event.percent)
     told_tokens, told_percent = state.session.get("reading", (0, 0))

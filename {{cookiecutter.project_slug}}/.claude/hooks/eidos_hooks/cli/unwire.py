@@ -7,17 +7,18 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from eidos_hooks import MARK, store
-from eidos_hooks.claude import settings, wiring
-from eidos_hooks.claude.window import LOCAL, SHARED
+from eidos_hooks import MARK
+from eidos_hooks.claude import settings_file, wiring
+from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.cli.wire import save
+from eidos_hooks.project import backups
 
 SHARED_FOLDERS = (".claude/commands/eidos-*.md", ".github/workflows/eidos.yml")
 
 
 def run(root: str, arguments: Namespace) -> int:
     names = [LOCAL] if arguments.local and not arguments.purge else [SHARED, LOCAL]
-    documents = [settings.load_to_edit(root, x) for x in names if Path(root, x).exists()]
+    documents = [settings_file.load_to_edit(root, x) for x in names if Path(root, x).exists()]
     for document in documents:
         before = document.text
         wiring.unwire(document)
@@ -33,12 +34,12 @@ def run(root: str, arguments: Namespace) -> int:
 def _purge(root: Path, *, dry_run: bool) -> None:
     ours = [root / ".claude/hooks/eidos.py", root / ".claude/hooks/eidos_hooks"]
     ours += [x for pattern in SHARED_FOLDERS for x in root.glob(pattern) if MARK in x.read_bytes()]
-    backup = Path(store.FOLDER, "backups", store.stamp())
+    backup = backups.new_folder()
     for path in ours:
         name = path.relative_to(root).as_posix()
         print(f"Would remove {name}" if dry_run else f"Removed {name}")
         if not dry_run:
-            shutil.move(path, store.path(str(root), *backup.parts[1:], name))
+            shutil.move(path, backups.place(str(root), backup, name))
             with contextlib.suppress(OSError):  # Only folders that are now empty go.
                 path.parent.rmdir()
                 path.parent.parent.rmdir()

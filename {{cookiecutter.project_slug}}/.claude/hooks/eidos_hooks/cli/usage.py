@@ -8,12 +8,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from eidos_hooks import records
 from eidos_hooks.claude import history, meter, transcript
-from eidos_hooks.claude.events import field
+from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.window import Reading
 from eidos_hooks.config import Config
-from eidos_hooks.state import State
+from eidos_hooks.core.state import State
+from eidos_hooks.project import records
 
 WIDTH = 40
 

@@ -7,12 +7,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from eidos_hooks import files, store
-from eidos_hooks.claude import settings, wiring
-from eidos_hooks.claude.window import LOCAL
+from eidos_hooks.claude import settings_file, wiring
+from eidos_hooks.claude.settings import LOCAL
 from eidos_hooks.config import Config
-from eidos_hooks.files import BadFileError
-from eidos_hooks.jsontext import Document
+from eidos_hooks.project import backups, files
+from eidos_hooks.text.errors import BadFileError
+from eidos_hooks.text.jsontext import Document
 
 
 def run(root: str, arguments: Namespace) -> int:
@@ -21,14 +21,14 @@ def run(root: str, arguments: Namespace) -> int:
     for problem, fix in config.problems:
         print(f"warning: {problem} {fix}", file=sys.stderr)
     try:
-        document = settings.load_to_edit(root, name)
+        document = settings_file.load_to_edit(root, name)
     except BadFileError:
         if not arguments.force:
             raise
         document = Document(name, "")
     wiring.wire(root, document, config)
     save(root, document, dry_run=arguments.dry_run)
-    for hazard in (*settings.hazards(document), *wiring.hidden_values(root)):
+    for hazard in (*settings_file.hazards(document), *wiring.hidden_values(root)):
         print(f"warning: {hazard}", file=sys.stderr)
     return 0
 
@@ -42,6 +42,6 @@ def save(root: str, document: Document, *, dry_run: bool) -> None:
         sides = (data.decode("utf-8", "replace").splitlines() for data in (old, new))
         print(*difflib.unified_diff(next(sides), next(sides), name, name, lineterm=""), sep="\n")
     else:
-        kept = f" The earlier one is in {store.back_up(root, name, old)}" if old else ""
+        kept = f" The earlier one is in {backups.save(root, name, old)}" if old else ""
         files.rewrite(str(path), new)
         print(f"Wrote {name}.{kept}")

@@ -2,8 +2,8 @@
 
 import re
 
-from eidos_hooks import records, store
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import records, store
 
 
 def on_tool(hook: Hook) -> None:

@@ -17,5 +17,5 @@ def on_prompt(hook: Hook) -> Says:
         yield Say("hold", paused if session["paused"] else "eidos has resumed in this session.")
     elif command in NEEDS and session.get("paused"):
         yield Say("hold", "eidos is paused in this session. Type /eidos-pause to resume.")
-    elif command in NEEDS and not hook.config[NEEDS[command]]:
+    elif command in NEEDS and not hook.config.is_on(NEEDS[command], default=True):
         yield Say("hold", f"{command} is off. Set `{NEEDS[command]}: true` in {FILE}.")

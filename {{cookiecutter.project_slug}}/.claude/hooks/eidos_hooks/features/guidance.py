@@ -2,9 +2,10 @@
 
 import os
 
-from eidos_hooks import files, say
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import files
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 FOLDERS = (".claude/hooks/eidos_hooks/inject/feature", "eidos/inject/feature")  # The later wins.
 
@@ -24,10 +25,12 @@ def on_start(hook: Hook) -> Says:
     texts = {}
     for key, path in paths.items():
         place = os.path.join(hook.root, path)
-        if hook.config.on(key) and (path.startswith(FOLDERS[0]) or files.inside(hook.root, place)):
+        if hook.config.is_on(key, default=True) and (
+            path.startswith(FOLDERS[0]) or files.inside(hook.root, place)
+        ):
             try:
                 texts[path] = files.read_text(place).strip()
             except OSError as error:
                 yield Say("show", f"eidos: {path} is left out: {error.strerror}.")
     room = hook.room // 2 if hook.event.compacted else hook.room  # Recall needs the other half.
-    yield Say("tell", say.pack({path: text for path, text in texts.items() if text}, room)[0])
+    yield Say("tell", fitting.pack({path: text for path, text in texts.items() if text}, room)[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from eidos_hooks import Json, say
 from eidos_hooks.claude.session import Hook
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 ROUNDS, MOST_ROUNDS, IDLE_ROUNDS, TASK_LIMIT = 20, 1000, 3, 6000
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
@@ -42,7 +43,7 @@ def _parse(text: str) -> dict[str, Json]:
         raise ValueError("--until takes a text of up to 200 characters")
     if not text or text.startswith("--"):
         raise ValueError(f"{text.split()[0][:40]} is no option" if text else "there is no task")
-    if say.size(text) > TASK_LIMIT:
+    if fitting.size(text) > TASK_LIMIT:
         raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
     return {"task": text, "until": options["until"], "most": most, "round": 1, "idle": 1}
 
@@ -57,7 +58,7 @@ def on_stop(hook: Hook) -> Says:
     loop = hook.state.turn.get("loop")
     if not loop or hook.overtaken or hook.answering == "reading":
         return
-    from eidos_hooks import prose
+    from eidos_hooks.text import prose
 
     if hook.worked and prose.has_line(hook.event.reply, f"<promise>{loop['until']}</promise>"):
         why = f"the task is done, in round {loop['round']}"

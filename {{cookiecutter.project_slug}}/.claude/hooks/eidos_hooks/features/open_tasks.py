@@ -4,6 +4,7 @@ from eidos_hooks import say
 from eidos_hooks.claude import tasks
 from eidos_hooks.claude.session import Hook
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 TRIES = 3  # With no change in the list.
 MOST = 20  # For one prompt, since a list can change for ever.
@@ -16,7 +17,7 @@ def on_results(hook: Hook) -> None:
 
 
 def on_stop(hook: Hook) -> Says:
-    from eidos_hooks import prose
+    from eidos_hooks.text import prose
 
     event, session, turn = hook.event, hook.state.session, hook.state.turn
     if hook.worked:
@@ -27,11 +28,11 @@ def on_stop(hook: Hook) -> Says:
         return
     unfinished = tasks.unfinished(hook, session.get("todos", []))
     ready = [task for task in unfinished if not task.blocked]
-    version = say.digest(repr([vars(task) for task in unfinished]))
+    version = fitting.digest(repr([vars(task) for task in unfinished]))
     tries = session["tries"] if session.get("tried") == version else 0
     sent = turn.get("sent_on", 0)
     if ready and tries < TRIES and sent < MOST:
-        names = "\n".join(f"- {say.clip(task.subject, 150)}" for task in ready[:20])
+        names = "\n".join(f"- {fitting.clip(task.subject, 150)}" for task in ready[:20])
         yield Say(
             "ask",
             say.text("open-tasks", names=names),

@@ -14,7 +14,7 @@ def on_prompt(hook: Hook) -> Says:
     reading, session = hook.reading(), hook.state.session
     if not reading or "queued" in hook.state.turn:  # By its delivery the figure would be old.
         return
-    if hook.event.headless or hook.config["context_delivery"] == "quiet":
+    if hook.event.headless or hook.config.context_delivery == "quiet":
         yield Say("tell", reading.label)
     observed = session.get("observed_window")  # By the status line, where it differs from ours.
     doubt = "window-differs" if observed else "window-assumed" if reading.window.assumed else ""

@@ -2,9 +2,10 @@
 
 import os
 
-from eidos_hooks import files, say
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import files
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 NAMES = ("readme.md", "readme.rst", "readme.txt", "readme")
 START = 800
@@ -19,6 +20,6 @@ def on_tool(hook: Hook) -> Says:
             place = os.path.join(checkout, path)
             if name.lower() in NAMES and os.path.isfile(place) and files.inside(checkout, place):
                 if path != file and (text := files.read_text(place, 8 << 20).strip()):
-                    start = f"The start of {path}:\n{say.clip(text, START)}"
-                    yield Say("note", start, path, say.digest(text))
+                    start = f"The start of {path}:\n{fitting.clip(text, START)}"
+                    yield Say("note", start, path, fitting.digest(text))
                 return

@@ -3,9 +3,11 @@
 import re
 import time
 
-from eidos_hooks import records, say
+from eidos_hooks import say
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import records
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 WEEK = 7 * 86400
 
@@ -33,6 +35,6 @@ def on_start(hook: Hook) -> Says:
     # Each section gets an equal share, and the short ones leave the long ones what they spare.
     room = hook.room
     for done, n in enumerate(sorted(range(len(parts)), key=lambda n: len(parts[n]))):
-        parts[n] = say.clip(parts[n], room // (len(parts) - done) - 2, "… (cut)")
-        room -= say.size(parts[n]) + 2
+        parts[n] = fitting.clip(parts[n], room // (len(parts) - done) - 2, "… (cut)")
+        room -= fitting.size(parts[n]) + 2
     yield Say("tell", "\n\n".join(parts))

@@ -6,9 +6,11 @@ import os
 import re
 import sys
 
-from eidos_hooks import Json, globs, library
+from eidos_hooks import Json
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import library
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import globs
 
 MOST_WORDS, SECONDS = 200, 1
 SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))

@@ -14,7 +14,7 @@ LAG = 0.15  # For the newest request to reach the transcript.
 def on_prompt(hook: Hook) -> Says:
     reading, session = hook.reading(), hook.state.session
     armed = hook.event.typed and session.get("guarded_start") != session.get("starts", 0)
-    if armed and reading and reading.reached(hook.config["guardian_threshold"]):
+    if armed and reading and reading.reached(hook.config.guardian_threshold):
         session["guarded_start"] = session.get("starts", 0)
         path = _save(hook, "guardian")
         yield Say("tell", say.text("guardian", label=reading.label, room=reading.room, path=path))
@@ -28,8 +28,8 @@ def on_compact(hook: Hook) -> Says:
 
 
 def _save(hook: Hook, kind: str) -> str:
-    from eidos_hooks import records
     from eidos_hooks.claude import history, tasks
+    from eidos_hooks.project import records
 
     past = history.History(hook.event.transcript, hook.event.prompt)
 

@@ -1,8 +1,10 @@
 """Gives the model the tldr of each spec whose Mapping names the file in hand."""
 
-from eidos_hooks import globs, library, say
+from eidos_hooks import say
 from eidos_hooks.claude.session import Hook
+from eidos_hooks.project import library
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import globs
 
 
 def on_tool(hook: Hook) -> Says:

@@ -2,9 +2,9 @@
 
 import os
 
-from eidos_hooks import say
 from eidos_hooks.claude.session import Hook
 from eidos_hooks.say import Say, Says
+from eidos_hooks.text import fitting
 
 MOST = 2000
 
@@ -15,7 +15,7 @@ def _real(hook: Hook, file: str) -> str:
 
 def on_results(hook: Hook) -> None:
     new = [_real(hook, call.file) for call in hook.event.calls if call.file and call.succeeded()]
-    known = hook.state.session.get("known", []) + [say.digest(path) for path in new]
+    known = hook.state.session.get("known", []) + [fitting.digest(path) for path in new]
     hook.state.session["known"] = list(dict.fromkeys(known))[-MOST:]
 
 
@@ -23,5 +23,5 @@ def on_tool(hook: Hook) -> Says:
     call = hook.event.call
     if call.replaces and not hook.event.headless:
         path = _real(hook, call.file)
-        if os.path.isfile(path) and say.digest(path) not in hook.state.session.get("known", []):
+        if os.path.isfile(path) and fitting.digest(path) not in hook.state.session.get("known", []):
             yield Say("confirm", f"eidos: this replaces {call.file}, which Claude has not opened.")

@@ -7,7 +7,8 @@ import os
 import sys
 import time
 
-from eidos_hooks import Json, files
+from eidos_hooks import Json
+from eidos_hooks.project import files
 
 FOLDER = ".eidos"
 ERRORS = "errors.jsonl"
@@ -70,13 +71,6 @@ def stamp() -> str:
     """The time in UTC for a file's name. Later ones sort later."""
     now = time.time()
     return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now)) + f"-{int(now % 1 * 1e6):06d}"
-
-
-def back_up(root: str, name: str, data: bytes) -> str:
-    """Saves a copy of a project's file, and says where."""
-    place = path(root, "backups", stamp(), name)
-    files.write(place, data)
-    return os.path.relpath(place, root)
 
 
 def first_failure(session: str) -> bool | None:

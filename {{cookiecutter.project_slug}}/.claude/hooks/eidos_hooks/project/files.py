@@ -1,4 +1,4 @@
-"""Reading files as people save them, and writing files whole or not at all."""
+"""Reads files as people save them, and writes files whole or not at all."""
 
 from __future__ import annotations
 
@@ -8,16 +8,7 @@ import stat
 
 from eidos_hooks import Json
 
-BINARY = getattr(os, "O_BINARY", 0)
-MARKS = ((b"\xef\xbb\xbf", "utf-8"), (b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
-
-
-class BadFileError(ValueError):
-    """A file that we cannot use, with the place and the fix."""
-
-    def __init__(self, path: str, line: int, problem: str, fix: str) -> None:
-        self.problem, self.fix = f"{path}:{line}: {problem}.", fix
-        super().__init__(f"{self.problem} {fix}")
+BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line ends.
 
 
 def read(path: str, limit: int) -> bytes:
@@ -31,19 +22,13 @@ def read(path: str, limit: int) -> bytes:
         return file.read()
 
 
-def encoding(data: bytes) -> str:
-    marked = [name for mark, name in MARKS if data.startswith(mark)]
-    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(b"\0", 0, 2), "utf-8")
-    return marked[0] if marked else unmarked
-
-
 def read_text(path: str, limit: int = 1 << 20) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
     data = read(path, limit)
     try:
-        text = data.decode(encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding(data) == "utf-8" else encoding(data), "replace")
-        text = text.removeprefix("\xef\xbb\xbf")
+        text = data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -57,6 +42,7 @@ def read_object(path: str) -> dict[str, Json]:
 
 
 def write(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Goes through a temporary file, so that no reader sees a part of it."""
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
@@ -71,11 +57,13 @@ def write(path: str, data: bytes, mode: int = 0o600) -> None:
 def rewrite(path: str, data: bytes) -> None:
     """Writes one of the user's files, keeping its mode and any link to it."""
     path = os.path.realpath(path)
-    mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else None
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    write(path, data, 0o666 if mode is None else mode)
-    if mode is not None:
-        os.chmod(path, mode)  # The umask may have narrowed it.
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        write(path, data, 0o666)
+        return
+    mode = stat.S_IMODE(os.stat(path).st_mode)
+    write(path, data, mode)
+    os.chmod(path, mode)  # The umask may have narrowed it.
 
 
 def remove(path: str) -> None:
@@ -86,6 +74,7 @@ def remove(path: str) -> None:
 
 
 def names(folder: str) -> list[str]:
+    """What a folder holds, sorted. Nothing if it cannot be read."""
     try:
         return sorted(os.listdir(folder))
     except OSError:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from eidos_hooks import Json, files, flatyaml, globs, prose, say
-from eidos_hooks.files import BadFileError
+from eidos_hooks import Json
+from eidos_hooks.project import files
+from eidos_hooks.text import fitting, flatyaml, globs, prose
+from eidos_hooks.text.errors import BadFileError
 
 LIMIT = 1 << 20
 CONDITIONS = ("tools", "paths", "pattern", "prompt")
@@ -22,7 +24,7 @@ def read(root: str, path: str) -> dict[str, Json]:
         return {"fault": [f"{path}: {error.strerror}.", "Make it a short text file."]}
     except BadFileError as error:
         return {"fault": [error.problem, error.fix]}
-    return {**found, "version": say.digest(text)}
+    return {**found, "version": fitting.digest(text)}
 
 
 def _rule(path: str, text: str) -> dict[str, Json]:
@@ -32,7 +34,7 @@ def _rule(path: str, text: str) -> dict[str, Json]:
     entries, stray = flatyaml.parse(header)
     if stray:
         raise BadFileError(path, stray[0], "this line has no key", "Write it as `key: value`.")
-    rule: dict[str, Json] = {"text": say.clip(body.strip(), 8000)}
+    rule: dict[str, Json] = {"text": fitting.clip(body.strip(), 8000)}
     for key, (value, line) in entries.items():
         if key in CONDITIONS:
             try:
@@ -83,6 +85,6 @@ def _spec(text: str) -> dict[str, Json]:
     if not isinstance(tldr, str):  # A sentence that YAML would not take, say for its colon.
         tldr = text.split("\n")[line - 1].partition(":")[2].strip()
     return {
-        "text": say.clip(tldr, 500) or "(no tldr)",
+        "text": fitting.clip(tldr, 500) or "(no tldr)",
         "paths": [pattern for link in mapping(body) for pattern in patterns(link)],
     }

@@ -6,7 +6,8 @@ import json
 import os
 import time
 
-from eidos_hooks import Json, files, store
+from eidos_hooks import Json
+from eidos_hooks.project import files, store
 
 FORMAT = 1
 KEEP_SECONDS, KEEP_SESSIONS = 30 * 86400, 200

@@ -7,7 +7,8 @@ import re
 import time
 from collections.abc import Iterator
 
-from eidos_hooks import files, flatyaml, store
+from eidos_hooks.project import files, store
+from eidos_hooks.text import flatyaml
 
 FORMAT = 1
 KEEP = 50
@@ -43,7 +44,7 @@ def newest_first(root: str) -> Iterator[Record]:
 
 def excerpt(text: str, room: int) -> str:
     """Cleared of secrets before it is cut, since half a secret would not be recognised."""
-    from eidos_hooks.redact import redact
+    from eidos_hooks.text.redact import redact
 
     if len(text) <= room:
         return redact(text)

@@ -6,7 +6,8 @@ import json
 import os
 from collections.abc import Iterator
 
-from eidos_hooks import VERSION, Json, files, store
+from eidos_hooks import VERSION, Json
+from eidos_hooks.project import files, store
 
 SPECS, RULES = "eidos", "eidos/rules"
 
@@ -38,7 +39,7 @@ def load(root: str, folder: str) -> dict[str, Json]:
     if cache.get("version") != VERSION:
         cache = {"marks": {}, "files": {}}
     if cache["marks"] != marks:
-        from eidos_hooks import documents
+        from eidos_hooks.project import documents
 
         same = {path for path, mark in marks.items() if cache["marks"].get(path) == mark}
         cache["files"] = {

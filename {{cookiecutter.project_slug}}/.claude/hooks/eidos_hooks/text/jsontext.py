@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Union
 
-from eidos_hooks.files import BadFileError
+from eidos_hooks.text.errors import BadFileError
 
 Place = tuple[Union[str, int], ...]
 DECODER = json.JSONDecoder()

@@ -1,0 +1,1 @@
+"""What lies on disk in a project: specs, rules, records and the folder .eidos/."""
