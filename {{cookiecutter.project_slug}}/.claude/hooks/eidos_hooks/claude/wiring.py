@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from eidos_hooks.claude import settings, settings_file
-from eidos_hooks.claude.events import EVENTS
+from eidos_hooks.claude.entries import ENTRIES, Entry
 from eidos_hooks.claude.fields import field, objects
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.claude.window import CAP, PERCENT
@@ -21,7 +22,7 @@ OURS = re.compile(
     r"(?:(?:\$?py|\S*python[\d.]*(?:\.exe)?)(?: +-\w+)* +)?"
     r"""["']?(?:\$\{?CLAUDE_PROJECT_DIR\}?["']?/|\./|/[^;&|]*/(?=\S+ +hook ))?"""
     r"""\.claude/hooks/eidos\.py["']?"""
-    r"(?: +(?!doctor|wire|unwire|usage|checkpoints)\w[\w-]*){0,2}(?: +2>/dev/null)?"
+    r"(?: +(?!doctor|wire|unwire|usage|checkpoints)\w[\w-]*){0,3}(?: +2>/dev/null)?"
     r"(?(loop)\).*|(?: *\|\| *(?:true|exit 0))?)"
 )
 # Lists what compact_at put into the file, so that the user's own values can be told apart.
@@ -42,10 +43,32 @@ def command(arguments: str) -> str:
     return f"for py in python3 python; do {run}; done; {last}"
 
 
-def entry(event: str) -> dict[str, Any]:
+def hook_for(entry: Entry) -> dict[str, Any]:
     """Without a statusMessage, the model is sent the whole command with every block."""
-    hook = {"type": "command", "command": command(f"hook {event}")}
-    return {**hook, "timeout": EVENTS[event][1], "statusMessage": "eidos"}
+    return {
+        "type": "command",
+        "command": command(f"hook {entry.words}"),
+        "timeout": entry.timeout,
+        "statusMessage": "eidos",
+    }
+
+
+def group_for(entry: Entry) -> dict[str, Any]:
+    if entry.matcher:
+        return {"matcher": entry.matcher, "hooks": [hook_for(entry)]}
+    return {"hooks": [hook_for(entry)]}
+
+
+def hooks_for(entries: Iterable[Entry] = ENTRIES) -> dict[str, list[dict[str, Any]]]:
+    """The value of `hooks` in a file that has these entries and no others."""
+    hooks: dict[str, list[dict[str, Any]]] = {}
+    for entry in entries:
+        hooks.setdefault(entry.event, []).append(group_for(entry))
+    return hooks
+
+
+def entry(words: str) -> dict[str, Any]:
+    return next(hook_for(entry) for entry in ENTRIES if entry.words == words)
 
 
 STATUS_LINE = {"type": "command", "command": command("statusline")}
@@ -61,14 +84,13 @@ def has_foreign_status_line(found: dict[str, Any]) -> bool:
 
 
 def commands(found: dict[str, Any]) -> dict[str, str]:
-    """The commands in these settings that are exactly ours, by event. No other is ever run."""
-    known = {event: entry(event)["command"] for event in EVENTS}
-    present = {
-        event: text
-        for event, text in known.items()
-        for group in objects(found, "hooks", event)
-        if any(hook.get("command") == text for hook in objects(group, "hooks"))
-    }
+    """The commands in these settings that are exactly ours, by their words. No other is run."""
+    present = {}
+    for entry in ENTRIES:
+        ours = hook_for(entry)["command"]
+        for group in objects(found, "hooks", entry.event):
+            if any(hook.get("command") == ours for hook in objects(group, "hooks")):
+                present[entry.words] = ours
     if field(found, str, "statusLine", "command") == STATUS_LINE["command"]:
         present["statusLine"] = STATUS_LINE["command"]
     return present
@@ -91,7 +113,7 @@ def target(root: str) -> str:
 
 def wire(root: str, document: Document, config: Config) -> None:
     """Give it the config file alone, since the environment is one person's, for one moment."""
-    set_hooks(document, list(EVENTS))
+    set_entries(document, ENTRIES)
     # The local file must not hide what the user has set. The shared one is the same for everyone.
     home, shared, _ = settings.paths(root)
     local = document.name == LOCAL
@@ -116,30 +138,41 @@ def hidden_values(root: str) -> list[str]:
 def unwire(document: Document) -> None:
     set_compaction(document, None, {})
     set_status_line(document, False)
-    set_hooks(document, [])
+    set_entries(document, [])
 
 
 def set_hooks(document: Document, events: list[str]) -> None:
-    found, kept, surplus = document.value(), set(), []
+    set_entries(document, ENTRIES)
+
+
+def set_entries(document: Document, wanted: Iterable[Entry]) -> None:
+    """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
+    found = document.value()
+    missing = list(wanted)
+    surplus = []
     for event, g, h, hook in settings_file.entries(found):
-        sound = event in events and hook == entry(event)
-        if sound and event not in kept and found["hooks"][event][g].get("matcher", "") in ("", "*"):
-            kept.add(event)
-        elif is_ours(hook):
-            surplus.append(("hooks", event, g, "hooks", h))
+        matcher = found["hooks"][event][g].get("matcher", "")
+        matchers = ("", "*") if matcher in ("", "*") else (matcher,)
+        for entry in missing:
+            if entry.event == event and entry.matcher in matchers and hook == hook_for(entry):
+                missing.remove(entry)
+                break
+        else:
+            if is_ours(hook):
+                surplus.append(("hooks", event, g, "hooks", h))
     for place in reversed(surplus):
         # With its group, its event and `hooks`, as far as it was all that they held.
         hooks = document.value()["hooks"]
         sizes = (len(hooks[place[1]][place[2]]["hooks"]), len(hooks[place[1]]), len(hooks))
         depth = next((depth for depth, size in zip((5, 3, 2), sizes) if size > 1), 1)
         document.remove(place[:depth])
-    missing = {event: [{"hooks": [entry(event)]}] for event in events if event not in kept}
     if missing and "hooks" not in document.value():
-        document.add((), missing, "hooks")
+        document.add((), hooks_for(missing), "hooks")
         return
-    for event, groups in missing.items():
+    for event, groups in hooks_for(missing).items():
         if event in document.value()["hooks"]:
-            document.add(("hooks", event), groups[0])
+            for group in groups:
+                document.add(("hooks", event), group)
         else:
             document.add(("hooks",), groups, event)
 
