@@ -45,6 +45,10 @@ def context(answer):
     return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+def asks_for_checkpoint(answer):
+    return "## Goal" in answer.get("reason", "")
+
+
 def tree(folder):
     """Every file and link below a folder, with its content."""
     return {
