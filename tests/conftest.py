@@ -4,6 +4,7 @@ import sys
 import pytest
 
 sys.dont_write_bytecode = True  # Bytecode in the template would be copied into projects.
+pytest.register_assert_rewrite("support")
 
 
 def pytest_addoption(parser):

@@ -1,0 +1,125 @@
+"""A project as release 0.1.0 left it (see tests/released/), and checks that all of it works."""
+
+import json
+import os
+import shutil
+import subprocess
+
+from support.project import (
+    REPOSITORY,
+    SMALL,
+    Project,
+    asks_for_checkpoint,
+    context,
+    reply,
+)
+
+FIXTURE = REPOSITORY / "tests/released/project"
+SETTINGS = json.loads((FIXTURE / ".claude/settings.json").read_text())
+PACKAGE = ".claude/hooks/eidos_hooks"
+RULE = "Never edit a migration that has been applied."
+
+
+class ReleasedProject(Project):
+    """Every event goes through the command in settings.json."""
+
+    @classmethod
+    def copied(cls, root):
+        # With today's dates, or the sessions would be pruned as old.
+        shutil.copytree(FIXTURE, root, copy_function=shutil.copy, dirs_exist_ok=True)
+        project = cls(root)
+        project.write(".eidos/.gitignore", "*\n")
+        project._make_caches_current()
+        return project
+
+    def _make_caches_current(self):
+        """Gives specs and rules the dates that the caches know, which git does not keep."""
+        for cache in self.root.glob(".eidos/cache/*.json"):
+            for name, mark in json.loads(cache.read_text())["marks"].items():
+                modified = int(mark.split()[0])
+                os.utime(self.root / name, ns=(modified, modified))
+
+    def send(self, name, **data):
+        output = self.run(name, **data)
+        assert self.errors() == []
+        if output.startswith("{"):
+            return json.loads(output)
+        return output or {}
+
+    def switch_to(self, session):
+        self.session = session
+        self.transcript = self.root.parent / f"{session}.jsonl"
+
+
+def check_the_config_counts(project):
+    project.switch_to("configured")
+    assert project.stop(39) == {"decision": "block", "reason": "[context used: 39%]"}
+    project.prompt()
+    assert asks_for_checkpoint(project.stop(40, "More is done."))
+
+
+def check_rules_and_specs_are_sent(project):
+    project.switch_to("reading")
+    assert RULE in context(project.tool("Read", file_path="migrations/001.sql"))
+    assert "may hold secrets" in context(project.tool("Read", file_path=".env"))
+    assert "waits for a terminal" in context(project.tool("Bash", command="vim a.py"))
+    assert "what share of its" in context(project.tool("Read", file_path=".eidos-config.yaml"))
+
+
+def check_the_records_come_back(project):
+    project.switch_to("compacted")
+    told = context(project.start("compact"))
+    assert "Use a table, as it reads best." in told
+    assert "Build the parser, and keep it free of regexes." in told
+    for kind in ("checkpoint", "snapshot"):
+        stored = next(FIXTURE.glob(f".eidos/checkpoints/{kind}-*"))
+        body = stored.read_text().partition("---\n\n")[2]
+        assert stored.name in told
+        assert project.cli("checkpoints", stored.name).stdout == body
+
+
+def check_the_pause_holds(project):
+    project.switch_to("paused")
+    assert project.stop(30) == {}
+    assert project.tool("Read", file_path="migrations/001.sql") == {}
+    project.prompt("/eidos-pause")
+    project.prompt()
+    assert project.stop(31)["reason"] == "[context used: 31%]"
+
+
+def check_the_loop_goes_on(project):
+    project.switch_to("looping")
+    project.results()
+    reason = project.stop(14, "Nearly.", again=True)["reason"]
+    assert "4 of 5" in reason
+    assert "make the tests pass" in reason
+    assert "decision" not in project.stop(15, "<promise>GREEN</promise>", again=True)
+
+
+def check_the_status_line_shows(project):
+    project.switch_to("shown")
+    project.append(reply(90_000))
+    window = {
+        **SMALL["context_window"],
+        "used_percentage": 45,
+        "current_usage": {"input_tokens": 90_000},
+    }
+    status = project.event("Status", model={"id": SMALL["model"]}, context_window=window)
+    command = json.loads(project.settings.read_text())["statusLine"]["command"]
+    shown = subprocess.check_output(
+        ["/bin/sh", "-c", command],
+        input=json.dumps(status),
+        env={**os.environ, "CLAUDE_PROJECT_DIR": str(project.root)},
+        encoding="utf-8",
+    )
+    assert "45%" in shown
+
+
+CHECKS = (
+    check_the_config_counts,
+    check_rules_and_specs_are_sent,
+    check_the_records_come_back,
+    check_the_pause_holds,
+    check_the_loop_goes_on,
+    check_the_status_line_shows,
+)
