@@ -19,6 +19,9 @@ NOTIFICATION = (
     "<task-notification>\n<task-id>{}</task-id>\n<status>{}</status>\n</task-notification>"
 )
 CHECKPOINT = "## Goal\nShip the parser.\n\n## Decisions\nUse a table, as it reads best."
+RUNNING = [{"id": "b1", "status": "running"}]  # A Stop's background tasks.
+FIGURE = {"context_window": {"used_percentage": 42}}
+READING = '{"decision": "block", "reason": "[context used: 42%]"}'  # What Stop prints for FIGURE.
 serial = itertools.count()
 
 
@@ -47,6 +50,17 @@ def context(answer):
 
 def asks_for_checkpoint(answer):
     return "## Goal" in answer.get("reason", "")
+
+
+def goes_on(answer):
+    """Whether a Stop sends the model on, for a loop or for open tasks."""
+    reason = answer.get("reason", "")
+    return "Work loop" in reason or "open items" in reason
+
+
+def reading(percent):
+    """The answer to a Stop that has the reading and nothing else."""
+    return {"decision": "block", "reason": f"[context used: {percent}%]"}
 
 
 def tree(folder):
@@ -135,6 +149,15 @@ class Project:
         self.append(reply(int(percent * 2000), text))
         data = {"last_assistant_message": text, "stop_hook_active": again, **SMALL, **data}
         return self.send("Stop", **data)
+
+    def turn(self, percent=10, text="Done."):
+        """A prompt, and the Stop after the model's reply."""
+        self.prompt()
+        return self.stop(percent, text)
+
+    def subagent(self, name, **data):
+        """An event in the life of a subagent, to which the hooks never answer."""
+        assert self.send(name, **{"agent_id": "a1", "agent_type": "helper", **data}) == {}
 
     def tool(self, name, agent="", **given):
         who = {"agent_id": agent, "agent_type": "helper"} if agent else {}
