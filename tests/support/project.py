@@ -10,7 +10,7 @@ from pathlib import Path
 
 from eidos_hooks import dispatch
 from eidos_hooks.claude import wiring
-from eidos_hooks.claude.events import EVENTS, Event
+from eidos_hooks.claude.events import Event
 
 REPOSITORY = Path(__file__).parents[2]
 TREE = REPOSITORY / "{{cookiecutter.project_slug}}"
@@ -86,8 +86,7 @@ class Project:
         shutil.copytree(TREE, root, ignore=shutil.ignore_patterns("__pycache__"))
         project = cls(root)
         project.configure()
-        hooks = {event: [{"hooks": [wiring.entry(event)]}] for event in EVENTS}
-        project.settings.write_text(json.dumps({"hooks": hooks}, indent=2) + "\n")
+        project.settings.write_text(json.dumps({"hooks": wiring.hooks_for()}, indent=2) + "\n")
         return project
 
     def write(self, name, content):
