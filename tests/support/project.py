@@ -10,7 +10,7 @@ from pathlib import Path
 
 from eidos_hooks import dispatch
 from eidos_hooks.claude import wiring
-from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.events import parse
 
 REPOSITORY = Path(__file__).parents[2]
 TREE = REPOSITORY / "{{cookiecutter.project_slug}}"
@@ -111,7 +111,7 @@ class Project:
     def send(self, name, **data):
         """In this process, which is quick. A feature that fails must not pass for a silent one."""
         before = self.errors()
-        output = dispatch.respond(str(self.root), Event(name, self.event(name, **data)))
+        output = dispatch.respond(str(self.root), parse(name, self.event(name, **data)))
         assert self.errors() == before or self.errors_expected
         return json.loads(output) if output.startswith("{") else output or {}
 

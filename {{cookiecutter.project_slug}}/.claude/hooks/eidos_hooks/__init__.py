@@ -4,7 +4,7 @@ Start reading at dispatch.py. Every prompt and tool call pays for what is import
 path of an event keeps clear of typing, pathlib and the like, and imports the rest when needed.
 """
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 COMMAND = "python3 .claude/hooks/eidos.py"
 # In the folders that we share with the user, ours are the files that say so.
 MARK = b"Managed by cookiecutter-eidos"

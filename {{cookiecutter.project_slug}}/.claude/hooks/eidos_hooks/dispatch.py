@@ -6,26 +6,32 @@ import json
 import os
 import sys
 
-from eidos_hooks import COMMAND, say
-from eidos_hooks.claude import replies
-from eidos_hooks.claude.events import Event
-from eidos_hooks.claude.session import Hook
+from eidos_hooks.claude import events, replies
 from eidos_hooks.config import Config
-from eidos_hooks.core import state
-from eidos_hooks.features import FEATURES, STATELESS
+from eidos_hooks.core import meter_memory, tracking
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.feature import READING, Feature, Said
+from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tell
+from eidos_hooks.core.state import State
+from eidos_hooks.features import FEATURES
 from eidos_hooks.project import store
-from eidos_hooks.say import Say
 from eidos_hooks.text import fitting
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.core.feature import Handler
+
 INPUT_LIMIT = 32 << 20
-TOOL_BUDGET = 2000
+# Characters: for the user, for the model, and for the model before a tool call.
 MESSAGE_BUDGET = 1500
-MOST_AGENTS = 100
-SHOWN = ("start", "prompt", "stop")  # Where a message for the user is in place.
-INSTRUCTIONS = ("checkpoint", "loop", "tasks", "nudge")  # The first that is due is sent.
+BUDGET = replies.LIMIT - MESSAGE_BUDGET
+TOOL_BUDGET = 2000
+# The events at which a message for the user is in place.
+SEEN_BY_USER = (events.Start, events.Prompt, events.Stop)
 
 
-def main(root: str, name: str) -> None:
+def main(root: str, name: str, part: str = "") -> None:
+    """Answers the event on standard input. It never fails, and reads the input to its end."""
     data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
     while sys.stdin.buffer.read(1 << 20):
         pass
@@ -34,116 +40,163 @@ def main(root: str, name: str) -> None:
     try:
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
-        event = Event(name, json.loads(data.decode("utf-8", "replace").lstrip("\ufeff")))
-        sys.stdout.buffer.write(respond(root, event).encode("utf-8", "replace"))
+        text = data.decode("utf-8", "replace").removeprefix("\ufeff")
+        reply = respond(root, events.parse(name, json.loads(text), part))
+        sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
         sys.stdout.buffer.flush()
     except Exception as error:
-        log(root, name, "dispatch", error)
+        store.log_error(root, name, "dispatch", error)
 
 
-def log(root: str, event: str, feature: str, error: Exception) -> None:
-    problem = f"{type(error).__name__}: {error}"[:300]
+def respond(root: str, event: events.Event) -> str:
+    state = State(root, event.session)
+    context = Context(root, event, Config(root, os.environ), state)
+    handlers = _load_handlers(event, context)  # Imports are slow, so they come before the lock.
+    state.lock()
     try:
-        store.log(root, store.ERRORS, {"event": event, "feature": feature, "error": problem})
-    except OSError:
-        return  # The user hears of an unwritable .eidos/ in the reply.
-
-
-def respond(root: str, event: Event) -> str:
-    hook = Hook(root, event, Config(root, os.environ), state.State(root, event.session))
-    budget = TOOL_BUDGET if event.kind == "tool" else replies.LIMIT - MESSAGE_BUDGET
-    try:
-        run_features(hook, budget)
-        said = choose_block(hook) if event.kind == "stop" else pack_notes(hook)
-        # PreCompact's reply cannot address the user, so its failure waits for the next event.
-        failure = hook.state.session.pop("unsaved", "") if event.kind in SHOWN else ""
+        context.attempt("session", lambda: _follow(event, context))
+        _run_features(event, context, handlers)
+        context.attempt("session", lambda: _remember_measurement(event, context))
+        outputs = _merge(event, context, context.said)
+        failure = _take_failure(event, state)
     finally:
-        hook.state.save()
-    if hook.state.error:
-        said, failure = without_memory(hook), hook.state.error.strerror
-    if failure and event.kind in SHOWN:
-        first = store.first_failure(event.session)
-        if first or (first is None and event.fresh_start):
-            said.append(Say("show", say.text("unsaved", reason=failure, command=COMMAND)))
-    if event.kind == "start":
-        state.prune(root)
+        state.unlock()
+    if isinstance(state.obstacle, store.BusyError):
+        context.log(state.obstacle, "state")
+    if state.lost_to:
+        # A feature whose changes are lost would say the same at every event.
+        stateless = [said for said in context.said if not said.feature.needs_state]
+        outputs = _merge(event, context, stateless)
+        failure = str(state.lost_to.strerror)
+    if failure and isinstance(event, SEEN_BY_USER):
+        from eidos_hooks.core import unsaved
 
-    def joined(kind: str, room: int, gap: str = "\n\n") -> str:
-        return fitting.clip(gap.join(x.text for x in said if x.kind == kind and x.text), room)
+        outputs += unsaved.notice(event, failure)
+    if isinstance(event, events.Start):
+        from eidos_hooks.project import pruning
 
-    block = joined("hold", budget)
-    return replies.render(
-        event.name,
-        block=block,
-        context="" if block else joined("tell", budget),
-        message=joined("show", MESSAGE_BUDGET, "\n"),
-        confirm=joined("confirm", MESSAGE_BUDGET),
-    )
+        context.attempt("pruning", lambda: pruning.prune_sessions(root))
+    return _render(event, outputs)
 
 
-def run_features(hook: Hook, budget: int) -> None:
-    event = hook.event
-    try:
-        hook.follow()
-    except Exception as error:
-        log(hook.root, event.name, "session", error)
-    hook.room = budget
-    for name, keys, kinds in FEATURES:
-        if event.kind not in kinds or not all(hook.config.is_on(x, default=True) for x in keys):
+def _load_handlers(event: events.Event, context: Context) -> dict[Feature, Handler]:
+    handlers = {}
+    for feature in FEATURES:
+        if type(event) in feature.events and feature.is_on(context.config):
+            try:
+                handlers[feature] = feature.handler(event)
+            except (Exception, SystemExit) as error:
+                context.log(error, feature.name)
+    return handlers
+
+
+def _follow(event: events.Event, context: Context) -> None:
+    """Brings the state up to this event. That happens in a paused session too."""
+
+    def has_room() -> bool:
+        if meter_memory.MeterSession.of(context.state).size:
+            return False  # A version that gives the size also says whose compaction it is.
+        measurement = context.measure()
+        return measurement is not None and not measurement.reached(100)
+
+    declared = [READING, *(feature.instruction for feature in FEATURES)]
+    instructions = {instruction.name: instruction for instruction in declared if instruction}
+    tracking.Tracker(context.state, context.position, instructions).follow(event, has_room)
+    if isinstance(event, events.Start) and event.after_compaction:
+        from eidos_hooks.core import notes
+
+        notes.forget(context)
+    if not context.in_subagent:
+        meter_memory.follow(event, context.state)
+
+
+def _run_features(event: events.Event, context: Context, handlers: dict[Feature, Handler]) -> None:
+    context.room = _budget(event)
+    for feature, handler in handlers.items():
+        if context.state.session.paused and not feature.while_paused:
             continue
-        held = any(x.kind == "hold" for x in hook.said)
-        if held or (hook.state.session.get("paused") and name != "commands"):
+        outputs = _run_feature(event, context, feature, handler)
+        context.said += [Said(feature, output) for output in outputs]
+        if any(isinstance(output, Hold) for output in outputs):
             break
+
+
+def _run_feature(
+    event: events.Event, context: Context, feature: Feature, handler: Handler
+) -> list[Output]:
+    """A feature's outputs. If it fails there are none, and its changes to the state are undone."""
+
+    def collect() -> list[Output]:
+        outputs = []
         try:
-            module = __import__(f"eidos_hooks.features.{name}", fromlist=[event.kind])
-            for said in getattr(module, "on_" + event.kind)(hook) or ():
-                said.feature = name
-                hook.said.append(said)
-                hook.room -= fitting.size(said.text) + 2 if said.kind == "tell" else 0
-        except Exception as error:
-            log(hook.root, event.name, name, error)
-            if isinstance(error, store.UnsavedError):
-                hook.state.session["unsaved"] = str(error)
+            for output in handler(event, context) or ():
+                if not isinstance(output, Output):
+                    raise TypeError(f"it yields a {type(output).__name__}")
+                if isinstance(output, Ask) and not feature.instruction:
+                    raise TypeError("it yields an Ask, but its row has no instruction")
+                if isinstance(output, Tell):
+                    context.room -= output.size + len(fitting.GAP)
+                outputs.append(output)
+        except store.UnsavedError as error:
+            # The disk has failed and not the feature, so what it has done so far stands.
+            context.log(error)
+            context.state.session.unsaved = str(error)
+        return outputs
+
+    context.feature = feature
+    room = context.room
+    outputs = context.attempt(feature.name, collect)
+    if outputs is None:
+        context.room = room
+    return outputs or []
 
 
-def choose_block(hook: Hook) -> list[Say]:
-    """At most one block: the reading, and the first instruction that is due."""
-    event = hook.event
-    offers = {x.about: x for x in hook.said if x.kind == "ask" and not hook.overtaken}
-    going_on = hook.answering != "reading" and ("loop" in offers or "tasks" in offers)
-    due = [offers[x] for x in INSTRUCTIONS if x in offers and (going_on or not event.continued)]
-    readings = [x for x in hook.said if x.kind == "reading"]
-    shown = [x for x in hook.said if x.kind == "show"]
-    if due:
-        hook.state.turn["asked"] = due[0].about
-        for scope, changes in due[0].then.items():
-            getattr(hook.state, scope).update(changes)
-        return [*shown, Say("hold", "\n\n".join(x.text for x in [*readings, due[0]]))]
-    if readings and not event.continued:
-        quiet = event.headless or hook.config.context_delivery == "quiet"
-        readings[0].kind = "show" if quiet else "hold"
-        if not quiet:
-            hook.state.turn["asked"] = "reading"
-        return [*shown, readings[0]]
-    return shown
+def _remember_measurement(event: events.Event, context: Context) -> None:
+    if context.meter:
+        context.meter.remember(event)
 
 
-def pack_notes(hook: Hook) -> list[Say]:
-    """Adds the notes that this agent has not had in their present form, as far as they fit."""
-    notes = {x.about: x for x in hook.said if x.kind == "note"}
-    if not notes:
-        return hook.said
-    agents = hook.state.session.setdefault("sent", {})
-    sent = agents[hook.event.agent] = agents.pop(hook.event.agent, {})
-    if len(agents) > MOST_AGENTS:
-        del agents[next(iter(agents))]  # The one that has been quiet longest.
-    new = {path: x.text for path, x in notes.items() if sent.get(path) != x.version}
-    text, taken = fitting.pack(new, hook.room)
-    sent.update({path: notes[path].version for path in taken})
-    return [*hook.said, Say("tell", text)]
+def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Output]:
+    """Turns each Ask, Reading and Note into what is really sent, and notes that in the state."""
+    outputs = [item.output for item in said]
+    if isinstance(event, events.Stop) or any(isinstance(output, Ask) for output in outputs):
+        from eidos_hooks.core import stop
+
+        if isinstance(event, events.Stop):
+            return stop.choose(event, context, said)
+        # With a prompt, an instruction needs no block.
+        outputs += [Tell(offer.ask.text) for offer in stop.offers(said) if offer.accept(context)]
+    if offered := [output for output in outputs if isinstance(output, Note)]:
+        from eidos_hooks.core import notes
+
+        outputs.append(
+            context.attempt("notes", lambda: notes.deliver(context, offered)) or Tell("")
+        )
+    return outputs
 
 
-def without_memory(hook: Hook) -> list[Say]:
-    """What cannot be remembered would be said for ever, so it is not said at all."""
-    hook.said = [x for x in hook.said if x.feature in STATELESS]
-    return choose_block(hook) if hook.event.kind == "stop" else hook.said
+def _take_failure(event: events.Event, state: State) -> str:
+    """Why a record was lost. That waits in the state for an event at which the user can be told."""
+    if not isinstance(event, SEEN_BY_USER):
+        return ""
+    failure = state.session.unsaved
+    state.session.unsaved = ""
+    return failure
+
+
+def _budget(event: events.Event) -> int:
+    return TOOL_BUDGET if isinstance(event, events.ToolCall) else BUDGET
+
+
+def _render(event: events.Event, outputs: list[Output]) -> str:
+    def joined(kind: type[Output], room: int, gap: str = fitting.GAP) -> str:
+        texts = [output.text for output in outputs if isinstance(output, kind) and output.text]
+        return fitting.clip(gap.join(texts), room)
+
+    return replies.render(
+        event,
+        block=joined(Hold, _budget(event)),
+        context=joined(Tell, _budget(event)),
+        message=joined(Show, MESSAGE_BUDGET, "\n"),
+        confirm=joined(Confirm, MESSAGE_BUDGET),
+    )

@@ -1,112 +1,249 @@
-"""What Claude Code sends to a hook. A missing or mistyped field reads as empty."""
+"""What Claude Code sends to a hook: one class for each kind of event.
+
+A missing or mistyped field reads as empty. An event is never changed once it is parsed.
+"""
 
 from __future__ import annotations
 
 import os
 
 from eidos_hooks import Json
+from eidos_hooks.claude import voices
+from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.fields import field, objects
 
-# Claude Code's events: (our name, seconds that the hook may take)
-EVENTS = {
-    "SessionStart": ("start", 10),
-    "UserPromptSubmit": ("prompt", 5),
-    "PreToolUse": ("tool", 5),
-    "PostToolBatch": ("results", 5),
-    "Stop": ("stop", 10),
-    "PreCompact": ("compact", 10),
-    "SubagentStart": ("agent_start", 5),
-    "SubagentStop": ("agent_stop", 5),
-    "StopFailure": ("failure", 5),
-}
-WRITERS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-# A result has no flag for success, and a refusal can say anything, so these are the successes.
-DONE = ("The file ", "File created", "File unchanged", "<system-reminder>", "Todos have been")
-DONE_IN_NOTEBOOK = ("Updated cell", "Inserted cell", "Deleted cell")
-REJECTED_EDITS = {
-    "String to replace not found": "the text to replace was not found",
-    "Found ": "the text to replace was found several times",
-    "No changes to make": "it would change nothing",
-}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar, Final
+
+# A background task with one of these is doing no work.
+AT_REST = ("completed", "failed", "killed", "stopped", "idle")
 
 
-def is_notification(prompt: str) -> bool:
-    """Background tasks report through prompts that the user did not type."""
-    return prompt.lstrip().startswith("<") and "<task-notification>" in prompt
-
-
-class Call:
-    """A tool call, with its result if it has run."""
+class Figures:
+    """What an event says of the context window. Most events say nothing."""
 
     def __init__(self, data: Json) -> None:
-        self.id: str = field(data, str, "tool_use_id")
-        self.tool: str = field(data, str, "tool_name")
-        self.input = given = field(data, dict, "tool_input")
-        self.result = data.get("tool_response")
-        self.file: str = field(given, str, "file_path") or field(given, str, "notebook_path")
-        self.target: str = self.file or field(given, str, "path")
-        self.url: str = field(given, str, "url")
-        self.command: str = field(given, str, "command")
-        self.writes = self.tool in WRITERS
-        self.replaces = self.tool == "Write"
-        self.in_background = given.get("run_in_background") is True
-
-    def new_text(self) -> str:
-        parts = [self.input, *objects(self.input, "edits")]
-        keys = ("content", "new_string", "new_source")
-        return "\n".join(filter(None, (field(part, str, key) for part in parts for key in keys)))
-
-    def succeeded(self) -> bool:
-        """For tools that read or write a file or the task list. A Read starts with a number."""
-        if not isinstance(self.result, str):
-            return bool(self.result)
-        return self.result.startswith(DONE + DONE_IN_NOTEBOOK) or self.result.lstrip()[:1].isdigit()
-
-    def rejection(self) -> str:
-        """Why an Edit was rejected, if it was for one of the known reasons."""
-        result = self.result if self.writes and isinstance(self.result, str) else ""
-        known = REJECTED_EDITS.items()
-        return next(
-            (why for text, why in known if result.startswith(f"<tool_use_error>{text}")), ""
-        )
+        window = field(data, dict, "context_window")
+        percent: Json = window.get("used_percentage")
+        is_usable = type(percent) in (int, float) and 0 <= percent < 1e6
+        self.model: Final = field(data, str, "model") or field(data, str, "model", "id")
+        self.size: Final = max(field(window, int, "context_window_size"), 0)
+        self.percent: Final[float | None] = percent if is_usable else None
 
 
 class Event:
-    def __init__(self, name: str, data: Json) -> None:
-        self.name, self.kind = name, EVENTS[name][0]
-        session = field(data, str, "session_id")[:100] or "unknown"
-        self.session = "".join(c if c.isascii() and c.isalnum() else "-" for c in session)
-        self.transcript: str = field(data, str, "transcript_path")
-        self.cwd: str = field(data, str, "cwd")
-        self.agent: str = field(data, str, "agent_id")
-        self.agent_type: str = field(data, str, "agent_type")  # Empty for the compaction agent.
-        self.model: str = field(data, str, "model") or field(data, str, "model", "id")
-        self.size: int = max(field(data, int, "context_window", "context_window_size"), 0)
-        given: Json = field(data, dict, "context_window").get("used_percentage")
-        self.percent = given if type(given) in (int, float) and 0 <= given < 1e6 else None
-        self.usage = field(data, dict, "context_window", "current_usage")  # The status line's.
-        self.compacted = field(data, str, "source") == "compact"
-        self.fresh_start = field(data, str, "source") in ("startup", "clear")
-        self.manual = field(data, str, "trigger") == "manual"
-        self.prompt: str = field(data, str, "prompt")
-        self.prompt_id: str = field(data, str, "prompt_id")
-        self.typed = self.kind == "prompt" and not is_notification(self.prompt)
-        self.word = self.prompt.split(None, 1)[0] if self.typed and self.prompt.strip() else ""
-        self.rest = self.prompt.strip()[len(self.word) :].strip()
-        self.call = Call(data)
-        self.calls = [Call(call) for call in objects(data, "tool_calls")]
-        self.reply: str = field(data, str, "last_assistant_message")
-        self.continued = bool(data.get("stop_hook_active"))
-        self.planning = data.get("permission_mode") == "plan"
-        self.background: list[str] | None = None  # Old versions do not say what is running.
-        if "background_tasks" in data:
-            tasks = objects(data, "background_tasks")
-            ended = ("completed", "failed", "killed", "stopped")
-            self.background = [field(t, str, "id") for t in tasks if t.get("status") not in ended]
-        attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")  # From 2.1.300.
-        entry = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
-        self.headless = attended == "0" if attended else entry.startswith("sdk-")
+    """What every kind of event holds."""
 
-    def reports(self, task: str, status: str = "") -> bool:
+    NAME: ClassVar[str]  # Claude Code's name for the kind.
+    HANDLER: ClassVar[str]  # The function that a feature has for it.
+
+    def __init__(self, data: Json) -> None:
+        self.session: Final = file_name(field(data, str, "session_id") or "unknown")
+        self.transcript: Final = field(data, str, "transcript_path")
+        self.cwd: Final = field(data, str, "cwd")
+        self.agent: Final = field(data, str, "agent_id")  # Empty in the main conversation.
+        self.agent_type: Final = field(data, str, "agent_type")  # Empty for the compaction's agent.
+        self.prompt_id: Final = field(data, str, "prompt_id")
+        self.figures: Final = Figures(data)
+        self.headless: Final = _is_headless()
+
+
+class Start(Event):
+    """A session starts, is resumed or cleared, or goes on after a compaction."""
+
+    NAME = "SessionStart"
+    HANDLER = "on_start"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        source = field(data, str, "source")
+        self.after_compaction: Final = source == "compact"
+        self.is_new_conversation: Final = source in ("startup", "clear")
+
+
+class StartPart(Event):
+    """The start after a compaction again, through a further entry. Each entry has its own room."""
+
+    NAME = "SessionStart"
+    HANDLER = "on_start_part"
+
+    def __init__(self, data: Json, part: int) -> None:
+        super().__init__(data)
+        self.part: Final = part  # From 2.
+
+
+class End(Event):
+    """The session is cleared, left for another, or quit."""
+
+    NAME = "SessionEnd"
+    HANDLER = "on_end"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.is_clear: Final = field(data, str, "reason") == "clear"
+
+
+class Expansion(Event):
+    """A slash command is about to be sent. It comes through several entries, one for each part."""
+
+    NAME = "UserPromptExpansion"
+    HANDLER = "on_expansion"
+
+    def __init__(self, data: Json, part: int = 1) -> None:
+        super().__init__(data)
+        self.part: Final = part
+        self.command: Final = "/" + field(data, str, "command_name")
+        self.arguments: Final = field(data, str, "command_args").strip()
+
+
+class Prompt(Event):
+    """A prompt is about to be sent. Not every prompt is the user's."""
+
+    NAME = "UserPromptSubmit"
+    HANDLER = "on_prompt"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self._whole = field(data, str, "prompt")
+        self.is_from_another: Final = voices.is_from_another(self._whole)
+        # What was typed, without an editor's blocks. Empty if a task or an agent sent the prompt.
+        self.text: Final = "" if self.is_from_another else voices.without_additions(self._whole)
+        self.command: Final = "".join(self.text.split(None, 1)[:1])  # The first word.
+        self.arguments: Final = self.text.removeprefix(self.command).strip()
+
+    def reports_end(self, task: str) -> bool:
         """Whether this is the notification that a background task has ended."""
-        return not self.typed and f">{task}<" in self.prompt and f"<status>{status}" in self.prompt
+        return self.is_from_another and f">{task}<" in self._whole and "<status>" in self._whole
+
+    def reports_failure(self, task: str) -> bool:
+        return self.reports_end(task) and "<status>failed" in self._whole
+
+
+class ToolCall(Event):
+    """A tool is about to run."""
+
+    NAME = "PreToolUse"
+    HANDLER = "on_tool"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.call: Final = Call.from_event(data)
+
+
+class ToolResults(Event):
+    """The tool calls of one reply have run, or were rejected."""
+
+    NAME = "PostToolBatch"
+    HANDLER = "on_results"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.calls: Final = [Call.from_event(call) for call in objects(data, "tool_calls")]
+
+
+class Stop(Event):
+    """The model has finished its reply."""
+
+    NAME = "Stop"
+    HANDLER = "on_stop"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.reply: Final = field(data, str, "last_assistant_message")
+        self.follows_block: Final = bool(field(data, dict).get("stop_hook_active"))
+        self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
+        self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
+        crons = objects(data, "session_crons")
+        self.scheduled_prompts: Final = [field(cron, str, "prompt") for cron in crons]
+
+
+class Compact(Event):
+    """A compaction is about to begin."""
+
+    NAME = "PreCompact"
+    HANDLER = "on_compact"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.is_manual: Final = field(data, str, "trigger") == "manual"
+
+
+class AgentStart(Event):
+    NAME = "SubagentStart"
+    HANDLER = "on_agent_start"
+
+
+class AgentStop(Event):
+    NAME = "SubagentStop"
+    HANDLER = "on_agent_stop"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.reply: Final = field(data, str, "last_assistant_message")
+
+
+class Failure(Event):
+    """A turn, or a subagent, has ended in an error of the API."""
+
+    NAME = "StopFailure"
+    HANDLER = "on_failure"
+
+
+class Status(Event):
+    """The input of the status line's command. It is no hook, and no feature gets it."""
+
+    NAME = "statusLine"
+
+    def __init__(self, data: Json) -> None:
+        super().__init__(data)
+        self.usage: Final = field(data, dict, "context_window", "current_usage")
+
+
+KINDS: dict[str, type[Event]] = {
+    kind.NAME: kind
+    for kind in (
+        Start,
+        End,
+        Expansion,
+        Prompt,
+        ToolCall,
+        ToolResults,
+        Stop,
+        Compact,
+        AgentStart,
+        AgentStop,
+        Failure,
+    )
+}
+
+
+def parse(name: str, data: Json, part: str = "") -> Event:
+    """`name` and `part` are the words after `hook` in the entry's command."""
+    if part and name == Start.NAME:
+        return StartPart(data, int(part))
+    if part and name == Expansion.NAME:
+        return Expansion(data, int(part))
+    return KINDS[name](data)
+
+
+def file_name(session_id: str) -> str:
+    """A session's id with nothing in it that could lead out of a folder."""
+    return "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in session_id[:100])
+
+
+def _is_headless() -> bool:
+    attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")  # From 2.1.300.
+    if attended:
+        return attended == "0"
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
+
+
+def _running_tasks(data: Json) -> list[str] | None:
+    if "background_tasks" not in field(data, dict):
+        return None
+    tasks = objects(data, "background_tasks")
+    return [field(task, str, "id") for task in tasks if task.get("status") not in AT_REST]
+
+
+EVENTS = list(KINDS)[:1] + list(KINDS)[3:]

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 
 from eidos_hooks import Json
 from eidos_hooks.claude import settings, transcript
-from eidos_hooks.claude.events import Call, is_notification
-from eidos_hooks.claude.fields import field, objects
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.claude.fields import field
+from eidos_hooks.claude.voices import is_from_another
 
 REQUESTS, FILES = 5, 40
 SECONDS = 0.6  # For the search from the end; what lies beyond it is left out.
@@ -32,7 +33,7 @@ def request(record: Json) -> str:
         text = transcript.text(record)
     if text.startswith("<command-message>"):  # A project's command. Built-in ones start otherwise.
         return " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text)).strip()
-    skipped = text.startswith(("<command-name>", *NOT_TYPED)) or is_notification(text)
+    skipped = text.startswith(("<command-name>", *NOT_TYPED)) or is_from_another(text)
     return "" if skipped else str(text)
 
 
@@ -43,11 +44,7 @@ def forwards(path: str) -> Iterator[bytes]:
 
 
 def calls(record: Json) -> list[Call]:
-    used = transcript.blocks(record, "tool_use")
-    return [
-        Call({"tool_use_id": x.get("id"), "tool_name": x.get("name"), "tool_input": x.get("input")})
-        for x in used
-    ]
+    return [Call.from_transcript(block) for block in transcript.blocks(record, "tool_use")]
 
 
 class History:
@@ -81,7 +78,7 @@ class History:
                 else:
                     wanted = main and (len(self.requests) < REQUESTS or not self._settled)
                 if wanted:
-                    take(transcript.parse(line, sidechain=not main))
+                    take(transcript.parse(line, of_subagent=not main))
                 if time.monotonic() > deadline:
                     return False
         except transcript.LimitError:
@@ -114,7 +111,7 @@ class History:
             if call.writes and call.file and len(self.changed) < FILES:
                 self.changed[call.file] = None
             elif call.tool == "TodoWrite" and not (self._listed or record.get("isSidechain")):
-                self.todos, self._listed = objects(call.input, "todos"), True
+                self.todos, self._listed = call.todos() or [], True
 
 
 def newest_session(root: str) -> str | None:

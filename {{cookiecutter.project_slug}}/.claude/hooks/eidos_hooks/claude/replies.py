@@ -5,19 +5,31 @@ from __future__ import annotations
 import json
 
 from eidos_hooks import Json
+from eidos_hooks.claude.events import Compact, Event
 
 LIMIT = 9000  # Past 10,000 characters, the model gets only a preview.
 
 
-def render(event: str, *, block: str, context: str, message: str, confirm: str) -> str:
-    if event == "PreCompact" and not block:
+def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:
+    """The hook's output. Each part may be empty.
+
+    `block` is the reason for stopping the event, `context` goes to the model, `message` to the
+    user, and `confirm` is a question to the user about a tool call.
+    """
+    if isinstance(event, Compact) and not block:
         return context  # The summariser gets the output word for word, JSON or not.
-    reply: dict[str, Json] = {"decision": "block", "reason": block} if block else {}
-    nested = {"additionalContext": context} if context else {}
+    reply: dict[str, Json] = {}
+    specific = {}
+    if block:
+        reply["decision"] = "block"
+        reply["reason"] = block
+    elif context:
+        specific["additionalContext"] = context
     if confirm:
-        nested.update(permissionDecision="ask", permissionDecisionReason=confirm)
-    if nested:
-        reply["hookSpecificOutput"] = {"hookEventName": event, **nested}
+        specific["permissionDecision"] = "ask"
+        specific["permissionDecisionReason"] = confirm
+    if specific:
+        reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **specific}
     if message:
         reply["systemMessage"] = message
     return json.dumps(reply, ensure_ascii=False) if reply else ""

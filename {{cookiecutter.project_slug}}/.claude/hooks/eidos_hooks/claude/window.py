@@ -113,23 +113,3 @@ class Window:
         scale = {"k": 1e3, "m": 1e6}.get(text[-1:], 1) if suffixes else 1
         digits = text.rstrip("km%")
         return float(digits) * scale if digits.replace(".", "", 1).isdecimal() else 0
-
-
-class Reading:
-    def __init__(self, tokens: int, window: Window, given: float | None = None) -> None:
-        self.tokens, self.window = tokens, window
-        # Half up, as JavaScript rounds, and in its order of operations.
-        self.percent = min(
-            int((tokens / window.tokens * 100 if given is None else given) + 0.5), 100
-        )
-        self.label = f"[context used: {self.percent}%]"
-        limit = window.compacts_at
-        self.left = max((limit or window.tokens) - tokens, 0)
-        self.room = f"{self.left:,} tokens left " + (
-            "before compaction" if limit else "in the window"
-        )
-
-    def reached(self, threshold: int | None) -> bool:
-        """Every threshold counts as reached shortly before Claude Code compacts by itself."""
-        close = self.window.compacts_at is not None and self.left <= 15_000
-        return threshold is not None and (self.percent >= threshold or close)

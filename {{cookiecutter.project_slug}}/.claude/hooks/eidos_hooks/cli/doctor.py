@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eidos_hooks import COMMAND, VERSION
-from eidos_hooks.claude import history, meter, settings, settings_file, transcript, window, wiring
-from eidos_hooks.claude.events import EVENTS
+from eidos_hooks.claude import history, settings, settings_file, transcript, window, wiring
+from eidos_hooks.claude.events import KINDS
 from eidos_hooks.claude.fields import field
 from eidos_hooks.cli import check, paint
 from eidos_hooks.config import FILE, KEYS, SWITCHES, Config, spell
+from eidos_hooks.core.meter import Meter
+from eidos_hooks.core.meter_memory import MeterSession
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
 from eidos_hooks.project import documents, files, library, store
@@ -49,8 +51,8 @@ def run(root: str, arguments: Namespace) -> int:
     findings += [
         Finding(WARNING, "{time} {event}, {feature}: {error}".format(**x), fix) for x in errors
     ]
-    needs = {keys[-1]: keys for _, keys, _ in FEATURES if keys}
-    needs["semantic_checkpoints"] = ("checkpoints", "semantic_checkpoints")
+    needs = {x.keys[-1].name: [key.name for key in x.keys] for x in FEATURES if x.keys}
+    needs["semantic_checkpoints"] = ["checkpoints", "semantic_checkpoints"]
     report = {
         "ok": all(finding.level != FAULT for finding in findings),
         "version": VERSION,
@@ -153,7 +155,7 @@ def _differences(root: str, document: Document, config: Config) -> Iterator[str]
     after = document.value()
     events = [
         event
-        for event in dict.fromkeys([*EVENTS, *before.get("hooks", {})])
+        for event in dict.fromkeys([*KINDS, *before.get("hooks", {})])
         if field(before, list, "hooks", event) != field(after, list, "hooks", event)
     ]
     if events:
@@ -185,12 +187,12 @@ def _window(root: str, config: Config) -> dict[str, Any]:
         reply = transcript.newest(path)
     except transcript.LimitError:
         reply = None
-    state = State(root, Path(path).stem, writing=False)
+    state = State.read(root, Path(path).stem)
     stand_in = transcript.Reply(
-        {"requestedModel": state.session.get("model") or window.DEFAULT_MODEL}
+        {"requestedModel": MeterSession.of(state).model or window.DEFAULT_MODEL}
     )
     stand_in.version = window.MEASURED
-    found = meter.window(root, config, state, reply or stand_in)
+    found = Meter(root, config, state).window(reply or stand_in)
     assumed = config.context_window == "auto" and (found.assumed or not reply)
     note = " (assumed)" if reply else " (assumed until a session has a reply)"
     return {

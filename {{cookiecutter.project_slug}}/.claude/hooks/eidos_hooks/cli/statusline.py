@@ -7,15 +7,19 @@ import os
 import sys
 
 from eidos_hooks import dispatch
-from eidos_hooks.claude import meter, settings, transcript, window
-from eidos_hooks.claude.events import Event
+from eidos_hooks.claude import settings, transcript
+from eidos_hooks.claude.events import Status
 from eidos_hooks.claude.fields import field
 from eidos_hooks.cli import paint
 from eidos_hooks.config import Config
+from eidos_hooks.core.meter import Measurement, Meter
+from eidos_hooks.core.meter_memory import MeterSession
 from eidos_hooks.core.state import State
-from eidos_hooks.project import files
+from eidos_hooks.project import files, store
 
-COLOURS = ((85, 31), (70, 33), (0, 32))
+RED = 31
+YELLOW = 33
+GREEN = 32
 
 
 def run(root: str) -> int:
@@ -25,7 +29,7 @@ def run(root: str) -> int:
         try:
             parts.append(part(root, data))
         except Exception as error:
-            dispatch.log(root, "statusLine", "status_line", error)
+            store.log_error(root, Status.NAME, "status_line", error)
     sys.stdout.buffer.write("  ".join(filter(None, parts)).encode("utf-8", "replace"))
     return 0
 
@@ -48,42 +52,61 @@ def _theirs(root: str, data: bytes) -> str:
 
 
 def _ours(root: str, data: bytes) -> str:
-    event, config = Event("Stop", json.loads(data)), Config(root, os.environ)
+    event = Status(json.loads(data))
+    config = Config(root, os.environ)
     if not (config.status_line and os.path.isdir(os.path.join(root, "eidos"))):
         return ""
     state = State(root, event.session)
+    state.lock()
     try:
-        reading = _compare(root, event, config, state)
+        measurement = _measure(event, Meter(root, config, state))
+        if measurement:
+            _compare(measurement, MeterSession.of(state))
     finally:
-        state.save()
-    if not reading or state.session.get("paused"):
+        state.unlock()
+    if not measurement or state.session.paused:
         return ""
-    filled = (reading.percent + 5) // 10
-    colour = next(colour for level, colour in COLOURS if reading.percent >= level)
-    bar = paint(f"{'█' * filled}{'░' * (10 - filled)} {reading.percent}%", colour, always=True)
-    return f"{bar} · {reading.left // 1000}k tokens left"
+    return f"{_bar(measurement.percent)} · {measurement.tokens_left // 1000}k tokens left"
 
 
-def _compare(root: str, event: Event, config: Config, state: State) -> window.Reading | None:
+def _bar(percent: int) -> str:
+    colour = GREEN
+    if percent >= 85:
+        colour = RED
+    elif percent >= 70:
+        colour = YELLOW
+    filled = "█" * ((percent + 5) // 10)
+    return paint(f"{filled:░<10} {percent}%", colour, always=True)
+
+
+def _measure(event: Status, meter: Meter) -> Measurement | None:
+    """With Claude Code's own percentage, unless the config names a window."""
     tokens = transcript.tokens(event.usage)
     if not tokens:
         return None
     reply = transcript.newest(event.transcript) or transcript.Reply({})
-    reply.model = event.model or reply.model
-    ours = window.Reading(tokens, meter.window(root, config, state, reply, event.size))
-    if event.percent is None or config.context_window != "auto":
-        return ours
-    theirs = window.Reading(tokens, ours.window, event.percent)
-    told_tokens, told_percent = state.session.get("reading", (0, 0))
-    # Below 5%, a whole percentage says too little about the window.
-    if told_tokens == tokens and told_percent != theirs.percent and 5 <= theirs.percent < 100:
-        state.session["observed_window"] = _roundest(tokens, theirs.percent)
-    return theirs
+    reply.model = event.figures.model or reply.model
+    window = meter.window(reply, event.figures.size)
+    if meter.config.context_window != "auto":
+        return Measurement(tokens, window)
+    return Measurement(tokens, window, event.figures.percent)
+
+
+def _compare(theirs: Measurement, session: MeterSession) -> None:
+    """Notes the window if Claude Code's figure differs from the reading of the same reply."""
+    if theirs.host_percent is None or not session.reading_at_stop:
+        return
+    told_tokens, told_percent = session.reading_at_stop
+    reveals_window = 5 <= theirs.percent < 100  # Below 5%, a whole percentage says too little.
+    if reveals_window and told_tokens == theirs.tokens and told_percent != theirs.percent:
+        session.observed_window = _roundest(theirs.tokens, theirs.percent)
 
 
 def _roundest(tokens: int, percent: int) -> int:
     """The roundest window that would give this percentage."""
-    sizes = (
-        round(tokens * 100 / percent / step) * step for step in (10**6, 10**5, 50_000, 1000, 1)
-    )
-    return next(size for size in sizes if size and int(tokens / size * 100 + 0.5) == percent)
+    exact = tokens * 100 / percent
+    for step in (1_000_000, 100_000, 50_000, 1000):
+        size = round(exact / step) * step
+        if size and int(tokens / size * 100 + 0.5) == percent:
+            return size
+    return round(exact)

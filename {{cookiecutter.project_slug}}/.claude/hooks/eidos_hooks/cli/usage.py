@@ -8,12 +8,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from eidos_hooks.claude import history, meter, transcript
+from eidos_hooks.claude import history, transcript
 from eidos_hooks.claude.fields import field
-from eidos_hooks.claude.window import Reading
 from eidos_hooks.config import Config
+from eidos_hooks.core.meter import Measurement, Meter
 from eidos_hooks.core.state import State
-from eidos_hooks.project import records
+from eidos_hooks.text.excerpts import excerpt
 
 WIDTH = 40
 
@@ -46,7 +46,7 @@ def run(root: str, arguments: Namespace) -> int:
 
 
 def _report(root: str, path: str) -> dict[str, Any]:
-    config, state = Config(root, os.environ), State(root, Path(path).stem, writing=False)
+    config, state = Config(root, os.environ), State.read(root, Path(path).stem)
     rows: list[dict[str, Any]] = []
     replies: list[transcript.Reply] = []
     results: list[dict[str, Any]] = []
@@ -68,7 +68,7 @@ def _report(root: str, path: str) -> dict[str, Any]:
                 replies.append(reply)
             replies[-1], compacted = reply, False
     for row, reply in zip(rows, replies):
-        reading = Reading(reply.tokens, meter.window(root, config, state, reply))
+        reading = Measurement(reply.tokens, Meter(root, config, state).window(reply))
         row.update(tokens=reply.tokens, window=reading.window.tokens, percent=reading.percent)
     largest = sorted(results, key=lambda result: -result["characters"])[:5]
     return {
@@ -81,5 +81,5 @@ def _report(root: str, path: str) -> dict[str, Any]:
 
 def _short(text: str, room: int = 40) -> str:
     """One line, with nothing in it that a terminal would obey."""
-    line = " ".join(records.excerpt(text, room).split())
+    line = " ".join(excerpt(text, room).split())
     return "".join(sign for sign in line if sign.isprintable())

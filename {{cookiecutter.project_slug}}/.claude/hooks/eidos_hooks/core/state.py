@@ -1,69 +1,207 @@
-"""What one session remembers between events, in .eidos/sessions/<id>.json."""
+"""What one session remembers between events, in .eidos/sessions/<id>.json.
+
+The state has three scopes, which differ in when they are emptied. The fields below are those that
+the core keeps or that several features read. A feature declares its own in a subclass:
+
+    class Memory(Turn):
+        reminders = Field(0)  # How often the model was reminded in this turn.
+
+    Memory.of(context.state).reminders += 1
+"""
 
 from __future__ import annotations
 
 import json
 import os
-import time
 
-from eidos_hooks import Json
+from eidos_hooks import Generic, Json, T
 from eidos_hooks.project import files, store
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import ClassVar, TypeVar
+
+    AnyScope = TypeVar("AnyScope", bound="Scope")
+
 FORMAT = 1
-KEEP_SECONDS, KEEP_SESSIONS = 30 * 86400, 200
+
+
+class Field(Generic[T]):
+    """One stored value, with its type and default. `stored_as` is its key, if not its name.
+
+    A list or a dictionary is declared as a Sequence or a Mapping, and replaced whole. Only then
+    can a failed feature's changes be undone.
+    """
+
+    def __init__(self, default: T, stored_as: str = "") -> None:
+        self.default = default
+        self.key = stored_as
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.key = self.key or name
+
+    def __get__(self, fields: Fields, owner: type) -> T:
+        value: T = fields.stored.get(self.key, self.default)
+        return value if _is_like(value, self.default) else self.default
+
+    def __set__(self, fields: Fields, value: T) -> None:
+        json.dumps(value)  # What cannot be stored fails in the feature, and not in the saving.
+        if value == self.default:
+            fields.stored.pop(self.key, None)
+        else:
+            fields.stored[self.key] = value
+
+
+def _is_like(value: object, default: object) -> bool:
+    """Whether a stored value has the type of its default, which in a damaged file it may not."""
+    if isinstance(default, (int, float)):
+        return isinstance(value, (int, float))
+    return default is None or isinstance(value, type(default))
+
+
+class Fields:
+    """A typed view of a stored dictionary. Keys that it does not declare are left alone."""
+
+    def __init__(self, stored: dict[str, Json]) -> None:
+        self.stored = stored
+
+
+class Scope(Fields):
+    NAME: ClassVar[str]  # Its key in the file.
+
+    @classmethod
+    def of(cls: type[AnyScope], state: State) -> AnyScope:
+        return cls(state.scopes[cls.NAME])
+
+
+class Session(Scope):
+    """Lasts as long as the session."""
+
+    NAME = "session"
+    paused = Field(False)
+    paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
+    starts = Field(0)  # How often it has started, been resumed or been compacted.
+    prompt_id = Field("")  # Of the newest event.
+    unsaved = Field("")  # Why a record was lost, until the user has been told.
+    scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.
+
+
+class SinceCompaction(Scope):
+    """Emptied by each compaction."""
+
+    NAME = "stretch"
+    checkpoint_saved_at = Field(0.0, stored_as="saved_at")
+    all_work_is_saved = Field(False, stored_as="all_saved")  # No work has followed that checkpoint.
+
+    def has_fresh_checkpoint(self, now: float, cooldown: int) -> bool:
+        return self.all_work_is_saved or now - self.checkpoint_saved_at < cooldown
+
+
+class Turn(Scope):
+    """Emptied by each prompt that the user types."""
+
+    NAME = "turn"
+    asked = Field("")  # The name of the instruction that the model has yet to answer.
+    ongoing_work = Field("")  # What goes on by itself in this turn, in a word for the user.
+    work_is_over = Field(False, stored_as="over")  # That work has ended; nothing is to restart it.
+    awaits_reply = Field(False, stored_as="awaiting")  # A prompt has had no Stop yet.
+    queued: Field[dict[str, Json] | None] = Field(None)  # See tracking.QueuedPrompt.
+    running_agents: Field[Sequence[str]] = Field([], stored_as="agents")
+    compacting_agent = Field("", stored_as="compacting")
+    background_calls: Field[Sequence[str]] = Field([], stored_as="background")
 
 
 class State:
-    """Three scopes: the whole `session`, the `stretch` since a compaction, the user's `turn`."""
+    """The file, which parallel hooks share. Changes are made between `lock` and `unlock`."""
 
-    def __init__(self, root: str, session: str, *, writing: bool = True) -> None:
-        self.path = os.path.join(root, store.FOLDER, "sessions", session + ".json")
-        self.held: int | None = None
-        self.error: OSError | None = None
+    def __init__(self, root: str, session: str) -> None:
+        self.scopes: dict[str, dict[str, Json]] = {
+            scope.NAME: {} for scope in (Session, SinceCompaction, Turn)
+        }
+        self.session = Session.of(self)
+        self.since_compaction = SinceCompaction.of(self)
+        self.turn = Turn.of(self)
+        self.lost_to: OSError | None = None  # Why a change could not be saved.
+        self.obstacle: OSError | None = None  # Why none can be saved at present.
+        self._root = root
+        self._session = session
+        self._path = os.path.join(root, store.FOLDER, store.SESSIONS, f"{session}.json")
+        self._handle: int | None = None
+        self._as_loaded = self._copy()
+        self._as_marked = self._copy()
+
+    @classmethod
+    def read(cls, root: str, session: str) -> State:
+        """For looking only."""
+        state = cls(root, session)
+        state._load()
+        return state
+
+    def lock(self) -> None:
+        """Takes the lock and loads the file. Without the lock, it can still be read."""
         try:
-            if writing:
-                self.held = store.lock(store.path(root, "sessions", session + ".lock"))
+            place = store.path(self._root, store.SESSIONS, f"{self._session}.lock")
+            self._handle = store.lock(place)
         except OSError as error:
-            self.error = error
-        found = files.read_object(self.path)
+            self.obstacle = error
+        self._load()
+
+    def unlock(self) -> None:
+        """Saves the changes and releases the lock. Afterwards `lost_to` tells of a failure."""
+        try:
+            if self.scopes != self._as_loaded:
+                self._save()
+        except OSError as error:
+            self.lost_to = error
+        finally:
+            if self._handle is not None:
+                os.close(self._handle)
+                self._handle = None
+
+    def without_lock(self, slow_work: Callable[[], T]) -> T:
+        """Lets the session's other hooks run meanwhile. The work may read the state, not change it.
+
+        What was changed before is saved, and can no longer be undone.
+        """
+        if self._handle is None:
+            return slow_work()
+        self.unlock()
+        try:
+            return slow_work()
+        finally:
+            if self.lost_to is None:  # Otherwise the changes would be gone from memory too.
+                self.lock()
+            else:
+                self.obstacle = self.lost_to
+
+    def mark(self) -> None:
+        """Notes the point to which `undo` goes back."""
+        self._as_marked = self._copy()
+
+    def undo(self) -> None:
+        self._fill(self._as_marked)
+
+    def _load(self) -> None:
+        found = files.read_object(self._path)
         if found.get("format", FORMAT) != FORMAT:
-            found, self.error = {}, OSError(0, "the session's state is from a newer eidos")
-        scopes = [found.get(scope) for scope in ("session", "stretch", "turn")]
-        self.session, self.stretch, self.turn = (x if isinstance(x, dict) else {} for x in scopes)
-        self.stored = self._text()
+            self.obstacle = OSError(0, "the session's state is from a newer eidos")
+            found = {}
+        self._fill(found)
+        self._as_loaded = self._copy()
+        self.mark()
 
-    def _text(self) -> str:
-        scopes: Json = {"session": self.session, "stretch": self.stretch, "turn": self.turn}
-        return json.dumps({"format": FORMAT, **scopes})
+    def _save(self) -> None:
+        if self.obstacle:
+            raise self.obstacle
+        files.write(self._path, json.dumps({"format": FORMAT, **self.scopes}).encode())
 
-    def save(self) -> None:
-        """Releases the lock. Afterwards `error` tells whether a change was lost."""
-        try:
-            if self._text() == self.stored:
-                self.error = None
-            elif self.error is None:
-                files.write(self.path, self._text().encode())
-        except OSError as error:
-            self.error = error
-        if self.held is not None:
-            os.close(self.held)
+    def _fill(self, source: dict[str, Json]) -> None:
+        """In place, so that the views which features hold stay true."""
+        for name, stored in self.scopes.items():
+            stored.clear()
+            if isinstance(source.get(name), dict):
+                stored.update(source[name])
 
-
-def prune(root: str) -> None:
-    """Forgets old sessions, and the oldest of too many."""
-    folder = os.path.join(root, store.FOLDER, "sessions")
-    if not files.inside(root, folder):
-        return
-    names = files.names(folder)
-    used: dict[str, float] = {}
-    for name in names:
-        session = name.partition(".")[0]
-        try:
-            used[session] = max(used.get(session, 0), os.lstat(f"{folder}/{name}").st_mtime)
-        except OSError:
-            continue  # Another hook's temporary file.
-    newest = sorted(used, key=used.__getitem__)[-KEEP_SESSIONS:]
-    kept = {session for session in newest if time.time() - used[session] < KEEP_SECONDS}
-    for name in names:
-        if name.partition(".")[0] not in kept:
-            files.remove(f"{folder}/{name}")
+    def _copy(self) -> dict[str, dict[str, Json]]:
+        return {name: dict(stored) for name, stored in self.scopes.items()}

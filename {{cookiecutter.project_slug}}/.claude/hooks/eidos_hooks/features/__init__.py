@@ -1,31 +1,76 @@
-"""The features, in the order in which they run.
+"""The features, in the order in which they run. core/feature.py explains a row.
 
-Each is a module with a function `on_<event>(hook)` for its events, which yields what it has to say.
+A feature is a module with a function for each of its events, such as `on_stop(event, context)`,
+which yields outputs. It does not print, exit or know another feature.
 """
 
-TRACKING, CHECKPOINTS = "context_tracking", "checkpoints"
-AGENT_EVENTS = ("agent_start", "agent_stop", "failure")
-
-# (module, the keys that must be on, events)
-FEATURES: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...] = (
-    ("commands", (), ("prompt",)),
-    ("guidance", (), ("start",)),
-    ("reading", (TRACKING,), ("prompt", "stop")),
-    ("monitor", (TRACKING, "context_monitor"), ("results",)),
-    ("compact_guard", (CHECKPOINTS, "compact_guard"), ("compact",)),
-    ("snapshots", (CHECKPOINTS,), ("prompt", "compact")),
-    ("checkpoints", (CHECKPOINTS,), ("prompt", "stop")),
-    ("recall", (CHECKPOINTS,), ("start",)),
-    ("nudge", (CHECKPOINTS, "remember_nudge"), ("results", "stop")),
-    ("loop", ("work_loop",), ("prompt", "results", "stop")),
-    ("open_tasks", ("todo_continuation",), ("results", "stop")),
-    ("subagents", ("subagent_watch",), ("prompt", "tool", "results", "stop", *AGENT_EVENTS)),
-    ("rules", ("tool_rules",), ("prompt", "tool")),
-    ("specs", ("spec_context",), ("tool",)),
-    ("readmes", ("readme_context",), ("tool",)),
-    ("edit_recovery", ("edit_recovery",), ("results",)),
-    ("write_guard", ("write_guard",), ("tool", "results")),
-    ("audit", ("audit_log",), ("tool",)),
+from eidos_hooks.claude.events import (
+    AgentStart,
+    AgentStop,
+    Compact,
+    Failure,
+    Prompt,
+    Start,
+    Stop,
+    ToolCall,
+    ToolResults,
 )
-# These cannot repeat themselves without end, so they speak even if the state cannot be saved.
-STATELESS = ("guidance", "reading", "recall", "edit_recovery", "write_guard")
+from eidos_hooks.config import Config
+from eidos_hooks.core.feature import Feature, Instruction
+
+FEATURES = (
+    Feature("commands", events=[Prompt], while_paused=True),
+    Feature("guidance", events=[Start], needs_state=False),
+    Feature("reading", keys=[Config.context_tracking], events=[Prompt, Stop], needs_state=False),
+    Feature("window_doubt", keys=[Config.context_tracking], events=[Prompt]),
+    Feature(
+        "monitor",
+        keys=[Config.context_tracking, Config.context_monitor],
+        events=[ToolResults],
+    ),
+    Feature("compact_guard", keys=[Config.checkpoints, Config.compact_guard], events=[Compact]),
+    Feature("snapshots", keys=[Config.checkpoints], events=[Prompt, Compact]),
+    Feature(
+        "checkpoints",
+        keys=[Config.checkpoints],
+        events=[Prompt, Stop],
+        instruction=Instruction("checkpoint", rank=10, by_command=True),
+        command="/eidos-checkpoint",
+    ),
+    Feature("recall", keys=[Config.checkpoints], events=[Start], needs_state=False),
+    Feature(
+        "nudge",
+        keys=[Config.checkpoints, Config.remember_nudge],
+        events=[ToolResults, Stop],
+        instruction=Instruction("nudge", rank=40),
+    ),
+    Feature(
+        "loop",
+        keys=[Config.work_loop],
+        events=[Prompt, ToolResults, Stop],
+        instruction=Instruction("loop", rank=20, is_work=True),
+        command="/eidos-loop",
+    ),
+    Feature(
+        "open_tasks",
+        keys=[Config.todo_continuation],
+        events=[ToolResults, Stop],
+        instruction=Instruction("tasks", rank=30, is_work=True),
+    ),
+    Feature(
+        "subagents",
+        keys=[Config.subagent_watch],
+        events=[Prompt, ToolCall, ToolResults, Stop, AgentStart, AgentStop, Failure],
+    ),
+    Feature("rules", keys=[Config.tool_rules], events=[Prompt, ToolCall]),
+    Feature("specs", keys=[Config.spec_context], events=[ToolCall]),
+    Feature("readmes", keys=[Config.readme_context], events=[ToolCall]),
+    Feature("edit_recovery", keys=[Config.edit_recovery], events=[ToolResults], needs_state=False),
+    Feature(
+        "write_guard",
+        keys=[Config.write_guard],
+        events=[ToolCall, ToolResults],
+        needs_state=False,
+    ),
+    Feature("audit", keys=[Config.audit_log], events=[ToolCall]),
+)

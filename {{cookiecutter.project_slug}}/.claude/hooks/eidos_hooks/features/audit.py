@@ -2,32 +2,45 @@
 
 import re
 
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.project import records, store
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.claude.events import ToolCall
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Note
+from eidos_hooks.project import library, store
+from eidos_hooks.text.excerpts import excerpt
+
+# An address with a user name or a password does not match, and is left out.
+HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"
+QUOTING_OR_SUBSTITUTION = r"""[\n"'`$()<#\\]"""
 
 
-def on_tool(hook: Hook) -> None:
-    call = hook.event.call
-    if call.target:
-        checkout, path = hook.locate(call.target)
-        target = path if checkout else call.target
-    elif call.url:
-        host = re.match(r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)", call.url)
-        target = host[1] if host else ""
-    else:
-        target = _programs(call.command)
+def on_tool(event: ToolCall, context: Context) -> None:
+    notes = [said.output for said in context.said if isinstance(said.output, Note)]
     entry = {
-        "session": hook.event.session,
-        "tool": call.tool,
-        "target": records.excerpt(target, 300),
-        "rules": [said.about for said in hook.said if said.feature == "rules"],
+        "session": event.session,
+        "tool": event.call.tool,
+        "target": excerpt(_target(event.call, context), 300),
+        "rules": [note.path for note in notes if note.path.startswith(f"{library.RULES}/")],
     }
-    store.log(hook.root, "audit.jsonl", entry)
+    context.state.without_lock(lambda: store.log(context.root, "audit.jsonl", entry))
 
 
-def _programs(command: str) -> str:
+def _target(call: Call, context: Context) -> str:
+    if call.target:
+        location = context.locate(call.target)
+        return location.path if location.checkout else call.target
+    if call.url:
+        host = re.match(HOST, call.url)
+        return host[1] if host else ""
+    return ", ".join(_programs(call.command))
+
+
+def _programs(command: str) -> list[str]:
     """Any argument may be a secret, so only programs are named, as far as the command is plain."""
-    plain = re.split(r"""[\n"'`$()<#\\]""", command[:2000].strip())[0]
-    parts = re.split(r"[;|]|&&", plain)
-    firsts = (next((word for word in part.split() if "=" not in word), "") for part in parts)
-    return ", ".join(dict.fromkeys(filter(None, firsts)))
+    plain_start = re.split(QUOTING_OR_SUBSTITUTION, command[:2000].strip())[0]
+    programs = []
+    for step in re.split(r"[;|]|&&", plain_start):
+        words = [word for word in step.split() if "=" not in word]  # Not NAME=value.
+        if words and words[0] not in programs:
+            programs.append(words[0])
+    return programs

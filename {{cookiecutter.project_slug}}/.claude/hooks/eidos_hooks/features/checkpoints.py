@@ -4,78 +4,120 @@ from __future__ import annotations
 
 import time
 
-from eidos_hooks import Json, say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks import Json
+from eidos_hooks.claude.events import Prompt, Stop
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show
+from eidos_hooks.core.state import Field, Session, SinceCompaction
 from eidos_hooks.text import fitting
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 GROWTH = 5  # Points of use between two requests at the threshold.
+THRESHOLD = "threshold"
 
 
-def on_prompt(hook: Hook) -> Says:
-    if hook.event.word != "/eidos-checkpoint":
+class LastWork(Session):
+    digest = Field(0, stored_as="last_work")  # Of the newest reply that was work.
+
+
+class Memory(SinceCompaction):
+    triggers: Field[Mapping[str, Json]] = Field({})
+
+
+class Triggers:
+    """When each trigger last asked, and at what percentage the threshold did."""
+
+    def __init__(self, context: Context) -> None:
+        self._memory = Memory.of(context.state)
+        self._cooldown = context.config.checkpoint_cooldown
+        self._fired = dict(self._memory.triggers)
+
+    def has_rested(self, trigger: str) -> bool:
+        return trigger not in self._fired or time.time() - self._fired[trigger] >= self._cooldown
+
+    def has_grown(self, percent: int) -> bool:
+        return "percent" not in self._fired or percent >= self._fired["percent"] + GROWTH
+
+    def fire(self, trigger: str) -> None:
+        self._fired[trigger] = time.time()
+
+    def fire_threshold(self, percent: int) -> None:
+        self.fire(THRESHOLD)
+        self._fired["percent"] = percent
+
+    def store(self) -> None:
+        self._memory.triggers = self._fired
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    if event.command != "/eidos-checkpoint":
         return
-    if hook.event.headless:
-        yield Say("hold", "A headless run takes no checkpoints. It relies on snapshots.")
+    if event.headless:
+        yield Hold("A headless run takes no checkpoints. It relies on snapshots.")
         return
-    hook.state.turn["asked"] = "checkpoint"
-    note = f" Their note: {fitting.clip(hook.event.rest, 2000)}" if hook.event.rest else ""
-    yield Say("tell", say.text("checkpoint", why=f"The user asks for a checkpoint.{note}"))
+    why = "The user asks for a checkpoint."
+    if event.arguments:
+        why += f" Their note: {fitting.clip(event.arguments, 2000)}"
+    yield Ask(outputs.text("checkpoint", why=why))
 
 
-def on_stop(hook: Hook) -> Says:
-    if hook.answering == "checkpoint":
-        yield from _save(hook)
-    elif hook.worked:
-        hook.state.stretch.pop("all_saved", None)
-        hook.state.session["last_work"] = fitting.digest(hook.event.reply)
-        if not hook.event.headless:
-            yield from _ask(hook)
+def on_stop(event: Stop, context: Context) -> Outputs:
+    if context.answers_me:
+        yield from _save(event, context)
+    elif context.is_work:
+        context.state.since_compaction.all_work_is_saved = False
+        LastWork.of(context.state).digest = fitting.digest(event.reply)
+        if not event.headless:
+            yield from _ask(event, context)
 
 
-def _ask(hook: Hook) -> Says:
+def _ask(event: Stop, context: Context) -> Outputs:
     """Triggers that coincide make one request."""
-    reading, now = hook.reading(), time.time()
-    asked: dict[str, Json] = dict(hook.state.stretch.get("triggers", {}))
-
-    def rested(trigger: str) -> bool:
-        return trigger not in asked or now - asked[trigger] >= hook.config.checkpoint_cooldown
-
+    measurement = context.measure()
+    triggers = Triggers(context)
     reasons = []
     if (
-        reading
-        and reading.reached(hook.config.checkpoint_threshold)
-        and reading.percent >= asked.get("percent", -GROWTH) + GROWTH
-        and rested("threshold")
+        measurement
+        and measurement.reached(context.config.checkpoint_threshold)
+        and triggers.has_grown(measurement.percent)
+        and triggers.has_rested(THRESHOLD)
     ):
-        asked.update(threshold=now, percent=reading.percent)
-        used = f"{reading.tokens:,} of {reading.window.tokens:,} tokens"
-        reasons.append(f"The context is {reading.percent}% full ({used}).")
-    if hook.config.semantic_checkpoints:
+        triggers.fire_threshold(measurement.percent)
+        used = f"{measurement.tokens:,} of {measurement.window.tokens:,} tokens"
+        reasons.append(f"The context is {measurement.percent}% full ({used}).")
+    if context.config.semantic_checkpoints:
         from eidos_hooks.text import prose
 
-        if moment := next(filter(rested, prose.moments(hook.event.reply)), None):
-            asked[moment] = now
-            reasons.append(f"Your reply marks a turning point: {moment}.")
+        moments = [moment for moment in prose.moments(event.reply) if triggers.has_rested(moment)]
+        if moments:
+            triggers.fire(moments[0])
+            reasons.append(f"Your reply marks a turning point: {moments[0]}.")
     if reasons:
-        text = say.text("checkpoint", why=" ".join(reasons))
-        yield Say("ask", text, "checkpoint", stretch={"triggers": asked})
+        yield Ask(outputs.text("checkpoint", why=" ".join(reasons)), on_sent=triggers.store)
 
 
-def _save(hook: Hook) -> Says:
+def _save(event: Stop, context: Context) -> Outputs:
     from eidos_hooks.project import records
     from eidos_hooks.text import prose
 
-    reply, stretch = hook.event.reply, hook.state.stretch
+    user_asked = not event.follows_block
     # After an empty answer, Claude Code repeats the reply before it.
-    if not prose.has_goal(reply) or fitting.digest(reply) == hook.state.session.get("last_work"):
-        if not hook.event.continued:
-            yield Say("show", "eidos: no checkpoint was saved, as the reply has no `## Goal`.")
+    is_repeat = fitting.digest(event.reply) == LastWork.of(context.state).digest
+    if is_repeat or not prose.has_goal(event.reply):
+        if user_asked:
+            yield Show("eidos: no checkpoint was saved, as the reply has no `## Goal`.")
         return
-    path = records.save(hook.root, "checkpoint", hook.event.session, reply)
-    stretch.update(saved_at=time.time(), all_saved=True)
-    reading = hook.reading()
-    if reading and reading.reached(hook.config.checkpoint_threshold):
-        stretch.setdefault("triggers", {}).update(threshold=time.time(), percent=reading.percent)
-    if not hook.event.continued:
-        yield Say("show", f"eidos: checkpoint saved as {path}")
+    path = records.save(context.root, "checkpoint", event.session, event.reply)
+    context.state.since_compaction.checkpoint_saved_at = time.time()
+    context.state.since_compaction.all_work_is_saved = True
+    measurement = context.measure()
+    if measurement and measurement.reached(context.config.checkpoint_threshold):
+        triggers = Triggers(context)
+        triggers.fire_threshold(measurement.percent)  # The threshold need not ask for another.
+        triggers.store()
+    if user_asked:
+        yield Show(f"eidos: checkpoint saved as {path}")

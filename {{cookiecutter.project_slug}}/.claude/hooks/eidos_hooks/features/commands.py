@@ -1,21 +1,38 @@
 """/eidos-pause, and the answer to a command that cannot work here. Neither costs a request."""
 
-from eidos_hooks.claude.session import Hook
+import time
+
+from eidos_hooks.claude.events import Prompt
 from eidos_hooks.config import FILE
-from eidos_hooks.say import Say, Says
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.feature import Feature
+from eidos_hooks.core.outputs import Hold, Outputs
+from eidos_hooks.features import FEATURES
 
-NEEDS = {"/eidos-loop": "work_loop", "/eidos-checkpoint": "checkpoints"}
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    if event.command == "/eidos-pause":
+        yield _toggle_pause(context)
+    for feature in FEATURES:
+        if feature.command and feature.command == event.command:
+            yield from _refusal(feature, context)
 
 
-def on_prompt(hook: Hook) -> Says:
-    command, session = hook.event.word, hook.state.session
-    if command == "/eidos-pause":
-        session["paused"] = not session.get("paused")
-        session.pop("watched", None)  # A pause hides the subagents' events.
-        ended = ", and its loop has ended" if "loop" in hook.last_turn else ""
-        paused = f"eidos is paused in this session{ended}. Type /eidos-pause again to resume."
-        yield Say("hold", paused if session["paused"] else "eidos has resumed in this session.")
-    elif command in NEEDS and session.get("paused"):
-        yield Say("hold", "eidos is paused in this session. Type /eidos-pause to resume.")
-    elif command in NEEDS and not hook.config.is_on(NEEDS[command], default=True):
-        yield Say("hold", f"{command} is off. Set `{NEEDS[command]}: true` in {FILE}.")
+def _toggle_pause(context: Context) -> Hold:
+    session = context.state.session
+    session.paused = not session.paused
+    if not session.paused:
+        return Hold("eidos has resumed in this session.")
+    session.paused_at = time.time()
+    news = "eidos is paused in this session"
+    if work := context.position.last_turn.ongoing_work:
+        news += f", and its {work} has ended"
+    return Hold(f"{news}. Type /eidos-pause again to resume.")
+
+
+def _refusal(feature: Feature, context: Context) -> Outputs:
+    off = [key.name for key in feature.keys if not context.config.value(key)]
+    if context.state.session.paused:
+        yield Hold("eidos is paused in this session. Type /eidos-pause to resume.")
+    elif off:
+        yield Hold(f"{feature.command} is off. Set `{off[0]}: true` in {FILE}.")

@@ -2,15 +2,21 @@
 
 import time
 
-from eidos_hooks import say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks.claude.events import Compact
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Hold, Outputs
+from eidos_hooks.core.state import Field, SinceCompaction
 
 
-def on_compact(hook: Hook) -> Says:
-    stretch = hook.state.stretch
-    recent = time.time() - stretch.get("saved_at", 0) < hook.config.checkpoint_cooldown
-    fresh = recent or stretch.get("all_saved")
-    if hook.event.manual and not (hook.event.agent or fresh or stretch.get("held")):
-        stretch["held"] = True
-        yield Say("hold", say.text("compact-held"))
+class Memory(SinceCompaction):
+    has_held = Field(False, stored_as="held")
+
+
+def on_compact(event: Compact, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    if not event.is_manual or context.in_subagent or memory.has_held:
+        return
+    if not memory.has_fresh_checkpoint(time.time(), context.config.checkpoint_cooldown):
+        memory.has_held = True
+        yield Hold(outputs.text("compact-held"))

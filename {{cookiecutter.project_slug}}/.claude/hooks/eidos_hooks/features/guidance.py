@@ -1,36 +1,52 @@
 """At the start of a session: guidance for the model, and faults in the config for the user."""
 
+from __future__ import annotations
+
 import os
 
-from eidos_hooks.claude.session import Hook
+from eidos_hooks.claude.events import Start
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Outputs, Show, Tell
 from eidos_hooks.project import files
-from eidos_hooks.say import Say, Says
 from eidos_hooks.text import fitting
 
-FOLDERS = (".claude/hooks/eidos_hooks/inject/feature", "eidos/inject/feature")  # The later wins.
+OURS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "inject", "feature")
+THEIRS = "eidos/inject/feature"
 
 
-def on_start(hook: Hook) -> Says:
-    if hook.event.agent:
+def on_start(event: Start, context: Context) -> Outputs:
+    if context.in_subagent:
         return
-    if not hook.event.compacted:
-        for problem, fix in hook.config.problems:
-            yield Say("show", f"eidos: {problem} {fix}")
-    paths = {
-        name[:-3].replace("-", "_"): f"{folder}/{name}"
-        for folder in FOLDERS
-        for name in files.names(os.path.join(hook.root, folder))
-        if name.endswith(".md") and not name.startswith(".")
-    }
+    if not event.after_compaction:
+        for problem, fix in context.config.problems:
+            yield Show(f"eidos: {problem} {fix}")
     texts = {}
-    for key, path in paths.items():
-        place = os.path.join(hook.root, path)
-        if hook.config.is_on(key, default=True) and (
-            path.startswith(FOLDERS[0]) or files.inside(hook.root, place)
-        ):
-            try:
-                texts[path] = files.read_text(place).strip()
-            except OSError as error:
-                yield Say("show", f"eidos: {path} is left out: {error.strerror}.")
-    room = hook.room // 2 if hook.event.compacted else hook.room  # Recall needs the other half.
-    yield Say("tell", fitting.pack({path: text for path, text in texts.items() if text}, room)[0])
+    for path in _chosen_files(context):
+        try:
+            text = files.read_text(os.path.join(context.root, path)).strip()
+        except OSError as error:
+            yield Show(f"eidos: {path} is left out: {error.strerror}.")
+            continue
+        if text:
+            texts[path] = text
+    room = context.room
+    if event.after_compaction:
+        room //= 2  # The other half is for what has to be brought back.
+    packed, _ = fitting.pack(texts, room)
+    yield Tell(packed)
+
+
+def _chosen_files(context: Context) -> list[str]:
+    """The files whose key is on. One of the user's replaces ours of the same name."""
+    by_key = {}
+    for folder in (OURS, THEIRS):
+        for name in files.names(os.path.join(context.root, folder)):
+            if name.endswith(".md") and not name.startswith("."):
+                by_key[name.removesuffix(".md").replace("-", "_")] = f"{folder}/{name}"
+    chosen = []
+    for key, path in by_key.items():
+        is_ours = path.startswith(OURS)
+        is_allowed = is_ours or files.inside(context.root, os.path.join(context.root, path))
+        if is_allowed and context.config.is_on(key, default=True):
+            chosen.append(path)
+    return chosen

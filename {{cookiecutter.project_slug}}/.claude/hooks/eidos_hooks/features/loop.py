@@ -2,36 +2,73 @@
 
 from __future__ import annotations
 
-from eidos_hooks import Json, say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+import re
+
+from eidos_hooks import Json
+from eidos_hooks.claude.events import Prompt, Stop, ToolResults
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show, Tell
+from eidos_hooks.core.state import Field, Fields, Turn
 from eidos_hooks.text import fitting
 
-ROUNDS, MOST_ROUNDS, IDLE_ROUNDS, TASK_LIMIT = 20, 1000, 3, 6000
+ROUNDS = 20
+MOST_ROUNDS = 1000
+IDLE_ROUNDS = 3
+TASK_LIMIT = 6000
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
 # Autocorrection makes a dash of "--", and curly quotes of straight ones.
 OPTION = r"""(?:--|[\u2013\u2014])(max|until)(?:=|\s+|$)(?:["“](.*?)["”]|'(.*?)'|(\S*))\s*"""
 
 
-def on_prompt(hook: Hook) -> Says:
-    if "loop" in hook.last_turn:
-        yield Say("show", "eidos: the loop has ended, because you typed a new prompt.")
-    word = hook.event.word
-    if word != "/eidos-loop" and word.lower().rstrip(":,.!") != "ultrawork":
+class Loop(Fields):
+    task = Field("")
+    until = Field("")  # The text of the promise that ends it.
+    most = Field(0)
+    round = Field(0)
+    idle_rounds = Field(0, stored_as="idle")  # In a row with no tool call, this one included.
+
+    def instruction(self) -> str:
+        return outputs.text(
+            "loop", task=self.task, until=self.until, most=self.most, round=self.round
+        )
+
+
+class Memory(Turn):
+    stored_loop: Field[dict[str, Json] | None] = Field(None, stored_as="loop")
+
+    def loop(self) -> Loop | None:
+        """A copy, whose changes count once it is given to `keep`."""
+        return Loop(dict(self.stored_loop)) if self.stored_loop else None
+
+    def keep(self, loop: Loop) -> None:
+        self.stored_loop = loop.stored
+        self.ongoing_work = "loop"
+
+    def end(self) -> None:
+        self.stored_loop = None
+        self.ongoing_work = ""
+        self.work_is_over = True
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    if Memory(context.position.last_turn.stored).loop():
+        yield Show("eidos: the loop has ended, because you typed a new prompt.")
+    is_command = event.command == "/eidos-loop"
+    if not is_command and event.command.lower().rstrip(":,.!") != "ultrawork":
         return
     try:
-        loop = hook.state.turn["loop"] = _parse(hook.event.rest)
+        loop = _parse(event.arguments)
     except ValueError as error:
-        command = word == "/eidos-loop"  # An ordinary prompt is never thrown away.
-        yield Say("hold" if command else "show", f"eidos: no loop has started: {error}. {USAGE}")
+        refusal = f"eidos: no loop has started: {error}. {USAGE}"
+        yield Hold(refusal) if is_command else Show(refusal)  # A prompt is never thrown away.
         return
-    yield Say("tell", say.text("loop", **loop))
-    yield Say("show", f"eidos: a loop of up to {loop['most']} rounds. Escape stops it.")
+    Memory.of(context.state).keep(loop)
+    yield Tell(loop.instruction())
+    yield Show(f"eidos: a loop of up to {loop.most} rounds. Escape stops it.")
 
 
-def _parse(text: str) -> dict[str, Json]:
-    import re
-
+def _parse(text: str) -> Loop:
     options = {"max": str(ROUNDS), "until": "DONE"}
     while found := re.match(OPTION, text):
         options[found[1]] = (found[2] or found[3] or found[4] or "").strip()
@@ -41,38 +78,54 @@ def _parse(text: str) -> dict[str, Json]:
         raise ValueError(f"--max takes a number from 1 to {MOST_ROUNDS}")
     if not 0 < len(options["until"]) <= 200:
         raise ValueError("--until takes a text of up to 200 characters")
-    if not text or text.startswith("--"):
-        raise ValueError(f"{text.split()[0][:40]} is no option" if text else "there is no task")
+    if not text:
+        raise ValueError("there is no task")
+    if text.startswith("--"):
+        raise ValueError(f"{text.split()[0][:40]} is no option")
     if fitting.size(text) > TASK_LIMIT:
         raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
-    return {"task": text, "until": options["until"], "most": most, "round": 1, "idle": 1}
+    loop = Loop({})
+    loop.task = text
+    loop.until = options["until"]
+    loop.most = most
+    loop.round = 1
+    loop.idle_rounds = 1
+    return loop
 
 
-def on_results(hook: Hook) -> None:
-    turn = hook.state.turn
-    if "loop" in turn and not hook.event.agent and turn.get("asked") != "checkpoint":
-        turn["loop"]["idle"] = 0  # Rounds in a row with no tool call, the present one included.
+def on_results(event: ToolResults, context: Context) -> None:
+    memory = Memory.of(context.state)
+    loop = memory.loop()
+    if not loop or context.in_subagent:
+        return
+    if context.answers_reading:
+        memory.asked = ""  # The model has gone back to work instead.
+    elif not context.is_work:
+        return
+    loop.idle_rounds = 0
+    memory.keep(loop)
 
 
-def on_stop(hook: Hook) -> Says:
-    loop = hook.state.turn.get("loop")
-    if not loop or hook.overtaken or hook.answering == "reading":
+def on_stop(event: Stop, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    loop = memory.loop()
+    if not loop or context.position.prompt_is_queued or context.answers_reading:
         return
     from eidos_hooks.text import prose
 
-    if hook.worked and prose.has_line(hook.event.reply, f"<promise>{loop['until']}</promise>"):
-        why = f"the task is done, in round {loop['round']}"
-    elif hook.busy:
-        yield Say("show", "eidos: the loop waits for the background tasks to end.")
+    if context.is_work and prose.has_line(event.reply, f"<promise>{loop.until}</promise>"):
+        why = f"the task is done, in round {loop.round}"
+    elif context.has_background_tasks(event):
+        yield Show("eidos: the loop waits for the background tasks to end.")
         return
-    elif loop["round"] >= loop["most"]:
-        why = f"it has run its {loop['most']} round(s)"
-    elif loop["idle"] >= IDLE_ROUNDS:
+    elif loop.round >= loop.most:
+        why = f"it has run its {loop.most} round(s)"
+    elif loop.idle_rounds >= IDLE_ROUNDS:
         why = f"{IDLE_ROUNDS} rounds in a row made no tool call"
     else:
-        loop = {**loop, "round": loop["round"] + 1, "idle": loop["idle"] + 1}
-        yield Say("ask", say.text("loop", **loop), "loop", turn={"loop": loop})
+        loop.round += 1
+        loop.idle_rounds += 1
+        yield Ask(loop.instruction(), on_sent=lambda: memory.keep(loop))
         return
-    del hook.state.turn["loop"]
-    hook.state.turn["over"] = True
-    yield Say("show", f"eidos: the loop has ended, because {why}.")
+    memory.end()
+    yield Show(f"eidos: the loop has ended, because {why}.")

@@ -1,19 +1,32 @@
 """During a turn, tells the model once on passing each level."""
 
-from eidos_hooks import say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks.claude.events import ToolResults
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Outputs, Tell
+from eidos_hooks.core.state import Field, SinceCompaction
 
 LEVELS = (70, 85)
 NEAR = 10
 
 
-def on_results(hook: Hook) -> Says:
-    ahead = [level for level in LEVELS if level > hook.state.stretch.get("level", 0)]
-    reading = hook.reading() if ahead else None
+class Memory(SinceCompaction):
+    level = Field(0)  # The highest that the model was told of.
+
+
+def on_results(event: ToolResults, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    ahead = [level for level in LEVELS if level > memory.level]
+    if not ahead:
+        return
+    measurement = context.measure()
     # The transcript may be one reply behind. Only near a level is that worth a wait.
-    if reading and reading.reached(ahead[0] - NEAR):
-        reading = hook.reading(wait=True)
-    if reading and (passed := [level for level in ahead if reading.reached(level)]):
-        hook.state.stretch["level"] = passed[-1]
-        yield Say("tell", say.text("monitor", label=reading.label, room=reading.room))
+    if measurement and measurement.reached(ahead[0] - NEAR):
+        measurement = context.measure(wait=True)
+    if not measurement:
+        return
+    passed = [level for level in ahead if measurement.reached(level)]
+    if passed:
+        memory.level = passed[-1]
+        left = measurement.describe_tokens_left()
+        yield Tell(outputs.text("monitor", label=measurement.label, left=left))

@@ -1,20 +1,37 @@
 """Once a session, after changes to files and none to eidos/, asks about the specs."""
 
-from eidos_hooks import say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from __future__ import annotations
+
+from eidos_hooks.claude.events import Stop, ToolResults
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Ask, Outputs
+from eidos_hooks.core.state import Field, Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 
-def on_results(hook: Hook) -> None:
-    for call in hook.event.calls:
+class Memory(Session):
+    nudge: Field[Literal["", "due", "done"]] = Field("")
+
+    def finish(self) -> None:
+        self.nudge = "done"
+
+
+def on_results(event: ToolResults, context: Context) -> None:
+    memory = Memory.of(context.state)
+    for call in event.calls:
         if call.writes and call.succeeded():
-            checkout, path = hook.locate(call.file)
-            if path.startswith("eidos/"):
-                hook.state.session["nudge"] = "done"
-            elif checkout:
-                hook.state.session.setdefault("nudge", "due")
+            location = context.locate(call.file)
+            if location.path.startswith("eidos/"):
+                memory.finish()
+            elif location.checkout and not memory.nudge:
+                memory.nudge = "due"
 
 
-def on_stop(hook: Hook) -> Says:
-    if hook.state.session.get("nudge") == "due" and hook.worked and not hook.event.headless:
-        yield Say("ask", say.text("nudge"), "nudge", session={"nudge": "done"})
+def on_stop(event: Stop, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    if memory.nudge == "due" and context.is_work and not event.headless:
+        yield Ask(outputs.text("nudge"), on_sent=memory.finish)

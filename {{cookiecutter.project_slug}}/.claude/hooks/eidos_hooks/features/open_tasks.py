@@ -1,42 +1,69 @@
 """Sends the model on while its task list has open, unblocked items."""
 
-from eidos_hooks import say
+from __future__ import annotations
+
+from eidos_hooks import Json
 from eidos_hooks.claude import tasks
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks.claude.events import Stop, ToolResults
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Ask, Outputs
+from eidos_hooks.core.state import Field, Session, Turn
 from eidos_hooks.text import fitting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 TRIES = 3  # With no change in the list.
 MOST = 20  # For one prompt, since a list can change for ever.
+MOST_NAMED = 20
 
 
-def on_results(hook: Hook) -> None:
-    for call in hook.event.calls:
-        if not hook.event.agent and (todos := tasks.written(call)) is not None:
-            hook.state.session["todos"] = todos
+class SessionMemory(Session):
+    todos: Field[Sequence[Json]] = Field([])  # The list, on versions that keep it in no file.
+    tried_list = Field(0, stored_as="tried")  # A digest of the list at the last try.
+    tries = Field(0)
 
 
-def on_stop(hook: Hook) -> Says:
+class TurnMemory(Turn):
+    has_asked_user = Field(False, stored_as="question")  # The last reply that was work did.
+    times_sent_on = Field(0, stored_as="sent_on")
+
+
+def on_results(event: ToolResults, context: Context) -> None:
+    if context.in_subagent:
+        return
+    for call in event.calls:
+        todos = call.todos()
+        if todos is not None and call.succeeded():
+            SessionMemory.of(context.state).todos = todos
+
+
+def on_stop(event: Stop, context: Context) -> Outputs:
     from eidos_hooks.text import prose
 
-    event, session, turn = hook.event, hook.state.session, hook.state.turn
-    if hook.worked:
-        turn["question"] = prose.asks(event.reply)
-    elif not event.continued:
-        return  # The user asked for a checkpoint, and for no more.
-    if turn.get("question") or turn.get("over") or event.planning or hook.busy:
-        return
-    unfinished = tasks.unfinished(hook, session.get("todos", []))
+    turn = TurnMemory.of(context.state)
+    if context.is_work:
+        turn.has_asked_user = prose.asks(event.reply)
+    elif not event.follows_block:
+        return  # The user asked for an aside, and for no more.
+    must_wait = turn.has_asked_user or event.in_plan_mode or context.has_background_tasks(event)
+    if not must_wait and not turn.work_is_over and turn.times_sent_on < MOST:
+        yield from _send_on(event, SessionMemory.of(context.state), turn)
+
+
+def _send_on(event: Stop, session: SessionMemory, turn: TurnMemory) -> Outputs:
+    unfinished = tasks.unfinished(event.session, session.todos)
     ready = [task for task in unfinished if not task.blocked]
-    version = fitting.digest(repr([vars(task) for task in unfinished]))
-    tries = session["tries"] if session.get("tried") == version else 0
-    sent = turn.get("sent_on", 0)
-    if ready and tries < TRIES and sent < MOST:
-        names = "\n".join(f"- {fitting.clip(task.subject, 150)}" for task in ready[:20])
-        yield Say(
-            "ask",
-            say.text("open-tasks", names=names),
-            "tasks",
-            session={"tried": version, "tries": tries + 1},
-            turn={"sent_on": sent + 1},
-        )
+    this_list = fitting.digest(repr([vars(task) for task in unfinished]))
+    tries = session.tries if session.tried_list == this_list else 0
+
+    def count_try() -> None:
+        session.tried_list = this_list
+        session.tries = tries + 1
+        turn.times_sent_on += 1
+
+    if ready and tries < TRIES:
+        names = "\n".join(f"- {fitting.clip(task.subject, 150)}" for task in ready[:MOST_NAMED])
+        yield Ask(outputs.text("open-tasks", names=names), on_sent=count_try)

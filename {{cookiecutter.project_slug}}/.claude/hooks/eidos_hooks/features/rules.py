@@ -7,45 +7,56 @@ import re
 import sys
 
 from eidos_hooks import Json
-from eidos_hooks.claude.session import Hook
+from eidos_hooks.claude.events import Prompt, ToolCall
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Note, Outputs
+from eidos_hooks.core.state import Field, Turn
 from eidos_hooks.project import library
-from eidos_hooks.say import Say, Says
 from eidos_hooks.text import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 MOST_WORDS, SECONDS = 200, 1
 SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
 
 
-def on_prompt(hook: Hook) -> Says:
+class Memory(Turn):
+    prompted: Field[Sequence[str]] = Field([])  # The rules whose `prompt` matched in this turn.
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
     """A rule with only `prompt` goes with the prompt. With more, it waits for a call this turn."""
-    if not hook.event.typed:
+    if not context.position.user_typed:
         return
-    for path, rule in library.load(hook.root, library.RULES).items():
-        if "prompt" in rule and _found(path, rule["prompt"], hook.event.prompt):
+    for path, rule in library.load(context.root, library.RULES).items():
+        if "prompt" in rule and _found(context, path, rule["prompt"], event.text):
             if rule.keys() & {"tools", "paths", "pattern"}:
-                hook.state.turn.setdefault("prompted", []).append(path)
+                memory = Memory.of(context.state)
+                memory.prompted = [*memory.prompted, path]
             else:
                 yield _note(path, rule)
 
 
-def on_tool(hook: Hook) -> Says:
-    call = hook.event.call
+def on_tool(event: ToolCall, context: Context) -> Outputs:
+    call = event.call
     text = call.command or call.new_text()
     words = [call.target] if call.target else _words(call.command)
-    folder = hook.event.cwd or hook.root
-    paths = [hook.locate(w)[1] + "/" * os.path.isdir(os.path.join(folder, w)) for w in words]
-    for path, rule in library.load(hook.root, library.RULES).items():
+    folder = event.cwd or context.root
+    paths = [context.locate(w).path + "/" * os.path.isdir(os.path.join(folder, w)) for w in words]
+    for path, rule in library.load(context.root, library.RULES).items():
         if (
             "fault" not in rule
-            and ("prompt" not in rule or path in hook.state.turn.get("prompted", ()))
+            and ("prompt" not in rule or path in Memory.of(context.state).prompted)
             and ("tools" not in rule or call.tool.lower() in rule["tools"])
             and ("paths" not in rule or globs.match(rule["paths"], paths))
-            and ("pattern" not in rule or (text and _found(path, rule["pattern"], text)))
+            and ("pattern" not in rule or (text and _found(context, path, rule["pattern"], text)))
         ):
             yield _note(path, rule)
 
 
-def _found(path: str, pattern: str, text: str) -> bool:
+def _found(context: Context, path: str, pattern: str, text: str) -> bool:
     """Gives up before the entry's timeout would, so that the log can name the slow rule."""
     if sys.platform == "win32":
         return bool(re.search(pattern, text))
@@ -58,6 +69,9 @@ def _found(path: str, pattern: str, text: str) -> bool:
     signal.alarm(SECONDS)
     try:
         return bool(re.search(pattern, text))
+    except TimeoutError as error:
+        context.log(error)
+        return False
     finally:
         signal.alarm(0)
 
@@ -74,5 +88,5 @@ def _words(command: str) -> list[str]:
     ]
 
 
-def _note(path: str, rule: Json) -> Say:
-    return Say("note", f"Rule from {path}:\n{rule['text']}", path, rule["version"])
+def _note(path: str, rule: Json) -> Note:
+    return Note(f"Rule from {path}:\n{rule['text']}", path, rule["version"])

@@ -1,16 +1,20 @@
 """Gives the model the tldr of each spec whose Mapping names the file in hand."""
 
-from eidos_hooks import say
-from eidos_hooks.claude.session import Hook
+from eidos_hooks.claude.events import ToolCall
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.project import library
-from eidos_hooks.say import Say, Says
 from eidos_hooks.text import globs
 
 
-def on_tool(hook: Hook) -> Says:
-    checkout, file = hook.locate(hook.event.call.file) if hook.event.call.file else ("", "")
-    if not checkout:
+def on_tool(event: ToolCall, context: Context) -> Outputs:
+    if not event.call.file:
         return
-    for path, spec in library.load(hook.root, library.SPECS).items():
-        if globs.match(spec.get("paths", ()), [file]):
-            yield Say("note", say.text("spec", path=path, tldr=spec["text"]), path, spec["version"])
+    file = context.locate(event.call.file)
+    if not file.checkout:
+        return
+    specs = context.state.without_lock(lambda: library.load(context.root, library.SPECS))
+    for path, spec in specs.items():
+        if globs.match(spec.get("paths", ()), [file.path]):
+            yield Note(outputs.text("spec", path=path, tldr=spec["text"]), path, spec["version"])

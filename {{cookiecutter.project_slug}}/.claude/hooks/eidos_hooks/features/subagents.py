@@ -4,60 +4,134 @@ from __future__ import annotations
 
 import time
 
-from eidos_hooks import Json, say
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks import Json
+from eidos_hooks.claude import events
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Outputs, Tell
+from eidos_hooks.core.state import Field, Fields, Session
 
-SILENCE, REST = 120, 300
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+SILENCE = 120  # Seconds without an event, after which a subagent is reported.
+REST = 300  # Seconds before the same one is reported again.
 REPORTS = 3  # An interrupted subagent sends no last event, so it has to be forgotten.
+FAILED = "ended in an error"
 
 
-def _note(hook: Hook, **facts: Json) -> None:
-    if hook.event.agent and hook.event.agent_type:
-        agent = hook.state.session.setdefault("watched", {}).setdefault(hook.event.agent, {})
-        agent.update({"name": hook.event.agent_type, "at": time.time(), "busy": False, **facts})
+class Agent(Fields):
+    name = Field("")
+    heard_at = Field(0.0, stored_as="at")  # The time of its last event.
+    runs_tool = Field(False, stored_as="busy")
+    has_ended = Field(False, stored_as="ended")
+    trouble = Field("")  # What has yet to be reported.
+    reported_at = Field(0.0, stored_as="told")
+    reports = Field(0)
 
 
-def on_agent_start(hook: Hook) -> None:
-    _note(hook, ended=False, trouble="")
+class Memory(Session):
+    watched: Field[Mapping[str, dict[str, Json]]] = Field({})
+
+    def agents(self) -> dict[str, Agent]:
+        """Copies, by id. A pause hides events, so those last heard before one are left out."""
+        agents = {agent_id: Agent(dict(stored)) for agent_id, stored in self.watched.items()}
+        return {key: agent for key, agent in agents.items() if agent.heard_at > self.paused_at}
+
+    def keep(self, agents: dict[str, Agent]) -> None:
+        self.watched = {agent_id: agent.stored for agent_id, agent in agents.items()}
 
 
-def on_agent_stop(hook: Hook) -> None:
-    _note(hook, ended=True, trouble="" if hook.event.reply.strip() else "returned nothing")
+def on_agent_start(event: events.AgentStart, context: Context) -> None:
+    _hear(event, context, trouble="")
 
 
-def on_failure(hook: Hook) -> None:
-    _note(hook, ended=True, trouble="ended in an error")
+def on_agent_stop(event: events.AgentStop, context: Context) -> None:
+    trouble = "" if event.reply.strip() else "returned nothing"
+    _hear(event, context, has_ended=True, trouble=trouble)
 
 
-def on_stop(hook: Hook) -> None:
-    for key, agent in hook.state.session.get("watched", {}).items():
-        if hook.event.background is not None and key not in hook.event.background:
-            agent["ended"] = True
+def on_failure(event: events.Failure, context: Context) -> None:
+    _hear(event, context, has_ended=True, trouble=FAILED)
 
 
-def on_prompt(hook: Hook) -> Says:
-    if hook.event.agent:
-        _note(hook, busy=hook.event.kind == "tool", ended=False)
+def on_stop(event: events.Stop, context: Context) -> None:
+    if event.running_tasks is None:
         return
-    watched, now = hook.state.session.get("watched", {}), time.time()
-    for key, agent in list(watched.items()):
-        if hook.event.reports(key):
-            agent["ended"] = True
-        if hook.event.reports(key, "failed") and not agent.get("trouble"):
-            agent["trouble"] = "ended in an error"
-        quiet = now - agent["at"]
-        silent = quiet >= SILENCE and not (agent["busy"] or agent.get("ended"))
-        trouble = agent.pop("trouble", "") or (
-            silent and f"has been silent for {quiet:.0f} seconds"
-        )
-        if now - agent.get("told", 0) < REST:
+    memory = Memory.of(context.state)
+    agents = memory.agents()
+    for agent_id, agent in agents.items():
+        if agent_id not in event.running_tasks:
+            agent.has_ended = True
+    memory.keep(agents)
+
+
+def on_prompt(event: events.Prompt, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    agents = memory.agents()
+    for agent_id, agent in agents.items():
+        if event.reports_end(agent_id):
+            agent.has_ended = True
+        if event.reports_failure(agent_id) and not agent.trouble:
+            agent.trouble = FAILED
+    memory.keep(agents)
+    yield from _hear_or_report(event, context)
+
+
+def on_tool(event: events.ToolCall, context: Context) -> Outputs:
+    yield from _hear_or_report(event, context)
+
+
+def on_results(event: events.ToolResults, context: Context) -> Outputs:
+    yield from _hear_or_report(event, context)
+
+
+def _hear_or_report(event: events.Event, context: Context) -> Outputs:
+    if context.in_subagent:
+        _hear(event, context)
+    else:
+        yield from _report(Memory.of(context.state))
+
+
+def _hear(
+    event: events.Event, context: Context, *, has_ended: bool = False, trouble: str | None = None
+) -> None:
+    """Notes an event of a subagent's. Without `trouble`, any earlier trouble stays."""
+    if not (event.agent and event.agent_type):
+        return
+    memory = Memory.of(context.state)
+    agents = memory.agents()
+    agent = agents.setdefault(event.agent, Agent({}))
+    agent.name = event.agent_type
+    agent.heard_at = time.time()
+    agent.runs_tool = isinstance(event, events.ToolCall)
+    agent.has_ended = has_ended
+    if trouble is not None:
+        agent.trouble = trouble
+    memory.keep(agents)
+
+
+def _report(memory: Memory) -> Outputs:
+    now = time.time()
+    agents = memory.agents()
+    for agent_id, agent in list(agents.items()):
+        trouble = agent.trouble or _silence(agent, now)
+        agent.trouble = ""
+        if now - agent.reported_at < REST:
             continue
         if trouble:
-            agent.update(told=now, reports=agent.get("reports", 0) + 1)
-            yield Say("tell", say.text("subagent", name=agent["name"], id=key, trouble=trouble))
-        if (agent.get("ended") and not trouble) or agent.get("reports", 0) >= REPORTS:
-            del watched[key]
+            agent.reported_at = now
+            agent.reports += 1
+            yield Tell(outputs.text("subagent", name=agent.name, id=agent_id, trouble=trouble))
+        # One that was just reported stays, so that a later notice of the same end is not.
+        if (agent.has_ended and not trouble) or agent.reports >= REPORTS:
+            del agents[agent_id]
+    memory.keep(agents)
 
 
-on_tool = on_results = on_prompt
+def _silence(agent: Agent, now: float) -> str:
+    seconds = now - agent.heard_at
+    if agent.runs_tool or agent.has_ended or seconds < SILENCE:
+        return ""
+    return f"has been silent for {seconds:.0f} seconds"

@@ -1,27 +1,42 @@
 """Asks the user before a Write replaces a file that the model has neither read nor written."""
 
+from __future__ import annotations
+
 import os
 
-from eidos_hooks.claude.session import Hook
-from eidos_hooks.say import Say, Says
+from eidos_hooks.claude.events import Event, ToolCall, ToolResults
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Confirm, Outputs
+from eidos_hooks.core.state import Field, Session
 from eidos_hooks.text import fitting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 MOST = 2000
 
 
-def _real(hook: Hook, file: str) -> str:
-    return os.path.realpath(os.path.join(hook.event.cwd or hook.root, os.path.expanduser(file)))
+class Memory(Session):
+    opened: Field[Sequence[int]] = Field([], stored_as="known")  # Digests of the files' paths.
 
 
-def on_results(hook: Hook) -> None:
-    new = [_real(hook, call.file) for call in hook.event.calls if call.file and call.succeeded()]
-    known = hook.state.session.get("known", []) + [fitting.digest(path) for path in new]
-    hook.state.session["known"] = list(dict.fromkeys(known))[-MOST:]
+def on_results(event: ToolResults, context: Context) -> None:
+    memory = Memory.of(context.state)
+    opened = list(memory.opened)
+    for call in event.calls:
+        if call.file and call.succeeded():
+            opened.append(fitting.digest(_real_path(call.file, event, context)))
+    memory.opened = list(dict.fromkeys(opened))[-MOST:]
 
 
-def on_tool(hook: Hook) -> Says:
-    call = hook.event.call
-    if call.replaces and not hook.event.headless:
-        path = _real(hook, call.file)
-        if os.path.isfile(path) and fitting.digest(path) not in hook.state.session.get("known", []):
-            yield Say("confirm", f"eidos: this replaces {call.file}, which Claude has not opened.")
+def on_tool(event: ToolCall, context: Context) -> Outputs:
+    if not event.call.replaces_file or event.headless:
+        return
+    path = _real_path(event.call.file, event, context)
+    if os.path.isfile(path) and fitting.digest(path) not in Memory.of(context.state).opened:
+        yield Confirm(f"eidos: this replaces {event.call.file}, which Claude has not opened.")
+
+
+def _real_path(file: str, event: Event, context: Context) -> str:
+    return os.path.realpath(os.path.join(event.cwd or context.root, os.path.expanduser(file)))

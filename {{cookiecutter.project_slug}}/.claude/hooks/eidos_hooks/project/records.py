@@ -42,18 +42,9 @@ def newest_first(root: str) -> Iterator[Record]:
             continue  # Another session has just pruned it.
 
 
-def excerpt(text: str, room: int) -> str:
-    """Cleared of secrets before it is cut, since half a secret would not be recognised."""
-    from eidos_hooks.text.redact import redact
-
-    if len(text) <= room:
-        return redact(text)
-    # The end is kept too: what a person wants often follows what they have pasted.
-    start, end = redact(text[: room + 10_000]), redact(text[-room - 10_000 :])
-    return f"{start[: room // 2]} … {end[-(room // 2) :]}" if len(start) > room else start
-
-
 def save(root: str, kind: str, session: str, body: str) -> str:
+    from eidos_hooks.text.excerpts import excerpt
+
     name = f"{kind}-{store.stamp()}.md"
     text = f"---\nformat: {FORMAT}\nsession: '{session}'\n---\n\n{excerpt(body, LIMIT).strip()}\n"
     try:

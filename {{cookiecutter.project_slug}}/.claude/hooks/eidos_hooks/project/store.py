@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sys
@@ -11,19 +12,30 @@ from eidos_hooks import Json
 from eidos_hooks.project import files
 
 FOLDER = ".eidos"
+SESSIONS = "sessions"
 ERRORS = "errors.jsonl"
 LOG_LIMIT = 1 << 20
 LOCK_WAIT = 2.0
 PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
+
+# Hooks in a user's own Claude folder serve repositories that nobody has vetted. For them the entry
+# script turns this off, so that a link in such a repository cannot steer what they write.
+follow_links = True
 
 
 class UnsavedError(Exception):
     """A record was lost to a full disk or a read-only folder."""
 
 
+class BusyError(OSError):
+    """Another hook has held a lock for longer than we wait."""
+
+
 def path(root: str, *parts: str) -> str:
     """A place to write to. Its folder exists, and git will not see it."""
     place = os.path.join(root, FOLDER, *parts)
+    if not may_write(root, os.path.dirname(place)):
+        raise OSError(errno.ELOOP, "it is a link, or holds one")
     os.makedirs(os.path.dirname(place), 0o700, exist_ok=True)
     ignore = os.path.join(root, FOLDER, ".gitignore")
     if not os.path.exists(ignore):
@@ -31,30 +43,44 @@ def path(root: str, *parts: str) -> str:
     return place
 
 
+def may_write(root: str, folder: str) -> bool:
+    """Whether a folder below the root is reached through no link that we must not follow."""
+    if follow_links:
+        return True
+    without_links = os.path.join(os.path.realpath(root), os.path.relpath(folder, root))
+    return os.path.realpath(folder) == without_links
+
+
 def lock(place: str) -> int:
-    """Held until the descriptor is closed, which the system does even for a killed hook."""
+    """A descriptor that holds the lock until it is closed, as it is even for a killed hook."""
     handle = os.open(place, PRIVATE, 0o600)
     deadline = time.monotonic() + LOCK_WAIT
-    while True:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
+    while not _try_to_lock(handle):
+        if time.monotonic() > deadline:
+            os.close(handle)
+            name = os.path.basename(place)
+            raise BusyError(errno.EBUSY, f"another hook held {name} for over {LOCK_WAIT:g} s")
+        time.sleep(0.002)
+    return handle
 
-                msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
 
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return handle
-        except OSError:
-            if time.monotonic() > deadline:
-                os.close(handle)
-                raise
-            time.sleep(0.002)
+def _try_to_lock(handle: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
 
 
 def log(root: str, name: str, entry: dict[str, Json]) -> None:
-    """Appends one JSON line. A full log becomes <name>.1."""
+    """Appends one JSON line, with the time. A full log becomes <name>.1."""
     place = path(root, name)
     line = json.dumps({"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry})
     held = lock(place + ".lock")
@@ -67,21 +93,19 @@ def log(root: str, name: str, entry: dict[str, Json]) -> None:
         os.close(held)
 
 
+def log_error(root: str, event: str, feature: str, error: BaseException) -> None:
+    """Notes an error for `doctor`. Its text can quote the user's, so it is cleared of secrets."""
+    from eidos_hooks.text.redact import redact
+
+    problem = redact(f"{type(error).__name__}: {error}"[:10_000])[:300]
+    try:
+        log(root, ERRORS, {"event": event, "feature": feature, "error": problem})
+    except OSError:
+        return  # The user hears of an unwritable .eidos/ in the reply.
+
+
 def stamp() -> str:
     """The time in UTC for a file's name. Later ones sort later."""
     now = time.time()
-    return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now)) + f"-{int(now % 1 * 1e6):06d}"
-
-
-def first_failure(session: str) -> bool | None:
-    """Whether this session has yet to hear that .eidos/ is unwritable. None: no way to know.
-
-    An empty file in the temporary folder is the memory, as it fits even on a full disk.
-    """
-    folder = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
-    marker = os.path.join(folder, f"eidos-unsaved-{session}")
-    try:
-        os.close(os.open(marker, PRIVATE | os.O_EXCL, 0o600))
-    except OSError as error:
-        return False if isinstance(error, FileExistsError) else None
-    return True
+    microseconds = int(now % 1 * 1e6)
+    return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now)) + f"-{microseconds:06d}"

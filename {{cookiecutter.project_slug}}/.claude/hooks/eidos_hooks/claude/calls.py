@@ -1,0 +1,94 @@
+"""A tool call, as an event or a transcript describes it."""
+
+from __future__ import annotations
+
+from eidos_hooks import Json
+from eidos_hooks.claude.fields import field, objects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Final
+
+WRITERS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+# A result has no flag for success, and a refusal can say anything, so these are the successes.
+SUCCESSES = (
+    "The file ",
+    "File created",
+    "File unchanged",
+    "<system-reminder>",
+    "Todos have been",
+    "Updated cell",
+    "Inserted cell",
+    "Deleted cell",
+)
+# How a rejected Edit's result starts, and what that means.
+REJECTED_EDITS = {
+    "String to replace not found": "the text to replace was not found",
+    "Found ": "the text to replace was found several times",
+    "No changes to make": "it would change nothing",
+}
+
+
+class Call:
+    """A tool call, with its result if it has run. What does not apply to the tool is empty."""
+
+    def __init__(self, call_id: str, tool: str, given: dict[str, Json], result: Json) -> None:
+        self._given = given
+        self._result = result
+        self.id: Final = call_id
+        self.tool: Final = tool
+        self.file: Final = field(given, str, "file_path") or field(given, str, "notebook_path")
+        self.target: Final = self.file or field(given, str, "path")  # A file, or where to search.
+        self.url: Final = field(given, str, "url")
+        self.command: Final = field(given, str, "command")
+        self.writes: Final = tool in WRITERS
+        self.replaces_file: Final = tool == "Write"
+        self.in_background: Final = field(given, bool, "run_in_background")
+
+    @classmethod
+    def from_event(cls, data: Json) -> Call:
+        return cls(
+            field(data, str, "tool_use_id"),
+            field(data, str, "tool_name"),
+            field(data, dict, "tool_input"),
+            field(data, dict).get("tool_response"),
+        )
+
+    @classmethod
+    def from_transcript(cls, block: Json) -> Call:
+        given = field(block, dict, "input")
+        return cls(field(block, str, "id"), field(block, str, "name"), given, None)
+
+    def new_text(self) -> str:
+        """What the call would put into its file."""
+        texts = []
+        for part in (self._given, *objects(self._given, "edits")):
+            texts += [field(part, str, key) for key in ("content", "new_string", "new_source")]
+        return "\n".join(text for text in texts if text)
+
+    def todos(self) -> list[dict[str, Json]] | None:
+        """The task list that the call writes, on versions that have TodoWrite."""
+        if self.tool != "TodoWrite":
+            return None
+        return objects(self._given, "todos")
+
+    def scheduled_prompt(self) -> str:
+        """The prompt that the call has Claude Code send later."""
+        if self.tool not in ("CronCreate", "ScheduleWakeup"):
+            return ""
+        return field(self._given, str, "prompt")
+
+    def succeeded(self) -> bool:
+        """Only for tools that read or write a file or the task list."""
+        if not isinstance(self._result, str):
+            return bool(self._result)
+        starts_with_line_number = self._result.lstrip()[:1].isdigit()
+        return starts_with_line_number or self._result.startswith(SUCCESSES)
+
+    def rejection(self) -> str:
+        """Why an Edit was rejected, if it was for one of the known reasons."""
+        if self.writes and isinstance(self._result, str):
+            for start, reason in REJECTED_EDITS.items():
+                if self._result.startswith(f"<tool_use_error>{start}"):
+                    return reason
+        return ""

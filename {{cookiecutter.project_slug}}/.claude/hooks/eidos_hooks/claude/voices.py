@@ -1,0 +1,57 @@
+"""Tells the user's words from what else arrives in the user's place, going by the text alone.
+
+A transcript has surer marks, which conversation.py asks first. An event has none.
+"""
+
+from __future__ import annotations
+
+# Blocks that an editor or Claude Code puts before or after what the user typed.
+ADDED_TAGS = ("ide_", "system-reminder", "browser_instruction")
+# A message with one of these blocks comes from a background task or from another agent.
+SENDER_TAGS = (
+    "task-notification",
+    "teammate-message",
+    "agent-message",
+    "cross-session-message",
+    "channel",
+)
+# The line that some versions put before such a block.
+INTRODUCTIONS = ("Another Claude session sent a message", "[SYSTEM NOTIFICATION")
+
+
+def without_additions(text: str) -> str:
+    """The text without the blocks that were added at its start and its end."""
+    text = text.strip()
+    while (tag := _opening_tag(text)).startswith(ADDED_TAGS) and f"</{tag}>" in text:
+        text = text.partition(f"</{tag}>")[2].strip()
+    while (tag := _closing_tag(text)).startswith(ADDED_TAGS) and f"\n<{tag}>" in text:
+        text = text.rpartition(f"\n<{tag}>")[0].strip()
+    return text
+
+
+def is_from_another(text: str) -> bool:
+    """Whether a background task or another agent sent this prompt."""
+    text = text.strip()
+    if text.startswith(INTRODUCTIONS):
+        return any(f"<{tag}" in text for tag in SENDER_TAGS)
+    words = without_additions(text)
+    if not words:  # Some versions wrap a notification in a reminder.
+        return "<task-notification>" in text
+    tag = _opening_tag(words)
+    if tag == "channel" and not words.startswith("<channel source="):
+        return False  # A piece of an RSS feed, for one.
+    return tag in SENDER_TAGS and f"</{tag}>" in words
+
+
+def _opening_tag(text: str) -> str:
+    """The name of the tag with which the text starts, if any."""
+    if not text.startswith("<"):
+        return ""
+    return text[1:60].partition(">")[0].partition(" ")[0]
+
+
+def _closing_tag(text: str) -> str:
+    """The name of the tag with which the text ends, if any."""
+    if not text.endswith(">"):
+        return ""
+    return text[-60:-1].rpartition("</")[2]

@@ -1,0 +1,107 @@
+"""What a feature is given beside the event."""
+
+from __future__ import annotations
+
+from eidos_hooks import T
+from eidos_hooks.claude import events
+from eidos_hooks.core.feature import READING
+from eidos_hooks.core.tracking import Position
+from eidos_hooks.project import store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from eidos_hooks.config import Config
+    from eidos_hooks.core.feature import Feature, Said
+    from eidos_hooks.core.meter import Measurement, Meter
+    from eidos_hooks.core.state import State
+    from eidos_hooks.project.checkouts import Checkouts, Location
+
+
+class Context:
+    """Asking it something changes nothing. A feature remembers through `state`."""
+
+    def __init__(self, root: str, event: events.Event, config: Config, state: State) -> None:
+        self.root = root
+        self.config = config
+        self.state = state
+        self.position = Position(event)
+        # The dispatcher keeps these three up to date for the feature that is running.
+        self.feature: Feature | None = None
+        self.said: list[Said] = []  # By the features before it.
+        self.room = 0  # The characters left in the reply.
+        self.meter: Meter | None = None  # Made by the first measurement.
+        self._event = event
+        self._measurement: Measurement | None = None
+        self._checkouts: Checkouts | None = None
+
+    @property
+    def in_subagent(self) -> bool:
+        return bool(self.position.agent)
+
+    @property
+    def is_work(self) -> bool:
+        """Whether the model is at work, and not answering one of our asides."""
+        return self.position.asked is None or self.position.asked.is_work
+
+    @property
+    def answers_reading(self) -> bool:
+        return self.position.asked is READING
+
+    @property
+    def answers_me(self) -> bool:
+        """Whether the model is answering the instruction of the feature that asks this."""
+        asked = self.position.asked
+        return asked is not None and self.feature is not None and asked is self.feature.instruction
+
+    def measure(self, *, wait: bool = False) -> Measurement | None:
+        """How full the main conversation is, if that may be known and can be.
+
+        The transcript can be one reply behind. With `wait`, and always at Stop, that is waited for.
+        """
+        if self.in_subagent or not self.config.context_tracking:
+            return None
+        if self.meter is None or wait:  # So a failure costs one feature, and not each in turn.
+            from eidos_hooks.core.meter import Meter
+
+            self.meter = Meter(self.root, self.config, self.state)
+            self._measurement = self.meter.measure(
+                self._event,
+                wait=wait or isinstance(self._event, events.Stop),
+                has_new_reply=self.position.has_new_reply,
+            )
+        return self._measurement
+
+    def has_background_tasks(self, event: events.Stop) -> bool:
+        if event.running_tasks is not None:
+            return bool(event.running_tasks)
+        # On old versions, a notification that arrives during a turn fires no event.
+        from eidos_hooks.claude import transcript
+
+        started = self.state.turn.background_calls
+        return bool(started and transcript.unreported(event.transcript, started))
+
+    def locate(self, path: str) -> Location:
+        """Where a path lies in the project, or in one of its worktrees."""
+        if self._checkouts is None:
+            from eidos_hooks.project.checkouts import Checkouts
+
+            self._checkouts = Checkouts(self.root, self._event.cwd)
+        return self._checkouts.locate(path)
+
+    def log(self, error: BaseException, source: str = "") -> None:
+        """Notes an error for `doctor`, under the running feature's name unless one is given."""
+        if not source and self.feature:
+            source = self.feature.name
+        store.log_error(self.root, self._event.NAME, source, error)
+
+    def attempt(self, source: str, work: Callable[[], T]) -> T | None:
+        """The result of some work. If it fails, it is logged, undone, and gives None."""
+        self.state.mark()
+        try:
+            return work()
+        except (Exception, SystemExit) as error:
+            self.state.undo()
+            self.log(error, source)
+            return None

@@ -1,0 +1,53 @@
+"""What the meter remembers between events.
+
+It is apart from meter.py so that events which measure nothing import nothing for it.
+"""
+
+from __future__ import annotations
+
+from eidos_hooks.claude import events
+from eidos_hooks.core.state import Field, Session, SinceCompaction, State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class MeterSession(Session):
+    # Only Stop and tool events carry the model and its size.
+    model = Field("")
+    size = Field(0)
+    stale_reply = Field("", stored_as="stale")  # The last before a compaction or another model.
+    reply_at_stop = Field("", stored_as="seen")  # The reply that the last Stop was about.
+    host_percent: Field[float | None] = Field(None, stored_as="given")  # If that Stop had one.
+    reading_at_stop: Field[Sequence[int]] = Field([], stored_as="reading")  # Tokens and percent.
+    observed_window = Field(0)  # What the status line saw, where it differs from our window.
+
+
+class MeterSinceCompaction(SinceCompaction):
+    raised_window = Field(0, stored_as="raised")
+
+
+def follow(event: events.Event, state: State) -> None:
+    """Notes what an event of the main conversation says of the model."""
+    session = MeterSession.of(state)
+    if isinstance(event, events.Start):
+        _start(event, session)
+    if event.figures.size:
+        session.model = event.figures.model
+        session.size = event.figures.size
+
+
+def _start(event: events.Start, session: MeterSession) -> None:
+    model = event.figures.model
+    model_has_changed = bool(model and session.model) and model != session.model
+    if event.after_compaction or model_has_changed:  # Neither shows in the transcript yet.
+        from eidos_hooks.claude import transcript
+
+        reply = transcript.newest(event.transcript)
+        session.stale_reply = reply.id if reply else ""
+        session.host_percent = None
+    if model and not event.after_compaction:
+        session.model = model
+        if model_has_changed:
+            session.size = 0

@@ -1,0 +1,76 @@
+"""What a feature can say. The dispatcher merges the outputs of all features into one reply."""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks.project import files
+from eidos_hooks.text import fitting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Final
+
+    Outputs = Iterator["Output"]
+else:
+    Outputs = object
+
+TEXTS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "texts")
+
+
+class Output:
+    """Never changed after it is made."""
+
+    def __init__(self, text: str) -> None:
+        self.text: Final = text
+        self.size: Final = fitting.size(text)
+
+
+class Tell(Output):
+    """Context for the model, at no extra request."""
+
+
+class Show(Output):
+    """A message for the user."""
+
+
+class Note(Output):
+    """Context from a file, which each agent gets once for each version of that file."""
+
+    def __init__(self, text: str, path: str, version: int) -> None:
+        super().__init__(text)
+        self.path: Final = path
+        self.version: Final = version
+
+
+class Ask(Output):
+    """An instruction that the model is to answer. The feature's row says how it ranks.
+
+    A Stop sends one at most, so what depends on its being sent belongs in `on_sent`.
+    """
+
+    def __init__(self, text: str, on_sent: Callable[[], None] | None = None) -> None:
+        super().__init__(text)
+        self.on_sent: Final = on_sent
+
+
+class Reading(Output):
+    """The percentage at Stop. It joins an instruction; alone, it blocks unless it is quiet."""
+
+    def __init__(self, text: str, *, quiet: bool) -> None:
+        super().__init__(text)
+        self.quiet: Final = quiet
+
+
+class Hold(Output):
+    """Stops a prompt, a compaction or a Stop, with the reason. No later feature runs."""
+
+
+class Confirm(Output):
+    """Has the user decide on a tool call."""
+
+
+def text(name: str, /, **values: object) -> str:
+    """One of the texts in texts/, filled in."""
+    return files.read_text(os.path.join(TEXTS, f"{name}.md")).strip().format(**values)

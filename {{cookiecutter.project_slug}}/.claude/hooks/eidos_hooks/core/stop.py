@@ -1,0 +1,73 @@
+"""Chooses the one block that a Stop may get: the reading, and the first instruction that is due."""
+
+from __future__ import annotations
+
+from eidos_hooks.core.feature import READING
+from eidos_hooks.core.outputs import Ask, Hold, Reading, Show
+from eidos_hooks.text.fitting import GAP
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.claude.events import Stop
+    from eidos_hooks.core.context import Context
+    from eidos_hooks.core.feature import Instruction, Said
+    from eidos_hooks.core.outputs import Output
+
+
+class Offer:
+    """An instruction that a feature would like to send."""
+
+    def __init__(self, instruction: Instruction, ask: Ask) -> None:
+        self.instruction = instruction
+        self.ask = ask
+
+    def accept(self, context: Context) -> bool:
+        """Notes that it is sent. False if its feature fails at that."""
+
+        def note() -> bool:
+            context.state.turn.asked = self.instruction.name
+            if self.ask.on_sent:
+                self.ask.on_sent()
+            return True
+
+        return bool(context.attempt(self.instruction.name, note))
+
+
+def offers(said: list[Said]) -> list[Offer]:
+    """The instructions among the outputs, by rank."""
+    found = [
+        Offer(item.feature.instruction, item.output)
+        for item in said
+        if item.feature.instruction and isinstance(item.output, Ask)
+    ]
+    return sorted(found, key=lambda offer: offer.instruction.rank)
+
+
+def choose(event: Stop, context: Context, said: list[Said]) -> list[Output]:
+    """The messages for the user, and at most one Hold."""
+    shown: list[Output] = [item.output for item in said if isinstance(item.output, Show)]
+    readings = [item.output for item in said if isinstance(item.output, Reading)]
+    for offer in _due(event, context, offers(said)):
+        if offer.accept(context):
+            texts = [output.text for output in (*readings, offer.ask)]
+            return [*shown, Hold(GAP.join(texts))]
+    if event.follows_block or not readings:
+        return shown
+    if readings[0].quiet:
+        return [*shown, Show(readings[0].text)]
+    context.state.turn.asked = READING.name
+    return [*shown, Hold(readings[0].text)]
+
+
+def _due(event: Stop, context: Context, offered: list[Offer]) -> list[Offer]:
+    """The offers that may be sent at this Stop.
+
+    Only work goes on after a block, so that asides cannot follow each other without end. An aside
+    of a lower rank may still come between two steps of that work.
+    """
+    if context.position.prompt_is_queued:
+        return []
+    work_goes_on = any(offer.instruction.is_work for offer in offered)
+    if event.follows_block and (context.answers_reading or not work_goes_on):
+        return []
+    return offered

@@ -1,0 +1,29 @@
+"""Tells the user, once a session, if the readings may divide by the wrong window."""
+
+from eidos_hooks.claude.events import Prompt
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.meter_memory import MeterSession
+from eidos_hooks.core.outputs import Outputs, Show
+from eidos_hooks.core.state import Field
+
+
+class Memory(MeterSession):
+    doubt = Field("")  # The name of the text that the user was shown.
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    measurement = context.measure()
+    if not measurement or context.position.prompt_is_queued:
+        return
+    memory = Memory.of(context.state)
+    if memory.observed_window:
+        doubt = "window-differs"
+    elif measurement.window.assumed:
+        doubt = "window-assumed"
+    else:
+        return
+    if doubt != memory.doubt:
+        memory.doubt = doubt
+        ours = measurement.window.tokens
+        yield Show(outputs.text(doubt, ours=ours, theirs=memory.observed_window))
