@@ -1,0 +1,120 @@
+"""What a name, such as `DB_PASSWORD` or `sort_key`, promises about its value."""
+
+from __future__ import annotations
+
+import re
+
+PASSWORD = "a secret that a person may have chosen"
+CREDENTIAL = "a secret that was issued"
+PERHAPS = "a secret only if it is random"
+NOTHING = "no secret, even if it is random"
+
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "identified by")
+FOREIGN_PASSWORD_WORDS = (
+    *("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło"),
+    *("пароль", "密码", "パスワード", "비밀번호"),
+)
+# These mean other things too, so the word before them decides.
+SHORT_PASSWORD_WORDS = ("pass", "pwd", "pw")
+CREDENTIAL_WORDS = ("authorization", "bearer", "credentials", "credential")
+OTHER_WORDS = ("secret", "token", "key", "auth", "signature", "sig", "session", "sessid", "_pat")
+# A word comes before any other that it starts with.
+WORDS = (
+    *PASSWORD_WORDS,
+    *FOREIGN_PASSWORD_WORDS,
+    *SHORT_PASSWORD_WORDS,
+    *CREDENTIAL_WORDS,
+    *OTHER_WORDS,
+)
+
+# Each of these three is matched against the end of what comes before the word.
+HAS_AN_ACCOUNT = r"""(?x)
+    (?: db | database | sql | pg | postgres | redis | mongo | smtp | mail | ftp | ssh | sudo | ldap
+      | admin | root | user | auth | login | store | key | require | become | wifi ) [_.-]? $
+"""
+GRANTS_ACCESS = r"""(?x)
+    (?: api | access | auth | account | private | encryption | signing | master | license | refresh
+      | bearer | bot ) [ _.-]? $
+"""
+IS_NO_SECRET = r"""(?x)
+    (?: public | publishable | pub | host | gpg | cache | primary | foreign | partition | sort | row
+      | object | s3 | routing | idempotency | dedupe? | lookup | unique | shard | page | next
+      | continuation ) [ _.-]? $
+"""
+# After the word: DB_PASSWORD_PROD is still a password, and PASSWORD_FILE is none.
+SAME_SECRET = r"(?:[_-]?(?:prod|production|dev|staging|test|live|local|old|new|base|value|\d+))*"
+ABOUT_A_SECRET = r".*(?:id|ids|sha|sha\d+|hash|commit|rev|fingerprint|name|file|path|dir|url|uri)"
+
+
+class Name:
+    """One of WORDS at a position in a text, with what stands around it."""
+
+    def __init__(self, text: str, start: int, word: str, suffix: str) -> None:
+        self.word = word
+        self._suffix = suffix
+        self._written = text[start : start + len(word)]
+        self._is_variable = text.startswith("=", start + len(word))
+        self._before = text[max(start - 40, 0) : start].rpartition("\n")[2].lower()
+        self._before_name = self._before.rstrip("abcdefghijklmnopqrstuvwxyz0123456789_.-")
+        self._prefix = self._before[len(self._before_name) :]  # The "db_" of db_password.
+        self.is_upper_case = self._written.isupper()
+        self.is_english = word not in FOREIGN_PASSWORD_WORDS
+        self.is_option = self._prefix.startswith("--")
+        self.promise = self._promise()
+
+    @property
+    def is_field(self) -> bool:
+        """Whether it starts its line, or follows the name of an account."""
+        return not self._before_name.strip(" \t-*>#") or self._follows_account
+
+    @property
+    def is_offered(self) -> bool:
+        """As in "log in with password: …"."""
+        return self._before.endswith(("use ", "with ", "using "))
+
+    @property
+    def is_set(self) -> bool:
+        """As in "change the password to …", and not "send the password to …"."""
+        return bool(re.search(r"set|chang|updat", self._before))
+
+    @property
+    def _follows_account(self) -> bool:
+        return bool(re.search(r"\b(?:user|username|login|email)[:= ]+\S+[ ,/]+$", self._before))
+
+    def _promise(self) -> str:
+        if self.word == "session" and self._suffix in ("id", "_id"):
+            return PERHAPS if self._suffix == "id" else NOTHING
+        if not re.fullmatch(SAME_SECRET, self._suffix):
+            is_other_word = self._suffix[0].isalpha() and self._suffix != "s"
+            if re.fullmatch(ABOUT_A_SECRET, self._suffix) or is_other_word:
+                return NOTHING
+            return PERHAPS
+        if self.word in PASSWORD_WORDS or self.word in FOREIGN_PASSWORD_WORDS:
+            return PASSWORD
+        if self.word in SHORT_PASSWORD_WORDS:
+            return PASSWORD if self._abbreviates_password() else PERHAPS
+        if self.word == "secret":
+            return PASSWORD if self._prefix else CREDENTIAL
+        if self.word in ("key", "token"):
+            return self._promise_of_key_or_token()
+        return CREDENTIAL if self.word in CREDENTIAL_WORDS else PERHAPS
+
+    def _abbreviates_password(self) -> bool:
+        if re.search(HAS_AN_ACCOUNT, self._prefix) or self._follows_account:
+            return True
+        if self.word != "pass":
+            return not self._prefix[-1:].isalpha()
+        if self._prefix:
+            return self.is_option or (self.is_upper_case and self._prefix.endswith("_"))
+        if self._is_variable:
+            return True
+        # "PASS: test_login" and "First pass: read it" are none.
+        return self._written == "pass" and self._before.rstrip()[-1:] in "{(,-\"'"
+
+    def _promise_of_key_or_token(self) -> str:
+        if re.search(IS_NO_SECRET, self._before):
+            return NOTHING
+        if re.search(r"secret[_.-]?$", self._prefix):
+            return PASSWORD
+        is_named_token = self.word == "token" and self._prefix != ""
+        return CREDENTIAL if is_named_token or re.search(GRANTS_ACCESS, self._before) else PERHAPS

@@ -1,0 +1,150 @@
+"""What a value looks like: made by a machine, chosen as a password, code, or a plain word."""
+
+from __future__ import annotations
+
+import re
+
+MARK = "[redacted]"
+
+# Each letter, with the letters that often follow it in English and in identifiers.
+FOLLOWERS = """
+    a:bcdfgiklmnprstuvwxy b:aeilorsuy c:acehiklortuy d:adeilorsuy e:abcdefgilmnopqrstvwxy
+    f:aefilortuy g:aeghilnorsu h:aeiortuy i:abcdefgklmnoprstvxz j:aeosuw k:aeis l:adeilostuy
+    m:abeimopsu n:acdefgiknostuvy o:abcdfgiklmnoprstuvw p:aehiloprstuy q:lu r:acdegiklmnorstuvy
+    s:acehiklopqstuy t:acehilorstuy u:abcdegilmnprst v:aeio w:aehinors x:aceipt y:elmnpst z:aeio
+"""
+COMMON_PAIRS = {row[0] + follower for row in FOLLOWERS.split() for follower in row[2:]}
+# The share of uncommon pairs from which letters count as random. camelCase has more than words do.
+RANDOM_IN_ONE_CASE = 0.3
+RANDOM_IN_MIXED_CASE = 0.5
+
+# Words that join a sentence, and that a passphrase seldom has.
+JOINING_WORDS = """
+    a an and are as at be by can cannot do does don't for from has have if in is it must never no
+    not of on only or please should the this to too was will with you your
+"""
+# What people say of a password, and the types that code gives to one.
+DESCRIBING_WORDS = """
+    above absent again always any anything argument ask auto below blank bool boolean broken bytes
+    char chosen correct default different ditto done empty env environment error expires false field
+    flag forbidden forgotten good hash hidden incorrect input insecure instead int integer invalid
+    keep keychain keyring known later long manager masked maybe minimum new nil none nothing null
+    number object off okay old option parameter pass passwd password plain plaintext present private
+    prompt random redact remove reset rotate safe same secret secure separate set short skip stdin
+    str string strong tbd text todo token true unique unknown unset valid value varchar varies vault
+    weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass
+"""
+JOINING = set(JOINING_WORDS.split())
+ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
+DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
+
+HASH_OR_UUID = r"(?i)[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+STAND_IN = r"""(?x)
+      \$ (?: [{(] | env: | [A-Z_][A-Z0-9_]* $ | [a-z_][A-Za-z_]* (?: $ | -> | \[ ) | \d $ )
+    | [#%]? \{ (?: \{ | [\w.\[\]'" !:]* (?: \} | $ ) )   # A template's field.
+    | % (?: \w+ % $ | \( \w+ \) | [a-z] \b ) | <%
+    | [<\[] [A-Za-z][A-Za-z _-]* [>\]]? $           # <your password>
+    | [:@!] [A-Za-z_]+ $                            # A parameter of SQL, or a tag of YAML.
+    | (?i: your | insert | replace | enter ) [_ -]
+    | [\WxX_]* $                                    # Masked or empty.
+    | .* (?: \.\.\. | … | \*\*\* | xxxx | XXXX )    # Shortened.
+    | [a-z][a-z0-9+]{1,15} :// | arn: | vault:      # The address of a secret.
+"""
+CALL = r"""(?x)
+    [(\[{&*!]* (?: [a-z_]\w* | [A-Z]+[a-z]{2}\w* | [A-Z_]+ ) (?: \?? \.\w+ )*
+    (?: [(\[<] | :: | -> | !\( )
+    [^@#%^~]* $
+"""
+PATH = r"(?:~|\.{0,2}|[A-Z]:)[/\\][\w./\\-]*$|[\w./-]+\.[a-z]{1,5}(?::\d+)*$"
+MEMBER = r"[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$"
+TECHNICAL_TERM = r"""(?xi)
+    (?: (?: argon | pbkdf | sha | md | aes | rsa | hmac | blake | chacha | base | utf | latin
+          | oauth | ed | ecdsa | [hrep]s | x | pkcs | tls | ipv | u?int | float | rfc | iso | cve
+          | v | min | max | varchar )
+        [-_=:]? \d [\d.]* (?: id | [bdis] | url | mb4 )?
+      | \d+ (?: [-.] \d+ )* \+? -?                  # A quantity.
+        (?: [smhdk] | ms | min | mins | minutes? | hours? | days? | chars? | characters? | bits?
+          | bytes? | digits? | fa | password )
+      | \d{1,3} (?: [-.] \d{1,3} )* \+? | \d{4}-\d\d-\d\d
+      | (?-i: [A-Z]{2,10} - \d{1,5} ) | \# \d+      # A ticket.
+      | scram | auth0 | i18n | a11y | e2e | k8s
+    ) (?: [-/_+|,] [\w-]+ )* $
+"""
+
+
+def is_hash_or_uuid(value: str) -> bool:
+    return bool(re.fullmatch(HASH_OR_UUID, value))
+
+
+def looks_generated(value: str) -> bool:
+    """Whether it is, or holds, a random run of letters and digits. Words and names are not."""
+    runs = re.findall(r"[A-Za-z0-9]+", value[:100])
+    longest = max(runs, key=len, default="")
+    if len(longest) < 8 or sum(map(len, runs)) < 12:
+        return False
+    is_too_long_for_a_word = len(longest) >= 28 and longest in (longest.lower(), longest.upper())
+    if is_too_long_for_a_word or is_hash_or_uuid(value):
+        return True
+    if len(longest) >= 16 and (is_hash_or_uuid(longest) or _are_random([longest])):
+        return True
+    return _are_random(runs)
+
+
+def _are_random(runs: list[str]) -> bool:
+    """Goes by how many pairs of neighbours would be uncommon in a word."""
+    pairs = 0
+    uncommon = 0
+    has_mixed_case = False
+    for run in runs:
+        is_mixed = run not in (run.lower(), run.upper())
+        has_mixed_case = has_mixed_case or is_mixed
+        for index in range(len(run) - 1):
+            pair = run[index : index + 2]
+            # In mixed case, only the first letter of a word is a capital.
+            spelling = pair[0].lower() + pair[1] if is_mixed else pair.lower()
+            if not pair.isdigit():
+                pairs += 1
+                uncommon += spelling not in COMMON_PAIRS
+    share = RANDOM_IN_MIXED_CASE if has_mixed_case else RANDOM_IN_ONE_CASE
+    return pairs >= 6 and uncommon >= share * pairs
+
+
+def looks_chosen(value: str) -> bool:
+    """Whether it has the digits or signs that people add to a password, as in hunter2."""
+    if len(value) < 5 or re.match(TECHNICAL_TERM, value) or is_reference(value):
+        return False
+    if re.match(r"[\w-]+=[\"'{]", value):  # The next attribute or argument.
+        return False
+    return bool(re.search(r"\d|\w[!@#$%^&*]+\w|\w[@#$%^&]$", value))
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether it only marks the place of a secret, as $TOKEN and <password> do."""
+    return MARK[:-1] in value or bool(re.match(STAND_IN, value))
+
+
+def is_call(value: str) -> bool:
+    """Whether it is code that calls or indexes something."""
+    return bool(re.match(CALL, value))
+
+
+def is_reference(value: str) -> bool:
+    """Whether it is a path, or a name with dots such as config.db.password."""
+    return bool(re.match(PATH, value) or re.match(MEMBER, value))
+
+
+def is_ordinary(value: str) -> bool:
+    """Whether it describes a password, as `required`, `string` and `argon2id` do."""
+    if re.match(TECHNICAL_TERM, value):
+        return True
+    words = re.split(r"[-/| ]", value.lower().rstrip("!?"))
+    is_adjective = words[-1].endswith(DESCRIBING_ENDINGS) and "".join(words).isalpha()
+    return (is_adjective and " " not in value) or all(word in ORDINARY for word in words)
+
+
+def is_sentence(value: str) -> bool:
+    """Whether a quoted text is a label or a message, and not a passphrase."""
+    words = re.findall(r"[\w']+", value.lower())
+    if " " not in value.strip():
+        return False
+    return value[0].isupper() or any(word in JOINING or "password" in word for word in words)
