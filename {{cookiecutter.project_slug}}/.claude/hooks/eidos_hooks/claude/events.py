@@ -29,6 +29,7 @@ class Figures:
         is_usable = type(percent) in (int, float) and 0 <= percent < 1e6
         self.model: Final = field(data, str, "model") or field(data, str, "model", "id")
         self.size: Final = max(field(window, int, "context_window_size"), 0)
+        self.tokens: Final = max(field(data, int, "context_tokens"), 0)  # On resume and fork.
         self.percent: Final[float | None] = percent if is_usable else None
 
 
@@ -59,7 +60,10 @@ class Start(Event):
         super().__init__(data)
         source = field(data, str, "source")
         self.after_compaction: Final = source == "compact"
+        self.after_clear: Final = source == "clear"
         self.is_new_conversation: Final = source in ("startup", "clear")
+        self.is_continued: Final = source in ("resume", "fork")
+        self.is_fork: Final = source == "fork"  # Old versions call a fork a resume.
 
 
 class StartPart(Event):
