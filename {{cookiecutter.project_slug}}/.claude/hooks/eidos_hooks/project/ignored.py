@@ -1,0 +1,187 @@
+"""Asks git which of our files it ignores, and finds the lines that undo that.
+
+The lines are worked out by trial, on a scratch copy of the .gitignore files. The user's own are
+only read.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from eidos_hooks import config
+from eidos_hooks.claude import layout, settings
+
+IGNORE_FILE = ".gitignore"
+SPECS = "eidos"
+STARTERS = ("seed.md", "rules/sensitive-files.md", "rules/interactive-commands.md")
+MOST_ROUNDS = 40
+
+
+class Rule(NamedTuple):
+    """A line that makes git ignore something."""
+
+    source: str  # From the top of the repository, or absolute.
+    line: int
+    pattern: str
+
+
+class Ignored(NamedTuple):
+    """Paths are from the top of the repository."""
+
+    parts: list[str]  # Our files and folders that a commit would lack, wholly or in part.
+    rules: list[Rule]
+    additions: dict[str, list[str]]  # The lines to append, by .gitignore file.
+
+    def problem(self) -> str:
+        rules = " and ".join(f"{x.source}:{x.line} (`{x.pattern}`)" for x in self.rules)
+        parts = ", ".join(self.parts)
+        return f"Because of {rules}, git ignores files that teammates need: {parts}."
+
+    def fix(self) -> list[str]:
+        lines = ["That is right for a private install. To share it,"]
+        for name, additions in self.additions.items():
+            lines.append(f"add these lines to the end of {name}:")
+            lines += additions  # Not indented, since git would take the spaces for a name.
+        return lines
+
+
+def advice(root: str) -> list[str]:
+    """Lines for the user. There are none if git ignores nothing of ours, or cannot be asked."""
+    ignored = find(root)
+    return [ignored.problem(), *ignored.fix()] if ignored else []
+
+
+def is_private(root: str) -> bool:
+    """Whether a commit would lack some of what the hooks need in order to run."""
+    needed = (settings.SHARED, *(f"{layout.FOLDER}/{x}" for x in (layout.SCRIPT, layout.PACKAGE)))
+    ignored = find(root)
+    return ignored is not None and any(part.endswith(needed) for part in ignored.parts)
+
+
+def find(root: str) -> Ignored | None:
+    try:
+        return _find(Path(root).resolve())
+    except (OSError, subprocess.SubprocessError):
+        return None  # There is no git, or no repository.
+
+
+def _find(root: Path) -> Ignored | None:
+    top = Path(_git(root, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    prefix = PurePosixPath(_git(root, "rev-parse", "--show-prefix").removesuffix("\n"))
+    listing = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored"]
+    ours = _our_files(root)
+    listed = _git(root, *listing, "--exclude-standard", "--", *sorted(set(ours.values())))
+    lacking = {prefix / x: prefix / ours[x] for x in listed.split("\0") if x in ours}
+    if not lacking:
+        return None
+    with tempfile.TemporaryDirectory(prefix="eidos ignore ") as scratch:
+        trial = Trial(top, Path(scratch), lacking)
+        trial.run()
+    parts = sorted({str(part) for part in lacking.values()})
+    return Ignored(parts, trial.rules, trial.additions) if trial.rules else None
+
+
+def _our_files(root: Path) -> dict[str, str]:
+    """Each file that teammates need, with the part that it belongs to. Both are from the root."""
+    ours = {settings.SHARED: settings.SHARED, config.FILE: config.FILE}
+    for part in layout.parts(root / layout.FOLDER):
+        for path in layout.files_in(part):
+            ours[path.relative_to(root).as_posix()] = part.relative_to(root).as_posix()
+    for name in STARTERS:
+        ours[f"{SPECS}/{name}"] = SPECS
+    return ours
+
+
+class Trial:
+    """Appends lines to copies of the .gitignore files until git ignores none of our files."""
+
+    def __init__(
+        self, top: Path, scratch: Path, lacking: dict[PurePosixPath, PurePosixPath]
+    ) -> None:
+        self.rules: list[Rule] = []
+        self.additions: dict[str, list[str]] = {}
+        self._top = top
+        self._scratch = scratch
+        self._git_folder = _git(top, "rev-parse", "--absolute-git-dir").removesuffix("\n")
+        self._parts = set(lacking.values())
+        self._folders = {folder for path in lacking for folder in path.parents}
+        # Outside in, because git does not look into a folder that it ignores.
+        self._paths = sorted({*lacking, *self._folders} - {PurePosixPath()})
+        for folder in self._folders:
+            (scratch / folder).mkdir(parents=True, exist_ok=True)
+            original = top / folder / IGNORE_FILE
+            if original.is_file() and not original.is_symlink():  # Git follows no link there.
+                (scratch / folder / IGNORE_FILE).write_bytes(original.read_bytes())
+
+    def run(self) -> None:
+        for _ in range(MOST_ROUNDS):
+            ignored = self._ask()
+            if not ignored:
+                return
+            path = min(ignored)
+            self._undo(path, ignored[path])
+
+    def _ask(self) -> dict[PurePosixPath, Rule]:
+        places = [f"--git-dir={self._git_folder}", f"--work-tree={self._scratch}"]
+        question = ["check-ignore", "--no-index", "--verbose", "-z", "--stdin"]
+        paths = "".join(f"./{path}\0" for path in self._paths)
+        answer = iter(_git(self._scratch, *places, *question, given=paths).split("\0"))
+        return {
+            PurePosixPath(path): Rule(source, int(line), pattern)
+            for source, line, pattern, path in zip(answer, answer, answer, answer)
+            if not pattern.startswith("!")
+        }
+
+    def _undo(self, path: PurePosixPath, rule: Rule) -> None:
+        # A .gitignore outranks the repository's exclude file and the user's global one.
+        holder = PurePosixPath(rule.source)
+        if os.path.isabs(rule.source) or holder.parent not in self._folders:
+            holder = PurePosixPath(IGNORE_FILE)
+        self._note(rule)
+        our_folder = next((x for x in path.parents if x in self._parts), None)
+        is_folder = path in self._folders
+        pattern = _pattern(path, holder)
+        if our_folder and our_folder.is_relative_to(holder.parent):
+            self._append(holder, f"!{_pattern(our_folder, holder)}/**")
+        elif is_folder and path not in self._parts:
+            # What else the folder holds is to stay ignored.
+            self._append(holder, f"!{pattern}/")
+            self._append(holder, f"{pattern}/*")
+        elif is_folder:
+            self._append(holder, f"!{pattern}/")
+        else:
+            self._append(holder, f"!{pattern}")
+
+    def _note(self, rule: Rule) -> None:
+        if rule.pattern in self.additions.get(rule.source, []):
+            return  # It is one of our own lines.
+        if Path(rule.source).is_relative_to(self._top):
+            rule = rule._replace(source=Path(rule.source).relative_to(self._top).as_posix())
+        if rule not in self.rules:
+            self.rules.append(rule)
+
+    def _append(self, holder: PurePosixPath, line: str) -> None:
+        self.additions.setdefault(str(holder), []).append(line)
+        with (self._scratch / holder).open("ab") as file:
+            file.write(os.fsencode(f"\n{line}\n"))
+
+
+def _pattern(path: PurePosixPath, holder: PurePosixPath) -> str:
+    """The pattern by which a .gitignore file names this path and no other."""
+    steps = path.relative_to(holder.parent).parts
+    return "".join("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", step) for step in steps)
+
+
+def _git(folder: Path, *words: str, given: str = "") -> str:
+    command = ["git", "-c", "core.fsmonitor=false", *words]
+    done = subprocess.run(
+        command, cwd=folder, input=os.fsencode(given), capture_output=True, timeout=20
+    )
+    if done.returncode != 1:  # With 1, check-ignore says that nothing matched.
+        done.check_returncode()
+    return os.fsdecode(done.stdout)
