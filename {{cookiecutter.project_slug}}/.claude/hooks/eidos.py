@@ -15,7 +15,7 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["hook"]:
         from eidos_hooks import dispatch
 
-        dispatch.main(root, "".join(sys.argv[2:3]))
+        dispatch.main(root, "".join(sys.argv[2:3]), "".join(sys.argv[3:4]))
         os._exit(0)  # All is written, and tearing the interpreter down would add a tenth.
     from eidos_hooks import cli
 
