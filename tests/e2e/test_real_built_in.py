@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.api import answer
+from support.processes import PATIENCE
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +65,7 @@ def test_a_notification_reaches_the_terminal(api, claude, project):
     api.script = [answer("", 20_000, ("WebSearch", {"query": "never run"}))]
     with claude.terminal() as terminal:
         terminal.type("search")
-        terminal.child.expect(rb"\x1b\]9;[^\x07]*Claude needs your", timeout=45)
+        terminal.child.expect(rb"\x1b\]9;[^\x07]*Claude needs your", timeout=PATIENCE)
 
 
 def test_permissions_deny_keeps_a_file_from_the_model(api, claude, project):

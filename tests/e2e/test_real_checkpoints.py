@@ -1,6 +1,7 @@
 import threading
 
 from support.api import SUMMARY, answer
+from support.processes import PATIENCE
 from support.project import CHECKPOINT
 
 SMALL = ("--model", "claude-sonnet-4-6")
@@ -43,7 +44,7 @@ def test_a_prompt_typed_while_the_checkpoint_is_written_does_not_lose_it(api, cl
     def script(request):
         if ASKED not in request.news:
             return answer("Built.", 290_000)
-        typed.wait(30)
+        typed.wait(PATIENCE)
         return answer(CHECKPOINT, 291_000)
 
     api.script, typed = script, threading.Event()
@@ -71,7 +72,7 @@ def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, pro
     with claude.terminal() as terminal:
         terminal.say("MAIN TASK")
         terminal.expect("Postgres")
-        terminal.child.send("\r")
+        terminal.press("Enter")
         terminal.until(lambda: "<task-notification>" in api.requests[-1].text)
         terminal.rest()
         terminal.say("/compact")

@@ -1,15 +1,19 @@
 import re
 import threading
-import time
 
 import pytest
 
 from support.api import answer
+from support.claude import current, until_recorded
+from support.processes import PATIENCE
 from support.project import CHECKPOINT
 
 STEP = ("Bash", {"command": "true"})
 DONE = "All set.\n<promise>DONE</promise>"
 TASK = ("TaskCreate", {"subject": "Write the docs", "description": "All of them"})
+ENDLESS = ("Bash", {"command": "touch running; tail -f /dev/null"})
+UNTIL_RELEASED = "until [ -e released ]; do sleep 0.02; done"
+UNTIL_NOTIFIED = until_recorded("enqueue.*<task-notification>")
 
 
 def rounds(api):
@@ -47,15 +51,15 @@ def test_a_loop_that_only_talks_ends_after_three_rounds(api, claude):
 
 def test_a_loop_is_cancelled_by_a_prompt_and_captures_no_other_session(api, claude, project):
     project.configure(context_delivery="quiet")
-    slow = answer("", 20_000, ("Bash", {"command": "sleep 40"}))
-    api.script = [answer("Not yet."), slow]
+    api.script = [answer("Not yet."), answer("", 20_000, ENDLESS)]
     with claude.terminal() as terminal:
         terminal.type("/eidos-loop polish")
-        terminal.until(lambda: len(api.requests) == 2)
+        terminal.until((project.root / "running").exists)
         claude.headless("another session")
         assert len(api.requests) == 3
-        terminal.child.send("\x1b")
+        terminal.press("Escape")
         terminal.expect("Interrupted")
+        terminal.rest()
         terminal.say("something else")
         terminal.expect("the loop has ended, because you typed a new prompt")
     assert len(api.requests) == 4
@@ -75,25 +79,26 @@ def test_a_loop_goes_through_a_checkpoint_and_a_compaction(api, claude):
     assert "round 4 of 4" in api.requests[5].news
 
 
-def test_a_loop_waits_for_a_background_task(api, any_claude):
-    background = ("Bash", {"command": "sleep 3", "run_in_background": True})
+def test_a_loop_waits_for_a_background_task(api, any_claude, project):
+    background = ("Bash", {"command": UNTIL_RELEASED, "run_in_background": True})
     api.script = [answer("", 20_000, background), answer("Waiting."), answer("Seen."), answer(DONE)]
-    any_claude.headless("ultrawork build")
+    any_claude.headless("ultrawork build", (project.root / "released").touch)
     assert "<task-notification>" in api.requests[2].news
     assert rounds(api) == [1, 2]
     assert "round 2" in api.requests[3].news
 
 
 def test_a_loop_does_not_wait_for_a_task_that_ended_during_the_round(api, any_claude):
-    background = ("Bash", {"command": "sleep 0.5", "run_in_background": True})
-    api.script = [answer("", 9000, background), answer("", 9000, ("Bash", {"command": "sleep 3"}))]
+    background = ("Bash", {"command": until_recorded("Meanwhile"), "run_in_background": True})
+    meanwhile = ("Bash", {"command": UNTIL_NOTIFIED})
+    api.script = [answer("", 9000, background), answer("Meanwhile.", 9000, meanwhile)]
     api.script += [answer("Not yet."), answer(DONE)]
     any_claude.headless("ultrawork build")
     assert rounds(api) == [1, 2]
 
 
 def test_a_loop_typed_during_a_turn_starts_after_it(api, claude):
-    api.script, typed = lambda _: typed.wait(30) and answer("Not yet."), threading.Event()
+    api.script, typed = lambda _: typed.wait(PATIENCE) and answer("Not yet."), threading.Event()
     with claude.terminal() as terminal:
         terminal.type("hello")
         terminal.until(lambda: api.requests)
@@ -124,9 +129,9 @@ def test_open_tasks_stay_quiet_in_plan_mode(api, claude, project):
 
 def test_open_tasks_wait_for_a_background_task(api, claude, project):
     project.configure(todo_continuation=True)
-    background = ("Bash", {"command": "sleep 3", "run_in_background": True})
+    background = ("Bash", {"command": UNTIL_RELEASED, "run_in_background": True})
     api.script = [answer("", 20_000, TASK, background)]
-    claude.headless("work")
+    claude.headless("work", (project.root / "released").touch)
     assert "<task-notification>" in api.requests[2].news
     assert ["open items" in x.news for x in api.requests] == [False] * 3 + [True] * 3
 
@@ -158,17 +163,18 @@ def test_an_aside_does_not_hide_a_question(api, claude, project, tokens, aside):
     assert "open items" not in api.requests[-1].text
 
 
-def with_helper(behave, seconds):
-    """The main agent starts a subagent, then works on for two steps."""
-    step = answer("", 20_000, ("Bash", {"command": f"sleep {seconds}"}))
+def with_helper(behave, command, afterwards=lambda: None):
+    """The main agent starts a subagent, runs the command, and works on for one more step."""
     helper = {"description": "look", "prompt": "HELPER TASK", "subagent_type": "general-purpose"}
+    steps = [("Agent", helper), ("Bash", {"command": command}), STEP]
 
     def script(request):
         if "MAIN TASK" not in request.opening:
             return behave()
-        return {0: answer("", 20_000, ("Agent", helper)), 1: step, 2: step}.get(
-            request.turns, answer()
-        )
+        if request.turns < len(steps):
+            return answer("", 20_000, steps[request.turns])
+        afterwards()
+        return answer()
 
     return script
 
@@ -178,7 +184,8 @@ def with_helper(behave, seconds):
     [(answer(""), ["returned nothing"]), ("broken", ["ended in an error"]), (answer("Found."), [])],
 )
 def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome, told):
-    api.script = with_helper(lambda: outcome, 0.5)
+    in_background = any_claude.program == current()  # On old versions, the call itself waits.
+    api.script = with_helper(lambda: outcome, UNTIL_NOTIFIED if in_background else "true")
     any_claude.headless("MAIN TASK")
     assert (
         re.findall(r"The subagent \w+ \(general-purpose\) ([\w ]+)", api.requests[-1].text) == told
@@ -187,20 +194,30 @@ def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome
 
 def test_the_main_agent_hears_of_a_silent_subagent(api, claude, project):
     watch = project.root / ".claude/hooks/eidos_hooks/features/subagents.py"
-    watch.write_text(watch.read_text().replace("SILENCE, REST = 120,", "SILENCE, REST = 1,"))
-    api.script = with_helper(lambda: time.sleep(8) or answer("Found."), 2)
+    impatient, changes = re.subn(r"(?m)^SILENCE = \d+", "SILENCE = 1", watch.read_text())
+    assert changes == 1
+    watch.write_text(impatient)
+    main_has_finished = threading.Event()
+
+    def keep_silent():
+        project.write("silent", "")
+        main_has_finished.wait(PATIENCE)
+        return answer("Found.")
+
+    outlast_the_limit = "until [ -e silent ]; do sleep 0.02; done; sleep 1"
+    api.script = with_helper(keep_silent, outlast_the_limit, main_has_finished.set)
     claude.headless("MAIN TASK")
     assert api.requests[-1].text.count("has been silent for") == 1
 
 
-def test_pause_ends_an_interrupted_loop(api, claude):
-    api.script = [answer("Not yet."), answer("", 20_000, ("Bash", {"command": "sleep 40"}))]
+def test_pause_ends_an_interrupted_loop(api, claude, project):
+    api.script = [answer("Not yet."), answer("", 20_000, ENDLESS)]
     with claude.terminal() as terminal:
         terminal.type("/eidos-loop polish")
-        terminal.until(lambda: len(api.requests) == 2)
-        terminal.expect("sleep 40")
-        terminal.child.send("\x1b")
+        terminal.until((project.root / "running").exists)
+        terminal.press("Escape")
         terminal.expect("Interrupted")
+        terminal.rest()
         terminal.say("/eidos-pause")
         terminal.expect("and its loop has ended")
     assert len(api.requests) == 2

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from support.api import answer
+from support.claude import recorded_step
 
 SMALL = ("--model", "claude-sonnet-4-6")
 WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
@@ -177,8 +178,8 @@ def test_an_api_error_leaves_the_last_real_reading(api, claude):
 
 
 def test_the_monitor_speaks_once_at_each_level(api, claude):
-    step = ("Bash", {"command": "sleep 0.2"})
-    api.script = [answer("", k * 1000, step) for k in (250, 282, 290, 341, 345)] + [answer()]
+    api.script = [answer("", k * 1000, recorded_step()) for k in (250, 282, 290, 341, 345)]
+    api.script.append(answer())
     claude.headless("work")
     assert [readings(request.news) for request in api.requests] == [[], [], [71], [], [85], []]
     assert "85,000 tokens left before compaction. There is no need to hurry" in api.requests[2].news

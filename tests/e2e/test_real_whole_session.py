@@ -1,8 +1,7 @@
 from eidos_hooks.config import SWITCHES
 from support.api import answer
+from support.claude import recorded_step
 from support.project import CHECKPOINT
-
-STEP = ("Bash", {"command": "sleep 0.2"})
 
 
 def test_every_feature_through_two_compactions(api, claude, project):
@@ -33,11 +32,11 @@ def test_every_feature_through_two_compactions(api, claude, project):
         ],
         "/compact": [],
         "/eidos-loop --max 5 make it fast": [
-            ("round 1 of 5", answer("", 30_000, STEP)),
-            ("", answer("", 285_000, STEP)),
+            ("round 1 of 5", answer("", 30_000, recorded_step())),
+            ("", answer("", 285_000, recorded_step())),
             ("no need to hurry", answer("Twice as fast.", 290_000)),
             ("73% full", answer(CHECKPOINT + "\nCache the table.", 291_000)),
-            ("round 2 of 5", answer("", 370_000, STEP)),
+            ("round 2 of 5", answer("", 370_000, recorded_step())),
             ("Cache the table.", answer("Ten times.\n<promise>DONE</promise>", 40_000)),
         ],
         "Thanks.": [("", answer("You are welcome.", 44_000)), ("used: 11%", answer(".", 44_100))],

@@ -3,22 +3,24 @@
 import contextlib
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+import uuid
 from importlib.util import find_spec
 from pathlib import Path
 
-import pexpect
-import pyte
+from support.processes import PATIENCE, Family, wait_until
+from support.terminal import Terminal
 
 BUNDLED = "_bundled/claude"
 OLD_SDK = "claude-agent-sdk==0.1.66"  # Claude Code 2.1.119, one after the oldest that we support.
 KEY = "sk-ant-not-a-key-only-for-loopback"
 TOOLS = "Read,Edit,Write,Bash,Agent,TodoWrite,TaskCreate,TaskUpdate,EnterWorktree"
-PATIENCE = 90
+MODEL_COMMAND = "<command-name>/model<"
 
 
 def current():
@@ -37,18 +39,44 @@ def old():
     return folder / "claude_agent_sdk" / BUNDLED
 
 
+def until_recorded(pattern):
+    """A shell command that ends once a line of the session's transcript matches the pattern."""
+    # The command is in the transcript too. With a letter in brackets, it does not match itself.
+    pattern = shlex.quote(f"[{pattern[0]}]{pattern[1:]}")
+    return f"until grep -qs {pattern} $HOME/.claude/projects/*/*.jsonl; do sleep 0.02; done"
+
+
+def recorded_step():
+    """A tool call that lasts until its own reply, with its token count, is in the transcript."""
+    name = f"step-{uuid.uuid4().hex}"
+    return ("Bash", {"command": until_recorded(name), "description": name})
+
+
 class Claude:
     def __init__(self, api, root, home):
-        self.api, self.root, self.home = api, root, home
-        self.program, self.env = current(), {}
-        approved = {"approved": [KEY[-20:]], "rejected": []}
+        self.api = api
+        self.root = root
+        self.home = home
+        self.program = current()
+        self.env = {}
+        self.printed = []  # By the last headless run.
         first_run = {
             "hasCompletedOnboarding": True,
             "theme": "dark",
-            "customApiKeyResponses": approved,
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {},
         }
-        first_run["projects"] = {str(root): {"hasTrustDialogAccepted": True}}
         (home / ".claude.json").write_text(json.dumps(first_run))
+        self.trust(root)
+
+    def trust(self, folder):
+        """Accepts the dialog that a first start in the folder would show."""
+        path = self.home / ".claude.json"
+        known = json.loads(path.read_text())
+        project = known["projects"].setdefault(str(folder), {})
+        if not project.get("hasTrustDialogAccepted"):
+            project["hasTrustDialogAccepted"] = True
+            path.write_text(json.dumps(known))
 
     def environment(self):
         return {
@@ -67,86 +95,77 @@ class Claude:
             **self.env,
         }
 
-    def headless(self, *prompts, args=()):
-        """One `claude -p` that takes the prompts in turn. Returns its results."""
+    def transcripts(self):
+        """Of every session so far, oldest first. Subagents' are not among them."""
+        return sorted(self.home.glob(".claude/projects/*/*.jsonl"), key=os.path.getmtime)
+
+    def transcript(self):
+        """The path of the transcript that was written to last."""
+        return self.transcripts()[-1]
+
+    def recorded(self, text):
+        """How often the text is in the transcripts, which lag behind the session."""
+        return sum(path.read_bytes().count(text.encode()) for path in self.transcripts())
+
+    def headless(self, *prompts, args=(), cwd=None):
+        """One `claude -p` that takes the prompts in turn. Returns its results.
+
+        A function among the prompts is called once the prompt before it has its result.
+        """
         formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
-        command = [self.program, "-p", *formats, "--allowedTools", TOOLS, *args]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         self.printed = []
-        with subprocess.Popen(command, cwd=self.root, env=self.environment(), **pipes) as process:
-            timer = threading.Timer(PATIENCE, process.kill)
-            timer.start()
-            for prompt in prompts:
-                line = {"type": "user", "message": {"role": "user", "content": prompt}}
-                print(json.dumps(line), file=process.stdin, flush=True)
-                for printed in map(json.loads, process.stdout):
-                    self.printed.append(printed)
-                    if printed["type"] == "result":
-                        break
-                time.sleep(0.3 * prompt.startswith("/model"))  # For it to reach the transcript.
-            process.stdin.close()
-            self.printed += map(json.loads, process.stdout)
-            timer.cancel()
+        process = subprocess.Popen(
+            [self.program, "-p", *formats, "--allowedTools", TOOLS, *args],
+            cwd=cwd or self.root,
+            env=self.environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        family = Family(process.pid)
+        watchdog = threading.Timer(PATIENCE, Family(process.pid).end)
+        deadline = time.monotonic() + PATIENCE
+        watchdog.start()
+        with process:
+            try:
+                for prompt in prompts:
+                    if callable(prompt):
+                        prompt()
+                    else:
+                        self._converse(process, prompt)
+                family.alive()
+                process.stdin.close()
+                self.printed += map(json.loads, process.stdout)
+                process.wait()
+                assert time.monotonic() < deadline, f"Claude Code did not end. {self.printed[-3:]}"
+            finally:
+                watchdog.cancel()
+                family.end()
         return [line.get("result") for line in self.printed if line["type"] == "result"]
 
+    def _converse(self, process, prompt):
+        """Sends one prompt, and reads up to its result."""
+        changes_of_model = self.recorded(MODEL_COMMAND)
+        line = {"type": "user", "message": {"role": "user", "content": prompt}}
+        print(json.dumps(line), file=process.stdin, flush=True)
+        for printed in map(json.loads, process.stdout):
+            self.printed.append(printed)
+            if printed["type"] == "result":
+                break
+        # A script can send the next prompt before the transcript has this one. A person cannot.
+        if isinstance(prompt, str) and prompt.startswith("/model"):
+            wait_until(lambda: self.recorded(MODEL_COMMAND) > changes_of_model)
+
     @contextlib.contextmanager
-    def terminal(self, *args):
+    def terminal(self, *args, cwd=None):
+        """An interactive session, of which no process outlives the `with`."""
+        folder = cwd or self.root
+        self.trust(folder)
         args = ["--allowedTools", TOOLS, "--permission-mode", "default", *args]
-        options = {"cwd": self.root, "env": self.environment(), "dimensions": (150, 130)}
-        child = pexpect.spawn(str(self.program), args, **options)
+        terminal = Terminal(self, args, folder)
         try:
-            yield Terminal(child)
+            terminal.expect("❯")
+            terminal.rest()
+            yield terminal
         finally:
-            child.close(force=True)
-
-
-class Terminal:
-    def __init__(self, child):
-        self.child, self.display = child, pyte.Screen(130, 150)
-        self.stream = pyte.ByteStream(self.display)
-        self.expect("❯")
-        self.rest()
-
-    @property
-    def screen(self):
-        return " ".join(" ".join(self.display.display).split())
-
-    def _read(self, seconds):
-        try:
-            self.stream.feed(self.child.read_nonblocking(1 << 16, seconds))
-        except pexpect.TIMEOUT:
-            return False
-        return True
-
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE / 2
-        while not condition():
-            assert time.monotonic() < deadline, self.screen
-            self._read(0.1)
-
-    def expect(self, text):
-        self.until(lambda: text in self.screen)
-
-    def rest(self):
-        """While a request or a hook runs, a spinner keeps the output coming."""
-        self.until(lambda: not self._read(0.8) and "esc to interrupt" not in self.screen)
-
-    def type(self, text):
-        self.child.send(text)
-        self.expect(text[-30:])
-        while self._read(0.3):
-            pass
-        self.child.send("\r")
-
-    def queue(self, text):
-        """Types while the model works, when the screen never rests."""
-        for keys in (text, "\r"):
-            self.child.send(keys)
-            end = time.monotonic() + 1.5
-            while time.monotonic() < end:
-                self._read(0.1)
-
-    def say(self, text):
-        self.type(text)
-        self.until(lambda: self._read(0.1))
-        self.rest()
+            terminal.close()
