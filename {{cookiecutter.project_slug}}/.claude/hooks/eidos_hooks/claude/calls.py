@@ -10,6 +10,14 @@ if TYPE_CHECKING:
     from typing import Final
 
 WRITERS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+SEARCHES = ("Grep", "Glob")
+COMMON_TOOLS = (
+    *WRITERS,
+    *SEARCHES,
+    *("Read", "Bash", "PowerShell", "WebFetch", "WebSearch", "Agent", "Task", "Skill"),
+    *("TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskStop", "TaskOutput"),
+    *("ToolSearch", "CronCreate", "AskUserQuestion"),
+)
 # A result has no flag for success, and a refusal can say anything, so these are the successes.
 SUCCESSES = (
     "The file ",
@@ -41,6 +49,9 @@ class Call:
         self.target: Final = self.file or field(given, str, "path")  # A file, or where to search.
         self.url: Final = field(given, str, "url")
         self.command: Final = field(given, str, "command")
+        self.has_windows_paths: Final = tool == "PowerShell"  # In its command.
+        self.search: Final = field(given, str, "pattern") if tool in SEARCHES else ""
+        self.file_filter: Final = field(given, str, "glob")  # The files that a search is for.
         self.writes: Final = tool in WRITERS
         self.replaces_file: Final = tool == "Write"
         self.in_background: Final = field(given, bool, "run_in_background")

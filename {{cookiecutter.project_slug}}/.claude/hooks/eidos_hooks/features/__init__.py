@@ -63,7 +63,7 @@ FEATURES = (
         events=[Prompt, ToolCall, ToolResults, Stop, AgentStart, AgentStop, Failure],
     ),
     Feature("rules", keys=[Config.tool_rules], events=[Prompt, ToolCall]),
-    Feature("specs", keys=[Config.spec_context], events=[ToolCall]),
+    Feature("specs", keys=[Config.spec_context], events=[Prompt, ToolCall]),
     Feature("readmes", keys=[Config.readme_context], events=[ToolCall]),
     Feature("edit_recovery", keys=[Config.edit_recovery], events=[ToolResults], needs_state=False),
     Feature(

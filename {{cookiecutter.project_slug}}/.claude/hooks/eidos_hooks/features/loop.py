@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Prompt, Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show, Tell
 from eidos_hooks.core.state import Field, Fields, Turn
-from eidos_hooks.text import fitting
 
-ROUNDS = 20
-MOST_ROUNDS = 1000
 IDLE_ROUNDS = 3
-TASK_LIMIT = 6000
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
-# Autocorrection makes a dash of "--", and curly quotes of straight ones.
-OPTION = r"""(?:--|[\u2013\u2014])(max|until)(?:=|\s+|$)(?:["“](.*?)["”]|'(.*?)'|(\S*))\s*"""
 
 
 class Loop(Fields):
@@ -57,40 +49,28 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     is_command = event.command == "/eidos-loop"
     if not is_command and event.command.lower().rstrip(":,.!") != "ultrawork":
         return
+    from eidos_hooks.text.loop_request import Request
+
     try:
-        loop = _parse(event.arguments)
+        request = Request(event.arguments)
     except ValueError as error:
         refusal = f"eidos: no loop has started: {error}. {USAGE}"
         yield Hold(refusal) if is_command else Show(refusal)  # A prompt is never thrown away.
         return
+    if not is_command and request.is_talk():
+        yield Show(
+            "eidos: no loop has started, as this reads as a question. /eidos-loop starts one."
+        )
+        return
+    loop = Loop({})
+    loop.task = request.task
+    loop.until = request.promise
+    loop.most = request.most_rounds
+    loop.round = 1
+    loop.idle_rounds = 1
     Memory.of(context.state).keep(loop)
     yield Tell(loop.instruction())
     yield Show(f"eidos: a loop of up to {loop.most} rounds. Escape stops it.")
-
-
-def _parse(text: str) -> Loop:
-    options = {"max": str(ROUNDS), "until": "DONE"}
-    while found := re.match(OPTION, text):
-        options[found[1]] = (found[2] or found[3] or found[4] or "").strip()
-        text = text[found.end() :]
-    most = int(options["max"]) if re.fullmatch("[0-9]{1,4}", options["max"]) else 0
-    if not 1 <= most <= MOST_ROUNDS:
-        raise ValueError(f"--max takes a number from 1 to {MOST_ROUNDS}")
-    if not 0 < len(options["until"]) <= 200:
-        raise ValueError("--until takes a text of up to 200 characters")
-    if not text:
-        raise ValueError("there is no task")
-    if text.startswith("--"):
-        raise ValueError(f"{text.split()[0][:40]} is no option")
-    if fitting.size(text) > TASK_LIMIT:
-        raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
-    loop = Loop({})
-    loop.task = text
-    loop.until = options["until"]
-    loop.most = most
-    loop.round = 1
-    loop.idle_rounds = 1
-    return loop
 
 
 def on_results(event: ToolResults, context: Context) -> None:
@@ -113,7 +93,7 @@ def on_stop(event: Stop, context: Context) -> Outputs:
         return
     from eidos_hooks.text import prose
 
-    if context.is_work and prose.has_line(event.reply, f"<promise>{loop.until}</promise>"):
+    if context.is_work and prose.has_promise(event.reply, loop.until):
         why = f"the task is done, in round {loop.round}"
     elif context.has_background_tasks(event):
         yield Show("eidos: the loop waits for the background tasks to end.")

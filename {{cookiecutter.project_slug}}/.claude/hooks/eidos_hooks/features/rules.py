@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 
-from eidos_hooks import Json
 from eidos_hooks.claude.events import Prompt, ToolCall
+from eidos_hooks.core import mentions
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
@@ -18,8 +17,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-MOST_WORDS, SECONDS = 200, 1
-SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
+    from eidos_hooks.claude.calls import Call
+    from eidos_hooks.project.documents import Rule
+
+SECONDS = 1  # For one expression.
+MOST_TIMEOUTS = 2  # With more, the hook's own time would run out.
 
 
 class Memory(Turn):
@@ -30,63 +32,84 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     """A rule with only `prompt` goes with the prompt. With more, it waits for a call this turn."""
     if not context.position.user_typed:
         return
-    for path, rule in library.load(context.root, library.RULES).items():
-        if "prompt" in rule and _found(context, path, rule["prompt"], event.text):
-            if rule.keys() & {"tools", "paths", "pattern"}:
-                memory = Memory.of(context.state)
-                memory.prompted = [*memory.prompted, path]
-            else:
-                yield _note(path, rule)
+
+    def find() -> list[Rule]:
+        searcher = Searcher(context)
+        rules = library.rules(context.root, context.log)
+        return [rule for rule in rules if searcher.finds(rule.prompt, event.text, rule)]
+
+    memory = Memory.of(context.state)
+    for rule in context.state.without_lock(find):
+        if rule.needs_call:
+            memory.prompted = [*memory.prompted, rule.path]
+        else:
+            yield _note(rule)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
-    call = event.call
-    text = call.command or call.new_text()
-    words = [call.target] if call.target else _words(call.command)
-    folder = event.cwd or context.root
-    paths = [context.locate(w).path + "/" * os.path.isdir(os.path.join(folder, w)) for w in words]
-    for path, rule in library.load(context.root, library.RULES).items():
-        if (
-            "fault" not in rule
-            and ("prompt" not in rule or path in Memory.of(context.state).prompted)
-            and ("tools" not in rule or call.tool.lower() in rule["tools"])
-            and ("paths" not in rule or globs.match(rule["paths"], paths))
-            and ("pattern" not in rule or (text and _found(context, path, rule["pattern"], text)))
-        ):
-            yield _note(path, rule)
+    for rule in context.state.without_lock(lambda: _rules_for(event.call, context)):
+        yield _note(rule)
 
 
-def _found(context: Context, path: str, pattern: str, text: str) -> bool:
-    """Gives up before the entry's timeout would, so that the log can name the slow rule."""
-    if sys.platform == "win32":
-        return bool(re.search(pattern, text))
+def _rules_for(call: Call, context: Context) -> list[Rule]:
+    prompted = Memory.of(context.state).prompted
+    paths = [mention.path for mention in mentions.in_call(call, context)]
+    searcher = Searcher(context)
+    matching = []
+    for rule in library.rules(context.root, context.log):
+        if rule.prompt and rule.path not in prompted:
+            continue
+        if rule.tools and not rule.names_tool(call.tool):
+            continue
+        if rule.paths and not any(globs.match(rule.paths, path) for path in paths):
+            continue
+        if rule.pattern and not searcher.finds(rule.pattern, _text(call, rule, context), rule):
+            continue
+        matching.append(rule)
+    return matching
+
+
+def _text(call: Call, rule: Rule, context: Context) -> str:
+    """What `pattern` is tried on. A search counts only for a rule that names its tool."""
+    if call.search and rule.tools:
+        folder = context.locate(call.target or ".").path or "."
+        return f"{call.tool} {call.search} {folder}"
+    return call.command or call.new_text()
+
+
+def _note(rule: Rule) -> Note:
+    return Note(f"Rule from {rule.path}:\n{rule.text}", rule.path, rule.version)
+
+
+class Searcher:
+    """Gives up on an expression before the hook's timeout would, so the log can name its rule."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._timeouts = 0
+
+    def finds(self, expression: str, text: str, rule: Rule) -> bool:
+        if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
+            return False
+        try:
+            return _search_in_time(expression, text)
+        except TimeoutError:
+            self._timeouts += 1
+            self._context.log(TimeoutError(f"the expression in {rule.path} took over {SECONDS} s"))
+            return False
+
+
+def _search_in_time(expression: str, text: str) -> bool:
+    if sys.platform == "win32":  # It has no alarm.
+        return bool(re.search(expression, text))
     import signal
 
     def give_up(*_: object) -> None:
-        raise TimeoutError(f"the expression in {path} took over {SECONDS} s")
+        raise TimeoutError
 
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(SECONDS)
     try:
-        return bool(re.search(pattern, text))
-    except TimeoutError as error:
-        context.log(error)
-        return False
+        return bool(re.search(expression, text))
     finally:
         signal.alarm(0)
-
-
-def _words(command: str) -> list[str]:
-    """Every word that could be a path, and each quoted text as a whole."""
-    command = command[: MOST_WORDS * 100]
-    quoted = [text for sign in "\"'" for text in command.split(sign)[1::2] if " " in text]
-    words = dict.fromkeys(command.translate(SHELL_SIGNS).split()[:MOST_WORDS] + quoted[:20])
-    return [
-        word.lstrip("@")
-        for word in words
-        if word[0] != "-" and len(word) < 1000 and "\0" not in word
-    ]
-
-
-def _note(path: str, rule: Json) -> Note:
-    return Note(f"Rule from {path}:\n{rule['text']}", path, rule["version"])

@@ -1,20 +1,76 @@
-"""Gives the model the tldr of each spec whose Mapping names the file in hand."""
+"""Tells the model which specs there are, and gives it the tldr of one whose files it touches."""
 
-from eidos_hooks.claude.events import ToolCall
-from eidos_hooks.core import outputs
+from __future__ import annotations
+
+from eidos_hooks.claude.events import Prompt, Start, ToolCall
+from eidos_hooks.core import mentions, outputs
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.outputs import Note, Outputs
+from eidos_hooks.core.outputs import Note, Outputs, Tell
 from eidos_hooks.project import library
-from eidos_hooks.text import globs
+from eidos_hooks.project.listing import SPECS, Listing
+from eidos_hooks.text import fitting
+
+LIST_LIMIT = 1200
+ROOM_FOR_COUNT = 40
+
+
+def on_start(event: Start, context: Context) -> Outputs:
+    plugin_lists_them = context.config.is_on("specs_and_concepts", default=False)
+    if plugin_lists_them or context.in_subagent:
+        return
+    files = [file for file in Listing(context.root, SPECS).files if file.is_named_like_a_spec]
+    files.sort(key=lambda file: (-file.changed, file.path))
+    names = [file.path.removeprefix(f"{SPECS}/") for file in files]
+    room = min(LIST_LIMIT, context.room)
+    text = _overview(names, room)
+    if fitting.size(text) <= room:
+        yield Tell(text)
+
+
+def _overview(names: list[str], room: int) -> str:
+    advice = outputs.text("new-spec")
+    if not names:
+        return advice
+    lines = [outputs.text("specs")]
+    room -= fitting.size(lines[0] + advice) + ROOM_FOR_COUNT
+    for number, name in enumerate(names):
+        line = f"- {name}"
+        room -= fitting.size(line) + 1
+        if room < 0:
+            lines.append(f"… and {len(names) - number:,} more.")
+            break
+        lines.append(line)
+    return "\n".join([*lines, advice])
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    named = mentions.in_prompt(event.text, context)
+    yield from _notes([mention.path for mention in named if mention.is_inside], context)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
-    if not event.call.file:
-        return
-    file = context.locate(event.call.file)
-    if not file.checkout:
-        return
-    specs = context.state.without_lock(lambda: library.load(context.root, library.SPECS))
-    for path, spec in specs.items():
-        if globs.match(spec.get("paths", ()), [file.path]):
-            yield Note(outputs.text("spec", path=path, tldr=spec["text"]), path, spec["version"])
+    call = event.call
+    paths = []
+    for mention in mentions.in_call(call, context):
+        is_any_word = not call.target and not mention.exists and "/" not in mention.path
+        if mention.is_inside and not is_any_word:
+            paths.append(mention.path)
+    yield from _notes(paths, context, subject="This file" if call.file else "")
+
+
+def _notes(paths: list[str], context: Context, subject: str = "") -> list[Note]:
+    """A note for each spec that maps one of the paths. It names that path, or else the subject."""
+
+    def find() -> list[Note]:
+        notes = []
+        all_paths = "\n".join(paths)
+        for spec in library.specs(context.root, context.log):
+            if not any(glob.needle in all_paths for glob in spec.mapped):
+                continue  # Nearly every spec is ruled out at this one glance.
+            if file := next(filter(spec.maps, paths), ""):
+                tldr = spec.tldr or "(no tldr)"
+                text = outputs.text("spec", file=subject or file, path=spec.path, tldr=tldr)
+                notes.append(Note(text, spec.path, spec.version))
+        return notes
+
+    return context.state.without_lock(find) if paths else []

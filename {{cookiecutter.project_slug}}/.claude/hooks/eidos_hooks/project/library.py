@@ -4,51 +4,131 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+import time
 
 from eidos_hooks import VERSION, Json
 from eidos_hooks.project import files, store
+from eidos_hooks.project.documents import Rule, Spec
+from eidos_hooks.project.listing import RULES, SPECS, Listing
+from eidos_hooks.text import fitting
 
-SPECS, RULES = "eidos", "eidos/rules"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
+    Report = Callable[[Exception], None]
 
-def listing(root: str, folder: str) -> Iterator[tuple[str, str]]:
-    """Each Markdown file, with a mark that changes when it does. No link leads outside."""
-    try:
-        entries = list(os.scandir(os.path.join(root, folder)))
-    except OSError:
-        return
-    for entry in entries:
-        name = entry.name
-        if name[0] == "." or (entry.is_symlink() and not files.inside(root, entry.path)):
-            continue
-        if name[-3:].lower() == ".md" and entry.is_file():
-            info = entry.stat()
-            yield f"{folder}/{name}", f"{info.st_mtime_ns} {info.st_size}"
-        elif entry.is_dir(follow_symlinks=False) and f"{folder}/{name}" not in (
-            RULES,
-            "eidos/inject",
-        ):
-            yield from listing(root, f"{folder}/{name}")
+FORMAT = 2  # Raise it when a file is parsed or stored in another way.
+CACHE_LIMIT = 64 << 20
+SECONDS = 1.0  # What is not parsed by then waits for the next call.
 
 
-def load(root: str, folder: str) -> dict[str, Json]:
-    name = "rules.json" if folder == RULES else "specs.json"
-    marks = dict(listing(root, folder)) if files.inside(root, os.path.join(root, folder)) else {}
-    cache = files.read_object(os.path.join(root, store.FOLDER, "cache", name))
-    if cache.get("version") != VERSION:
-        cache = {"marks": {}, "files": {}}
-    if cache["marks"] != marks:
-        from eidos_hooks.project import documents
+def specs(root: str, report: Report) -> list[Spec]:
+    """`report` hears why some are missing, if they are."""
+    parsed = Cache(root, SPECS, "specs.json", _parse_spec).update(report)
+    return [Spec.restore(path, stored) for path, stored in parsed.items()]
 
-        same = {path for path, mark in marks.items() if cache["marks"].get(path) == mark}
-        cache["files"] = {
-            path: cache["files"][path] if path in same else documents.read(root, path)
-            for path in sorted(marks)
-        }
+
+def rules(root: str, report: Report) -> list[Rule]:
+    parsed = Cache(root, RULES, "rules.json", _parse_rule).update(report)
+    return [Rule.restore(path, stored) for path, stored in parsed.items()]
+
+
+def _parse_spec(root: str, path: str) -> Json:
+    from eidos_hooks.project.spec_file import SpecFile
+
+    return SpecFile(root, path).spec().stored()
+
+
+def _parse_rule(root: str, path: str) -> Json:
+    from eidos_hooks.project.rule_file import RuleFile
+
+    return RuleFile(root, path).rule.stored()
+
+
+class Cache:
+    """The parsed files of one folder."""
+
+    def __init__(
+        self, root: str, folder: str, name: str, parse: Callable[[str, str], Json]
+    ) -> None:
+        self._deadline = time.monotonic() + SECONDS
+        self._root = root
+        self._folder = folder
+        self._name = name
+        self._parse = parse
+        self._present = {file.path: file.mark for file in Listing(root, folder).files}
+        self._marks: dict[str, str] = {}  # Of each file when it was parsed.
+        self._parsed: dict[str, Json] = {}  # None for a file that cannot be used.
+
+    def update(self, report: Report) -> dict[str, Json]:
+        """Each usable file as it is now, by path."""
+        if not self._present:
+            return {}
+        self._load()
+        if self._marks != self._present:
+            self._build_in_turn()
+        if missing := len(self._present) - len(self._marks):
+            problem = f"not all of {self._folder}/ was read in {SECONDS:g} s; the next call goes on"
+            report(TimeoutError(f"{problem} with {missing:,} files"))
+        return {path: stored for path, stored in self._parsed.items() if stored}
+
+    def _build_in_turn(self) -> None:
+        """Of many calls at once, one does the work and the others find it done."""
         try:
-            cache.update(version=VERSION, marks=marks)
-            files.write(store.path(root, "cache", name), json.dumps(cache).encode())
+            lock = store.lock(store.path(self._root, "cache", f"{self._name}.lock"))
+        except OSError:  # Busy, or not writable. What is parsed then serves only this call.
+            self._load()
+            self._build()
+            return
+        try:
+            self._load()
+            if self._marks != self._present:
+                self._build()
+                self._save()
+        finally:
+            os.close(lock)
+
+    def _build(self) -> None:
+        unchanged = {path for path, mark in self._marks.items() if self._present.get(path) == mark}
+        parsed = {path: self._parsed[path] for path in unchanged}
+        for path in sorted(self._present.keys() - unchanged):
+            try:
+                parsed[path] = self._parse(self._root, path)
+            except (OSError, ValueError):
+                parsed[path] = None  # `doctor` says what is wrong with it.
+            if time.monotonic() > self._deadline:
+                break
+        self._parsed = dict(sorted(parsed.items()))
+        self._marks = {path: self._present[path] for path in parsed}
+
+    def _load(self) -> None:
+        """A cache that is damaged, or that another version wrote, counts as none."""
+        place = os.path.join(self._root, store.FOLDER, "cache", self._name)
+        try:
+            text = files.read(place, CACHE_LIMIT).decode("ascii")
+        except (OSError, ValueError):
+            return
+        content = text.partition("\n")[2].removesuffix("}")
+        if text == _sealed(content):
+            self._marks, self._parsed = json.loads(content)
+
+    def _save(self) -> None:
+        text = _sealed(json.dumps([self._marks, self._parsed]))
+        try:
+            files.write(store.path(self._root, "cache", self._name), text.encode("ascii"))
         except OSError:
-            pass  # Slower, but no less right.
-    return dict(cache["files"])
+            return  # The next call is slower, but no less right.
+
+
+def _sealed(content: str) -> str:
+    """A checksum vouches for the whole shape, at less cost than a look at each value."""
+    seal = f"{VERSION} {FORMAT} {fitting.digest(content)}"
+    return f'{{"seal": "{seal}", "content":\n{content}}}'
+
+
+def listing(root: str, folder: str) -> list[tuple[str, str]]:
+    return [(file.path, file.mark) for file in Listing(root, folder).files]
+
+
+__all__ = ["RULES", "SPECS", "listing", "rules", "specs"]

@@ -1,52 +1,131 @@
-"""Patterns as in .gitignore, kept in a form that JSON can cache."""
+"""Patterns as in .gitignore, and with {a,b} as in a shell. A folder's path ends in /."""
 
 from __future__ import annotations
 
 import re
 
-from eidos_hooks import Json
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
 
-PIECE = r"(?<![^/])\*\*+(?:/|$)|\*+|\?|\[[!^]?[^]]+\]|\\.|."
-
-
-def translate(pattern: str, *, literal: bool = False) -> list[Json]:
-    """[whether it includes, a text that every match holds, a regular expression].
-
-    The text spares nearly every call the compiling of the expression.
-    """
-    include = literal or not pattern.startswith("!")
-    pattern = pattern if include else pattern[1:]
-    anchored = "/" in pattern.rstrip("/")
-    # A path outside the repository starts with ../, and only a pattern for any depth takes it.
-    source = "(?:.*/)?" if not anchored else "" if pattern.startswith("**/") else r"(?!\.\./)"
-    plain = ""
-    body = pattern.removeprefix("./").strip("/")
-    for piece in body if literal else re.findall(PIECE, body, re.DOTALL):
-        if literal or piece[0] not in "*?[" or piece == "[":
-            source, plain = source + re.escape(piece[-1]), plain + piece[-1]
-            continue
-        plain += "\0"
-        if piece[0] == "[":
-            signs = re.sub(r"[\\\[&~|]", r"\\\g<0>", piece[1:-1])
-            source += f"(?!/)[{'^' + signs[1:] if signs[0] == '!' else signs}]"
-        elif piece.endswith("/"):
-            source += "(?:.*/)?"
-        else:
-            whole = len(piece) > 1 and (body == piece or body.endswith("/" + piece))
-            source += "[^/]" if piece == "?" else ".*[^/]" if whole else "[^/]*"
-    source += "(?<!/)/" if pattern.endswith("/") else "(?<!/)/?"
-    re.compile(source)
-    return [include, max(plain.split("\0"), key=len), source]
+PIECE = r"""(?xs)
+      (?<![^/]) \*\*+ (?: / | $ )   # Any folders.
+    | \*+ | \?
+    | \[ [!^]? [^]]+ \]             # One of these characters.
+    | \\. | .
+"""
+CHOICE = r"(?<!\\)\{([^{}]*,[^{}]*)\}"
+MOST_CHOICES = 200
+ANY_FOLDERS = "(?:.*/)?"
+NOT_OUTSIDE = r"(?!\.\./)"  # A path outside the repository starts with ../
 
 
-def match(patterns: Json, paths: list[str]) -> bool:
-    """As in git, the last pattern decides, and a folder takes in all below it. Folders end in /."""
-    for path in paths:
-        possible = [pattern for pattern in patterns if pattern[1] in path]
-        if not possible:
-            continue
-        for step in [path[: n + 1] for n, sign in enumerate(path) if sign == "/"] + [path]:
-            hits = [include for include, _, source in possible if re.fullmatch(source, step)]
-            if hits and hits[-1]:
-                return True
+class Glob:
+    """A pattern, translated."""
+
+    def __init__(self, expression: str, needle: str, includes: bool) -> None:
+        self.expression = expression
+        # A text that every match holds. For want of it, most expressions are never compiled.
+        self.needle = needle
+        self.includes = includes  # False for a pattern that starts with !
+
+    def stored(self) -> tuple[str, str, bool]:
+        """The arguments that make it again."""
+        return self.expression, self.needle, self.includes
+
+    def select(self, paths: Iterable[str]) -> Iterator[str]:
+        """The paths that it matches, or that lie in a folder that it matches."""
+        candidates = [path for path in paths if self.needle in path]
+        if candidates:
+            yield from filter(re.compile(f"{self.expression}(?:(?<=/)|$)").match, candidates)
+
+
+def parse(pattern: str) -> list[Glob]:
+    """One glob for each choice in braces. A bad pattern is a ValueError."""
+    includes = not pattern.startswith("!")
+    choices = _expand_braces(pattern.removeprefix("!"))
+    return [_translate(choice, includes=includes) for choice in choices]
+
+
+def literal(path: str) -> Glob:
+    """For exactly this file or folder from the root, whatever signs its name has."""
+    body = path.strip("/")
+    return Glob(NOT_OUTSIDE + re.escape(body) + _ending(path), body, includes=True)
+
+
+def match(globs: Sequence[Glob], path: str) -> bool:
+    """As in git, the last pattern decides, and a folder takes in all that is below it."""
+    possible = [glob for glob in globs if glob.needle in path]
+    if not possible:
+        return False
+    folders = [path[: position + 1] for position, sign in enumerate(path) if sign == "/"]
+    for step in (*folders, path):
+        hits = [glob for glob in possible if re.fullmatch(glob.expression, step)]
+        if hits and hits[-1].includes:
+            return True
     return False
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    done = []
+    waiting = [pattern]
+    while waiting:
+        text = waiting.pop()
+        innermost = re.search(CHOICE, text)
+        if not innermost:
+            done.append(text)
+            continue
+        for choice in reversed(innermost[1].split(",")):
+            waiting.append(text[: innermost.start()] + choice.strip() + text[innermost.end() :])
+        if len(done) + len(waiting) > MOST_CHOICES:
+            raise ValueError(f"its braces make over {MOST_CHOICES} patterns")
+    return list(dict.fromkeys(done))
+
+
+def _translate(pattern: str, *, includes: bool) -> Glob:
+    body = pattern.removeprefix("./").strip("/")
+    expression = _beginning(pattern)
+    plain_runs = [""]
+    for piece in re.findall(PIECE, body):
+        is_wildcard = piece[0] in "*?[" and piece != "["
+        if is_wildcard:
+            expression += _wildcard(piece, body)
+            plain_runs.append("")
+        else:
+            expression += re.escape(piece[-1])
+            plain_runs[-1] += piece[-1]
+    return Glob(expression + _ending(pattern), max(plain_runs, key=len), includes)
+
+
+def _beginning(pattern: str) -> str:
+    """Only a pattern for any depth also takes a path outside the repository."""
+    if pattern.startswith("**/"):
+        return ""
+    is_anchored = "/" in pattern.rstrip("/")
+    return NOT_OUTSIDE if is_anchored else ANY_FOLDERS
+
+
+def _ending(pattern: str) -> str:
+    is_for_folders = pattern.endswith("/")
+    return "(?<!/)/" if is_for_folders else "(?<!/)/?"
+
+
+def _wildcard(piece: str, body: str) -> str:
+    if piece == "?":
+        return "[^/]"
+    if piece.startswith("["):
+        return _one_of(piece[1:-1])
+    if piece.endswith("/"):
+        return ANY_FOLDERS
+    takes_all_below = len(piece) > 1 and f"/{body}".endswith(f"/{piece}")
+    return ".*[^/]" if takes_all_below else "[^/]*"
+
+
+def _one_of(signs: str) -> str:
+    escaped = re.sub(r"[\\\[&~|]", r"\\\g<0>", signs)
+    if escaped.startswith("!"):
+        escaped = "^" + escaped[1:]
+    try:
+        return re.compile(f"(?!/)[{escaped}]").pattern
+    except re.error:
+        raise ValueError(f"[{signs}] is no set of characters") from None

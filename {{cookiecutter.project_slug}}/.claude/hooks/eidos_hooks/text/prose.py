@@ -1,10 +1,10 @@
-"""What a reply says, leaving aside its code and what it only quotes."""
+"""What a text says, leaving aside its code and what it only quotes."""
 
 from __future__ import annotations
 
 import re
 
-LIMIT = 200_000
+LIMIT = 200_000  # Of a longer text, only the end is searched.
 MOMENTS = {  # In order of priority.
     "topic shift": "moving on to|let's turn to|shifting gears|changing topics",
     "branch point": "we could either|two approaches|option a|option b|alternatively",
@@ -13,53 +13,103 @@ MOMENTS = {  # In order of priority.
 }
 MECHANISM = r"\b(?:hook|checkpoint|trigger|pattern|detector|cooldown)s?\b"
 MECHANISM_ACTS = r"\b(?:fir(?:e|es|ed|ing)|(?:detect|block|test)(?:s|ed|ing)?)\b"
-QUOTED = (
-    r"(?m)^[ \t]*>.*|``.{0,999}?``|`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”"
-    r"|(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w)){1,300}'(?!\w)"
-)
+QUOTED = r"""(?xm)
+      ^ [ \t]* > .*                     # A quoted line.
+    | `` .{0,999}? `` | ` [^`\n]* `     # Code.
+    | " [^"\n]* " | “ [^“”\n]* ”
+    | (?<!\w) ' (?: [^'\n] | (?<=\w)'(?=\w) ){1,300} ' (?!\w)   # An apostrophe does not close it.
+"""
+QUESTION_MARK = r"\?[?!*_)]*(?=\s|$)|[\uff1f\u061f]"
+SENTENCE_END = r"[.!](?=\s)|[\n。]"
 REQUESTS = r"(?i)\b(?:let me know (?:which|how|what|whether)|please (?:confirm|choose|tell me))\b"
+# What may stand on the line of a promise, before it and after it.
+BEFORE_PROMISE = r"""(?x)
+    (?: ^ \#* | (?<!\.\.) (?<!e\.g) (?<!i\.e) (?<!^\d) [.!。] [*_)]* )     # A sentence's end.
+    [\s*_`\u2600-\U0001faff]* $                                           # Emphasis, or an emoji.
+"""
+AFTER_PROMISE = r"[\s*_`.!\u2600-\U0001faff]*"
 
 
-def unfenced(text: str) -> str:
-    kept, fence = [], ""
-    for line in text.splitlines():
+def without_fences(text: str) -> list[str]:
+    """The lines, with those of fenced code blocks left empty."""
+    lines = []
+    fence = ""
+    for line in text.split("\n"):
         content = line.strip()
         if fence:
-            fence = "" if content.startswith(fence) and not content.strip(fence[0]) else fence
+            if content.startswith(fence) and not content.strip(fence[0]):
+                fence = ""
+            lines.append("")
         elif content.startswith(("```", "~~~")) and "`" not in content.lstrip("`"):
-            fence = content[: len(content) - len(content.lstrip(content[0]))]
+            fence = content.removesuffix(content.lstrip(content[0]))
+            lines.append("")
         else:
-            kept.append(line)
-    return "\n".join(kept)
+            lines.append(line)
+    return lines
 
 
-def _lines(text: str) -> list[str]:
-    """Outside code blocks, fenced or indented."""
-    return [x.strip() for x in unfenced(text).split("\n") if not x.startswith(("    ", "\t"))]
+def _plain_lines(text: str) -> list[str]:
+    """The lines with text outside code blocks, be those fenced or indented."""
+    lines = [line.strip() for line in without_fences(text) if not line.startswith(("    ", "\t"))]
+    return [line for line in lines if line]
 
 
 def _own_words(text: str) -> str:
-    return re.sub(QUOTED, "\0", re.sub("[\u2018\u2019]", "'", unfenced(text)[-LIMIT:]))
+    """With a NUL in place of each quotation, so that the words around it make no phrase."""
+    words = "\n".join(without_fences(text))[-LIMIT:]
+    words = words.replace("\u2018", "'").replace("\u2019", "'")
+    return re.sub(QUOTED, "\0", words)
 
 
-def has_line(text: str, line: str) -> bool:
-    return line in _lines(text)
+def has_promise(text: str, promise: str) -> bool:
+    """Whether <promise>…</promise> is said, alone or after a sentence, and not just mentioned."""
+    inside = r"\s+".join(map(re.escape, promise.split()))
+    tag = rf"(?i)< ?promise ?>[\s*_`]{{0,20}}{inside}[\s*_`.]{{0,20}}< ?/ ?promise ?>"
+    lines = _plain_lines(re.sub(tag, "\0", text.replace("\0", "")))
+    for number, line in enumerate(lines):
+        before, found, after = line.rpartition("\0")
+        if not found or line.startswith(">"):
+            continue
+        is_introduced = number > 0 and lines[number - 1].endswith(":")
+        is_example = before == "`" and is_introduced and number + 1 < len(lines)
+        stands_apart = re.search(BEFORE_PROMISE, before[-200:]) and re.fullmatch(
+            AFTER_PROMISE, after
+        )
+        if stands_apart and not is_example:
+            return True
+    return False
 
 
 def has_goal(text: str) -> bool:
-    return any(line.partition(":")[0].lower() == "## goal" for line in _lines(text))
+    return any(line.partition(":")[0].lower() == "## goal" for line in _plain_lines(text))
 
 
 def asks(text: str) -> bool:
-    """Errs towards yes, since silence does less harm than talking over a question."""
+    """Whether a reply waits for an answer. In doubt it does: talking over a question is worse."""
     words = _own_words(text)
-    return bool(re.search(r"\?[*_)]*(?:\s|$)|[\uff1f\u061f]", words) or re.search(REQUESTS, words))
+    return bool(re.search(QUESTION_MARK, words) or re.search(REQUESTS, words))
+
+
+def is_question(text: str) -> bool:
+    """Whether a prompt starts or ends with a question. One in its middle is part of a task."""
+    words = _own_words(text).strip()
+    marks = list(re.finditer(QUESTION_MARK, words))
+    if not marks:
+        return False
+    is_in_first_sentence = not re.search(SENTENCE_END, words[: marks[0].start()])
+    is_last = len(words[marks[-1].end() :].split()) <= 1  # A word of thanks may follow.
+    return is_in_first_sentence or is_last
 
 
 def moments(text: str) -> list[str]:
+    """The turning points that a reply announces. None if it speaks of how they are detected."""
     words = _own_words(text).lower()
-    for line in words.split("\n"):
-        if (noun := re.search(MECHANISM, line)) and re.search(MECHANISM_ACTS, line[noun.end() :]):
-            return []
+    if any(_describes_mechanism(line) for line in words.split("\n")):
+        return []
     words = " ".join(words.split())
     return [name for name, phrases in MOMENTS.items() if re.search(rf"\b(?:{phrases})\b", words)]
+
+
+def _describes_mechanism(line: str) -> bool:
+    noun = re.search(MECHANISM, line)
+    return bool(noun and re.search(MECHANISM_ACTS, line[noun.end() :]))

@@ -1,0 +1,75 @@
+"""Reads what follows /eidos-loop or `ultrawork`: a task, with options before or after it."""
+
+from __future__ import annotations
+
+import re
+
+from eidos_hooks.text import fitting, prose
+
+ROUNDS = 20
+MOST_ROUNDS = 1000
+PROMISE = "DONE"
+PROMISE_LIMIT = 200
+TASK_LIMIT = 6000
+# Autocorrection makes a dash of "--", and curly quotes of straight ones.
+OPTION = r"""
+    (?: -- | [\u2013\u2014] ) (?P<name> max | until ) (?: = | \s+ | $ )
+    (?P<value> ["“] [^"“”]* ["”] | ['‘] [^'‘’]* ['’] | {bare} )
+"""
+FIRST_OPTION = "(?x)" + OPTION.format(bare=r"\S*") + r"\s*"
+# At the end, one in backticks or with no value is a part of the task.
+LAST_OPTION = r"(?x) (?<!\S)" + OPTION.format(bare=r"""[^\s`"']+""") + r"\.? $"
+QUOTES = "\"'“”‘’"
+# After `ultrawork`, one of these makes that word the subject of the sentence.
+TALK_ABOUT_IT = r"""(?xi)
+    (?: is | was | has | does | did | isn.t | wasn.t | hasn.t | doesn.t | didn.t | won.t | can.t
+      | keeps | kept | seems | stops | stopped | fails | failed | ended | what | why | how ) \s
+"""
+
+
+class Request:
+    """One that makes no sense is a ValueError, which says why."""
+
+    def __init__(self, text: str) -> None:
+        self.most_rounds = ROUNDS
+        self.promise = PROMISE
+        self.task = text.strip()
+        self._take_first_options()
+        self._take_last_options()
+        if not self.task:
+            raise ValueError("there is no task")
+        if self.task.startswith("--"):
+            raise ValueError(f"{self.task.split()[0][:40]} is no option")
+        if fitting.size(self.task) > TASK_LIMIT:
+            raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
+
+    def is_talk(self) -> bool:
+        """Whether the user asks or tells something about loops, and gives no task."""
+        return bool(re.match(TALK_ABOUT_IT, self.task)) or prose.is_question(self.task)
+
+    def _take_first_options(self) -> None:
+        while option := re.match(FIRST_OPTION, self.task):
+            self._set(option["name"], option["value"])
+            self.task = self.task[option.end() :]
+
+    def _take_last_options(self) -> None:
+        pattern = re.compile(LAST_OPTION)
+        while option := pattern.search(self.task, max(len(self.task) - TASK_LIMIT, 0)):
+            value = option["value"].removesuffix(".")
+            is_word_of_task = option["name"] == "max" and value.isalpha()  # "what --max does"
+            if is_word_of_task:
+                return
+            self._set(option["name"], value)
+            self.task = self.task[: option.start()].rstrip()
+
+    def _set(self, name: str, value: str) -> None:
+        if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES:
+            value = value[1:-1].strip()
+        if name == "max":
+            if not re.fullmatch("[0-9]{1,4}", value) or not 1 <= int(value) <= MOST_ROUNDS:
+                raise ValueError(f"--max takes a number from 1 to {MOST_ROUNDS}")
+            self.most_rounds = int(value)
+        elif 0 < len(value) <= PROMISE_LIMIT:
+            self.promise = value
+        else:
+            raise ValueError(f"--until takes a text of up to {PROMISE_LIMIT} characters")
