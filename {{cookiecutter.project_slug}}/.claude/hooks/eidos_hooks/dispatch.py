@@ -19,6 +19,8 @@ from eidos_hooks.text import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from eidos_hooks.core.feature import Handler
 
 INPUT_LIMIT = 32 << 20
@@ -30,8 +32,13 @@ TOOL_BUDGET = 2000
 SEEN_BY_USER = (events.Start, events.Prompt, events.Stop)
 
 
-def main(root: str, name: str, part: str = "") -> None:
-    """Answers the event on standard input. It never fails, and reads the input to its end."""
+def main(
+    root: str, name: str, part: str = "", is_wanted: Callable[[events.Event], bool] | None = None
+) -> None:
+    """Answers the event on standard input. It never fails, and reads the input to its end.
+
+    If `is_wanted` says no, nothing is printed or written.
+    """
     data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
     while sys.stdin.buffer.read(1 << 20):
         pass
@@ -41,7 +48,10 @@ def main(root: str, name: str, part: str = "") -> None:
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
         text = data.decode("utf-8", "replace").removeprefix("\ufeff")
-        reply = respond(root, events.parse(name, json.loads(text), part))
+        event = events.parse(name, json.loads(text), part)
+        if is_wanted and not is_wanted(event):
+            return
+        reply = respond(root, event)
         sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
         sys.stdout.buffer.flush()
     except Exception as error:

@@ -38,7 +38,6 @@ ENTRIES = (
     Entry("SessionStart", timeout=10, matcher="compact", part="2"),
     Entry("SessionStart", timeout=10, matcher="compact", part="3"),
     Entry("SessionStart", timeout=10, matcher="compact", part="4"),
-    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume"),
     Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="2"),
     Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="3"),
     Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="4"),

@@ -2,38 +2,80 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude.fields import field
-from eidos_hooks.project import files
+from eidos_hooks.claude import folders, schema
+from eidos_hooks.claude.fields import field, objects
+from eidos_hooks.project import files, repository
 
+NAME = "settings.json"  # In the user's own Claude folder.
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
-RULES = ("allow", "deny", "ask")
+SCRIPT = ".claude/hooks/eidos.py"
+LIMIT = 2 << 20
 
-
-def home() -> str:
-    """The user's own Claude folder."""
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+home = folders.home
 
 
 def paths(root: str) -> list[str]:
-    """The home, shared and local settings files. The later file wins."""
-    return [
-        os.path.join(home(), "settings.json"),
-        os.path.join(root, SHARED),
-        os.path.join(root, LOCAL),
-    ]
+    """The files that the session loads, with the home file first. The later file wins.
+
+    Started in a subfolder or a worktree, it loads that folder's files, and of the main checkout's
+    only the local one. Outside a hook, the start is taken to be the root.
+    """
+    start = folders.start() or root
+    found = [os.path.join(home(), NAME), os.path.join(start, SHARED), os.path.join(start, LOCAL)]
+    main = repository.main_checkout(start)
+    if main != os.path.abspath(start):
+        found.append(os.path.join(main, LOCAL))
+    return found
+
+
+def text(path: str) -> str:
+    """A missing file is an empty one. One that cannot be read is an OSError."""
+    return files.read_text(path, LIMIT) if os.path.exists(path) else ""
+
+
+def read(path: str) -> dict[str, Json]:
+    """What Claude Code takes from one file: nothing, if it is not JSON or breaks the schema."""
+    try:
+        values: dict[str, Json] = json.loads(text(path), parse_constant=_refuse)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return {} if schema.is_dropped(values) else values
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
 
 
 def merged(paths: list[str]) -> dict[str, Json]:
-    """These files, merged. Claude Code drops one with bad permissions."""
+    """The values of these files together. `env` is merged by variable, and is always there."""
     values: dict[str, Json] = {}
     variables: dict[str, Json] = {}
-    for found in map(files.read_object, paths):
-        rules = found.get("permissions", {})
-        if isinstance(rules, dict) and all(isinstance(rules.get(x, []), list) for x in RULES):
-            values.update(found)
-            variables.update(field(found, dict, "env"))
+    for found in map(read, paths):
+        values.update(found)
+        variables.update(field(found, dict, "env"))
     return {**values, "env": variables}
+
+
+def variables(path: str) -> dict[str, str]:
+    """The environment variables that one file sets, as a hook would get them."""
+    found = {}
+    for name, value in field(read(path), dict, "env").items():
+        found[name] = value if isinstance(value, str) else json.dumps(value)
+    return found
+
+
+def starts_project_hooks(path: str) -> bool:
+    """Whether a file has an entry that runs a project's own eidos.py, and is not dropped."""
+    hooks = field(read(path), dict, "hooks")
+    commands = [
+        field(hook, str, "command")
+        for event in hooks
+        for group in objects(hooks, event)
+        for hook in objects(group, "hooks")
+    ]
+    return any(SCRIPT in x and " hook " in x and " --user" not in x for x in commands)

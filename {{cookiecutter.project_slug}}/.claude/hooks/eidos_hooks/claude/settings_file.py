@@ -1,96 +1,118 @@
-"""Opens a settings file, and finds in it what would turn its hooks off."""
+"""Opens a settings file as text, so that it can be edited and its faults have line numbers."""
 
 from __future__ import annotations
 
-import functools
-import operator
 import os
+import sys
 from collections.abc import Iterator
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
+from eidos_hooks.claude import schema, settings
+from eidos_hooks.claude.fields import field
 from eidos_hooks.project import files
 from eidos_hooks.text.errors import BadFileError
-from eidos_hooks.text.jsontext import IGNORED, Document, Place
+from eidos_hooks.text.jsontext import Document, Place
 
-LIMIT = 2 << 20
-ENTRY = '"Stop": [{"hooks": [{"type": "command", "command": "..."}]}]'
-# Values whose type Claude Code insists on, beside those under `hooks`.
-TYPES: dict[Place, type] = {
-    **{(key,): dict for key in ("permissions", "env", "statusLine")},
-    **{("permissions", key): list for key in ("allow", "deny", "ask", "additionalDirectories")},
-    **{("permissions", key): str for key in ("defaultMode", "disableBypassPermissionsMode")},
-}
-WORDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string", Real: "a number"}
+IGNORED = "Claude Code ignores the whole file."
+IGNORED_BY_OLD = "Older versions of Claude Code ignore the whole file."
+DISABLE = "disableAllHooks"
+MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "win32": "C:/Program Files/ClaudeCode/managed-settings.json",
+}.get(sys.platform, "/etc/claude-code/managed-settings.json")
+
+# Why hooks may be off although the files seem right.
+UNSEEN_CAUSES = (
+    "A value that breaks Claude Code's schema, which turns off every hook in its file.",
+    "A start with --bare, --safe-mode or --setting-sources, or with disableAllHooks in --settings.",
+    "Your organisation's settings: allowManagedHooksOnly or strictPluginOnlyCustomization.",
+    "No Python 3.9 or later on the PATH that Claude Code was started with.",
+)
+
+
+class Hook(NamedTuple):
+    """One hook in a settings file."""
+
+    event: str
+    matcher: Any
+    place: Place
+    value: Any
 
 
 def load(root: str, name: str) -> Document:
     """A missing file is an empty one. One that cannot be understood is a BadFileError."""
-    path = os.path.join(root, name)
     try:
-        text = files.read(path, LIMIT).decode() if os.path.exists(path) else ""
+        return _parse(name, settings.text(os.path.join(root, name)))
     except OSError as error:
         raise BadFileError(name, 1, str(error.strerror), "Make it a readable file.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadFileError(name, line, "not UTF-8", "Save it as UTF-8.") from None
-    document = Document(name, text)
-    for place, value, kind in _shapes(document.value()):
-        if not isinstance(value, kind):
-            label = ".".join(map(str, place)) or "the file"
-            raise document.error(place, f"{label} is not {WORDS[kind]}", _shape_fix(place))
-        if len(place) == 3 and "hooks" not in value:  # type: ignore[operator]
-            raise document.error(place, "entry outside a `hooks` list", _shape_fix(place))
-    return document
 
 
 def load_to_edit(root: str, name: str) -> Document:
+    """The text is the file's exact bytes. A file that an edit could bend is refused too."""
+    path = os.path.join(root, name)
     document = load(root, name)
-    if duplicate := next(document.duplicates(), None):
+    if os.path.exists(path):
+        try:
+            document = _parse(name, files.read(path, settings.LIMIT).decode())
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise BadFileError(name, line, "not UTF-8", "Save it as UTF-8.") from None
+    for duplicate in document.duplicates():
         raise duplicate
     return document
 
 
-def _shape_fix(place: Place) -> str:
-    return f"{IGNORED} " + (f"Under `hooks`, write: {ENTRY}." if place else "Start it with {.")
+def _parse(name: str, text: str) -> Document:
+    document = Document(name, text, consequence=IGNORED)
+    for flaw in schema.flaws(document.value()):
+        if flaw.is_shape:
+            raise _error(document, flaw)
+    return document
 
 
-def _shapes(settings: Any) -> Iterator[tuple[Place, Any, type]]:
-    """Outside in, so that the caller stops before a wrong shape is entered."""
-    yield (), settings, dict
-    yield ("hooks",), settings.get("hooks", {}), dict
-    for event, groups in settings.get("hooks", {}).items():
-        yield ("hooks", event), groups, list
-        for g, group in enumerate(groups):
-            yield ("hooks", event, g), group, dict
-            yield ("hooks", event, g, "hooks"), group["hooks"], list
-            for h, hook in enumerate(group["hooks"]):
-                yield ("hooks", event, g, "hooks", h), hook, dict
+def _error(document: Document, flaw: schema.Flaw) -> BadFileError:
+    consequence = IGNORED_BY_OLD if flaw.only_old else IGNORED
+    return document.error(flaw.place, flaw.problem, f"{consequence} {flaw.fix}")
 
 
-def entries(settings: Any) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
-    """Each hook, with its event and its position."""
-    for event, groups in settings.get("hooks", {}).items():
-        for g, group in enumerate(groups):
-            for h, hook in enumerate(group["hooks"]):
-                yield event, g, h, hook
+def hooks(document: Document) -> Iterator[Hook]:
+    """Every hook, in the order of the text. Under a name that is no event, anything may stand."""
+    events = field(document.value(), dict, "hooks")
+    for event in events:
+        for group_index, group in enumerate(field(events, list, event)):
+            for hook_index, hook in enumerate(field(group, list, "hooks")):
+                place = ("hooks", event, group_index, "hooks", hook_index)
+                yield Hook(event, group.get("matcher", ""), place, hook)
 
 
-def hazards(document: Document) -> Iterator[BadFileError]:
-    """Values that do not stop us from editing the file, but stop Claude Code from using it."""
-    settings = document.value()
-    typed = dict(TYPES)
-    for event, g, h, _ in entries(settings):
-        typed["hooks", event, g, "matcher"] = str
-        typed["hooks", event, g, "hooks", h, "timeout"] = Real
-    for place, kind in typed.items():
-        try:
-            value = functools.reduce(operator.getitem, place, settings)
-        except (KeyError, TypeError):
-            continue
-        if not isinstance(value, kind):
-            name = place[-1] if place[0] == "hooks" else ".".join(map(str, place))
-            fix = f"No hook in this file runs. Make it {WORDS[kind]}."
-            yield document.error(place, f"{name} is not {WORDS[kind]}", fix)
-    if settings.get("disableAllHooks") is True:
-        yield document.error(("disableAllHooks",), "disableAllHooks is on", "Remove it.")
+def hazards(document: Document, *, overruled: bool = False) -> Iterator[BadFileError]:
+    """Values that do not stop us from editing the file, but stop its hooks from running.
+
+    With `overruled`, another file has turned the hooks on again.
+    """
+    for flaw in schema.flaws(document.value()):
+        if not flaw.only_old:
+            yield _error(document, flaw)
+    if document.value().get(DISABLE) is True and not overruled:
+        yield document.error((DISABLE,), f"{DISABLE} is on", "Remove it.")
+
+
+def hazards_on_old_versions(document: Document) -> Iterator[BadFileError]:
+    for flaw in schema.flaws(document.value()):
+        if flaw.only_old:
+            yield _error(document, flaw)
+
+
+def turns_hooks_back_on(root: str) -> bool:
+    """Only the local file can overrule `disableAllHooks` in the others."""
+    return settings.read(os.path.join(root, settings.LOCAL)).get(DISABLE) is False
+
+
+def managed_bans() -> list[str]:
+    """The settings by which an administrator has turned off the hooks of users and projects."""
+    managed = settings.read(MANAGED)
+    bans = [key for key in (DISABLE, "allowManagedHooksOnly") if managed.get(key) is True]
+    strict = "strictPluginOnlyCustomization"
+    if managed.get(strict) is True or "hooks" in field(managed, list, strict):
+        bans.append(strict)
+    return bans

@@ -1,168 +1,121 @@
-"""Answers "why is nothing happening?". It runs our own commands and no others."""
+"""Answers "why is nothing happening?". The looking is done in diagnosis/."""
 
 from __future__ import annotations
 
-import difflib
 import glob
+import itertools
 import json
 import os
-import shutil
-import time
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from eidos_hooks import COMMAND, VERSION
-from eidos_hooks.claude import history, settings, settings_file, transcript, window, wiring
-from eidos_hooks.claude.events import KINDS
-from eidos_hooks.claude.fields import field
-from eidos_hooks.cli import check, paint
-from eidos_hooks.config import FILE, KEYS, SWITCHES, Config, spell
+from eidos_hooks import VERSION
+from eidos_hooks.claude import history, transcript, window
+from eidos_hooks.cli import GREEN, RED, YELLOW, paint
+from eidos_hooks.config import KEYS, SWITCHES, Config, spell
 from eidos_hooks.core.meter import Meter
 from eidos_hooks.core.meter_memory import MeterSession
 from eidos_hooks.core.state import State
+from eidos_hooks.diagnosis import (
+    FAULT,
+    WARNING,
+    Finding,
+    config_file,
+    folders,
+    hook_errors,
+    last_session,
+    settings_files,
+    trial_runs,
+    wired_entries,
+)
+from eidos_hooks.diagnosis.install import Install
 from eidos_hooks.features import FEATURES
-from eidos_hooks.project import documents, files, library, store
-from eidos_hooks.text.errors import BadFileError
-from eidos_hooks.text.jsontext import Document
-
-FAULT, WARNING = "fault", "warning"
-WEEK = 7 * 86400
-
-
-class Finding(NamedTuple):
-    level: str
-    problem: str
-    fix: str
+from eidos_hooks.project import documents, files, library
 
 
 def run(root: str, arguments: Namespace) -> int:
-    config = Config(root, os.environ)
-    commands = wiring.commands(files.read_object(os.path.join(root, wiring.target(root))))
-    results = check.run(root, commands, config.context_delivery)
-    errors = _recent_errors(root)
-    merged = settings.merged(settings.paths(root))
-    findings = [*_project(root, config), *_settings(root, merged), *_wiring(root, merged)]
-    findings += _library(root)
-    fix = "Check that python3 is 3.9 or later, then generate the project again."
-    findings += [Finding(FAULT, f"{x.event}: {x.fault}.", fix) for x in results if x.fault]
-    fix = f"Once the cause is gone, delete {store.FOLDER}/{store.ERRORS}."
-    findings += [
-        Finding(WARNING, "{time} {event}, {feature}: {error}".format(**x), fix) for x in errors
-    ]
-    needs = {x.keys[-1].name: [key.name for key in x.keys] for x in FEATURES if x.keys}
-    needs["semantic_checkpoints"] = ["checkpoints", "semantic_checkpoints"]
-    report = {
-        "ok": all(finding.level != FAULT for finding in findings),
-        "version": VERSION,
-        "features": {k: all(config.value(KEYS[x]) for x in needs.get(k, (k,))) for k in SWITCHES},
-        "settings": {key: config.value(KEYS[key]) for key in KEYS if key not in SWITCHES},
-        "window": _window(root, config),
-        "events": [result._asdict() for result in results],
-        "errors": errors,
-        "findings": [finding._asdict() for finding in findings],
-    }
-    print(json.dumps(report, indent=2) if arguments.json else "\n".join(_lines(report)))
+    report = _report(Install(root, in_project=not arguments.personal))
+    if arguments.json:
+        print(json.dumps(report, indent=2))
+    else:
+        print("\n".join(_lines(report)))
     return 0 if report["ok"] else 1
 
 
+def _report(install: Install) -> dict[str, Any]:
+    root = install.root
+    config, overrides = config_file.in_use(root)
+    runs = trial_runs.run(install, config.context_delivery)
+    errors = hook_errors.recent(root)
+    findings = [
+        *folders.findings(install),
+        *config_file.findings(root, config),
+        *settings_files.findings(install),
+        *wired_entries.findings(install),
+        *_library(root),
+        *trial_runs.findings(install, runs),
+        *last_session.findings(install),
+        *hook_errors.findings(errors),
+    ]
+    return {
+        "ok": all(finding.level != FAULT for finding in findings),
+        "version": VERSION,
+        "project": root,
+        "personal": install.personal_version,
+        "features": {name: _is_on(name, config) for name in SWITCHES},
+        "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
+        "overrides": overrides,
+        "window": _window(root, config),
+        "events": [{**x._asdict(), "file": file} for file, results in runs for x in results],
+        "errors": errors,
+        "findings": [finding._asdict() for finding in findings],
+    }
+
+
+def _is_on(name: str, config: Config) -> bool:
+    """A switch counts as off while another that its feature needs is off."""
+    needed = [KEYS[name]]
+    for feature in FEATURES:
+        if feature.keys and feature.keys[-1].name == name:
+            needed = list(feature.keys)
+    if name == Config.semantic_checkpoints.name:  # It is an option of a feature, and has no row.
+        needed.append(Config.checkpoints)
+    return all(config.value(key) for key in needed)
+
+
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    yield f"eidos {report['version']}\n\nFeatures"
-    yield from (f"  {'on ' if on else 'off'}  {key}" for key, on in report["features"].items())
+    origins = {name: f"  (from {origin})" for name, origin in report["overrides"].items()}
+    yield f"eidos {report['version']}, in {report['project']}"
+    yield "\nFeatures"
+    for name, is_on in report["features"].items():
+        state = "on " if is_on else "off"
+        yield f"  {state}  {name}{origins.get(name, '')}"
     yield "\nSettings"
-    yield from (f"  {key}: {spell(value)}" for key, value in report["settings"].items())
-    yield "\nEvents"
-    for event in report["events"]:
-        mark = paint("FAIL", 31) if event["fault"] else paint("ok  ", 32)
-        yield f"  {mark} {event['milliseconds']:>4} ms  {event['event']} {event['claim']}"
-    found = report["window"]
-    point = found["compacts_at"]
-    yield f"\nWindow: {found['tokens']:,} tokens, from {found['source']}."
-    yield f"Compaction comes at {point:,} tokens.\n" if point else "Automatic compaction is off.\n"
-    for level, problem, fix in (finding.values() for finding in report["findings"]):
-        yield f"{paint(level, 31 if level == FAULT else 33)}: {problem}\n  fix: {fix}"
+    for name, value in report["settings"].items():
+        yield f"  {name}: {spell(value)}{origins.get(name, '')}"
+    yield from _event_lines(report["events"])
+    yield from _window_lines(report["window"])
+    for finding in report["findings"]:
+        colour = RED if finding["level"] == FAULT else YELLOW
+        yield f"{paint(finding['level'], colour)}: {finding['problem']}"
+        yield f"  fix: {finding['fix']}"
     yield "No faults." if report["ok"] else "Mend the faults above, then run this again."
 
 
-def _project(root: str, config: Config) -> Iterator[Finding]:
-    if not Path(root, "eidos").is_dir():
-        yield Finding(FAULT, "eidos/ is missing, so every hook is silent.", "Run: mkdir eidos")
-    local = Path(root, store.FOLDER)
-    if (local / "unfinished-update/journal.json").exists():
-        problem = f"An update was interrupted, and files of yours are still in {store.FOLDER}/."
-        yield Finding(FAULT, problem, "Run the update again, which puts them back.")
-    for folder in (local, local / "sessions", local / "checkpoints"):
-        if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-            yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
-    if local.is_dir() and not shutil.disk_usage(local).free:
-        yield Finding(FAULT, f"The disk that holds {store.FOLDER}/ is full.", "Make room on it.")
-    yield from (Finding(FAULT, problem, fix) for problem, fix in config.problems)
-    snippets = [x[:-3].replace("-", "_") for x in files.names(f"{root}/eidos/inject/feature")]
-    for key, (raw, line) in config.entries.items():
-        near = difflib.get_close_matches(key.lower(), KEYS, 1, 0.85)
-        if key == "context_tracking_max":
-            if str(raw).lower() not in ("", "null", "~"):
-                problem = f"{FILE}:{line}: {key} makes the eidos plugin give a second reading."
-                yield Finding(WARNING, problem, "Set it to null.")
-        elif near and key not in KEYS and key not in snippets:
-            yield Finding(WARNING, f"{FILE}:{line}: {key} is not ours.", f"Did you mean {near[0]}?")
+def _event_lines(events: list[dict[str, Any]]) -> Iterator[str]:
+    for file, group in itertools.groupby(events, key=lambda event: event["file"]):
+        yield f"\nEvents, as wired in {file}"
+        for event in group:
+            mark = paint("FAIL", RED) if event["fault"] else paint("ok  ", GREEN)
+            yield f"  {mark} {event['milliseconds']:>4} ms  {event['event']} {event['claim']}"
 
 
-def _settings(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
-    overruled = merged.get("disableAllHooks") is False
-    for name in (settings.paths(root)[0], settings.SHARED, settings.LOCAL):
-        try:
-            document = settings_file.load(root, name)
-        except BadFileError as error:
-            yield Finding(FAULT, error.problem, error.fix)
-            continue
-        yield from (Finding(WARNING, x.problem, x.fix) for x in document.duplicates())
-        for event, *_, hook in settings_file.entries(document.value()):
-            if "eidos.py hook" in str(hook).replace('"', "") and not wiring.is_ours(hook):
-                problem = f"{name}: a command of yours for {event} runs our hook a second time."
-                yield Finding(WARNING, problem, "Take that part out of it.")
-        for hazard in settings_file.hazards(document):
-            if not (overruled and "disableAllHooks" in hazard.problem):
-                yield Finding(FAULT, hazard.problem, hazard.fix)
-
-
-def _wiring(root: str, merged: dict[str, Any]) -> Iterator[Finding]:
-    config = Config(root, {})
-    fix = f"Put your value into {settings.LOCAL}, or set compact_at to null and run: {COMMAND} wire"
-    yield from (Finding(WARNING, problem, fix) for problem in wiring.hidden_values(root))
-    for name in (settings.SHARED, settings.LOCAL):
-        if name == wiring.target(root) or wiring.is_wired(root, name):
-            try:
-                problems = list(_differences(root, settings_file.load(root, name), config))
-            except BadFileError:
-                continue  # Reported with the other faults of the file.
-            fix = f"Run: {COMMAND} wire" + " --local" * (name == settings.LOCAL)
-            yield from (Finding(FAULT, f"{name}: {problem}.", fix) for problem in problems)
-        own = wiring.has_foreign_status_line(files.read_object(os.path.join(root, name)))
-        if config.status_line and own:
-            fix = f"To get the meter, move yours to your home settings and run: {COMMAND} wire"
-            yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
-    percent = field(merged, dict, "env").get(window.PERCENT)
-    if config.compact_at and percent and str(percent) != str(config.compact_at):
-        problem = f"compact_at is {config.compact_at}, but {window.PERCENT} is {percent}."
-        yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {COMMAND} wire")
-
-
-def _differences(root: str, document: Document, config: Config) -> Iterator[str]:
-    before = document.value()
-    wiring.wire(root, document, config)
-    after = document.value()
-    events = [
-        event
-        for event in dict.fromkeys([*KINDS, *before.get("hooks", {})])
-        if field(before, list, "hooks", event) != field(after, list, "hooks", event)
-    ]
-    if events:
-        yield f"our entry is missing, stale or doubled for {', '.join(events)}"
-    for key, theirs in (("status_line", ["statusLine"]), ("compact_at", ["env", wiring.WINDOW])):
-        if any(before.get(name) != after.get(name) for name in theirs):
-            yield f"it disagrees with `{key}: {spell(config.value(KEYS[key]))}` in {FILE}"
+def _window_lines(found: dict[str, Any]) -> Iterator[str]:
+    point = found["compacts_at"]
+    yield f"\nWindow: {found['tokens']:,} tokens, from {found['source']}."
+    yield f"Compaction comes at {point:,} tokens.\n" if point else "Automatic compaction is off.\n"
 
 
 def _library(root: str) -> Iterator[Finding]:
@@ -200,12 +153,3 @@ def _window(root: str, config: Config) -> dict[str, Any]:
         "source": found.source + note * assumed,
         "compacts_at": found.compacts_at,
     }
-
-
-def _recent_errors(root: str) -> list[dict[str, Any]]:
-    """The newest of each kind, from the last week."""
-    since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - WEEK))
-    found = map(transcript.parse, history.forwards(os.path.join(root, store.FOLDER, store.ERRORS)))
-    keys = ("time", "event", "feature", "error")
-    whole = (x for x in found if all(field(x, str, key) for key in keys))
-    return list({(x["feature"], x["error"]): x for x in whole if x["time"] >= since}.values())[-5:]

@@ -141,7 +141,7 @@ class State:
     def lock(self) -> None:
         """Takes the lock and loads the file. Without the lock, it can still be read."""
         try:
-            place = store.path(self._root, store.SESSIONS, f"{self._session}.lock")
+            place = store.path(self._root, store.SESSIONS, self._session + store.lock_suffix)
             self._handle = store.lock(place)
         except OSError as error:
             self.obstacle = error

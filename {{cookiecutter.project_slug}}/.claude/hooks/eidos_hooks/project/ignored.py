@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from eidos_hooks import config
 from eidos_hooks.claude import layout, settings
+from eidos_hooks.project.repository import SPECS
 
 IGNORE_FILE = ".gitignore"
-SPECS = "eidos"
 STARTERS = ("seed.md", "rules/sensitive-files.md", "rules/interactive-commands.md")
 MOST_ROUNDS = 40
 

@@ -21,6 +21,8 @@ PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
 # Hooks in a user's own Claude folder serve repositories that nobody has vetted. For them the entry
 # script turns this off, so that a link in such a repository cannot steer what they write.
 follow_links = True
+# They also give a session's lock another name, so that <id>.lock shows that a project's hooks ran.
+lock_suffix = ".lock"
 
 
 class UnsavedError(Exception):

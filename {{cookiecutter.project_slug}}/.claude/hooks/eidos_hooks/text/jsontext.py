@@ -9,128 +9,178 @@ from typing import Any, NamedTuple, Union
 
 from eidos_hooks.text.errors import BadFileError
 
-Place = tuple[Union[str, int], ...]
+Place = tuple[Union[str, int], ...]  # The keys and indexes that lead to a value.
 DECODER = json.JSONDecoder()
-SPACE = re.compile(r"[ \t\r\n\ufeff]*")
-# What people do to JSON, found outside its strings: (pattern, problem, fix)
+BYTE_ORDER_MARK = "\ufeff"
+SPACE = re.compile(rf"[ \t\r\n{BYTE_ORDER_MARK}]*")
+STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
+FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
+
+
+class Mistake(NamedTuple):
+    """Something that people do to JSON. The pattern is sought outside the strings."""
+
+    pattern: str
+    problem: str
+    fix: str
+
+
 MISTAKES = (
-    (r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge"),
-    (r"//|/\*|#", "comment", "Remove it"),
-    (r",\s*[\]}]", "trailing comma", "Remove it"),
-    (r"'", "single quote", "Use double quotes"),
-    (r"NaN|Infinity", "not a JSON value", "Write a number"),
+    Mistake(r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge."),
+    Mistake(r"//|/\*|#", "comment", "Remove it."),
+    Mistake(r",\s*[\]}]", "trailing comma", "Remove it."),
+    Mistake(r"'", "single quote", "Use double quotes."),
+    Mistake(r"NaN|Infinity", "not a JSON value", "Write a number."),
 )
-IGNORED = "Claude Code ignores the whole file."
 
 
 class Member(NamedTuple):
+    """An item of a list, or a key of an object with its value. The numbers are positions."""
+
     key: str | int
     start: int
-    value: int  # Where the value starts, after any key.
+    value_start: int
     end: int
 
 
 class Document:
-    def __init__(self, name: str, text: str) -> None:
-        self.name, self.text = name, text if text.strip(" \t\r\n\ufeff") else text + "{}\n"
-        self.newline = "\r\n" if "\r\n" in text else "\n"
-        indented = re.search(r"\n([ \t]+)\S", text)
-        self.step = indented[1] if indented else "  "
+    """A text that is not JSON is a BadFileError, in which `consequence` comes before the fix."""
+
+    def __init__(self, name: str, text: str, consequence: str = "") -> None:
+        self.name = name
+        self.text = text
+        if SPACE.fullmatch(text):
+            self.text += "{}\n"
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        indented = FIRST_INDENT.search(text)
+        self._indent = indented[1] if indented else "  "
+        self._validate(consequence)
+
+    def _validate(self, consequence: str) -> None:
+        outside_strings = STRING.sub(lambda string: "_" * len(string[0]), self.text)
+        mistakes = {}
+        for mistake in MISTAKES:
+            found = re.search(mistake.pattern, outside_strings, re.MULTILINE)
+            if found:
+                mistakes[found.start()] = mistake
+        if mistakes:
+            position = min(mistakes)
+            first = mistakes[position]
+            raise self._error_at(position, first.problem, f"{consequence} {first.fix}".strip())
         try:
-            bare = re.sub(r'"(?:\\.|[^"\\\n])*"', lambda found: "_" * len(found[0]), self.text)
-            mistakes = [
-                (found.start(), problem, f"{IGNORED} {fix}.")
-                for pattern, problem, fix in MISTAKES
-                if (found := re.search(pattern, bare, re.MULTILINE))
-            ]
-            if mistakes:
-                raise self._error(*min(mistakes))
             self.value()
         except json.JSONDecodeError as error:
             problem = f"not JSON ({error.msg.lower().removesuffix(' at')})"
-            raise BadFileError(name, error.lineno, problem, f"{IGNORED} Correct it.") from None
+            fix = f"{consequence} Correct it.".strip()
+            raise BadFileError(self.name, error.lineno, problem, fix) from None
         except RecursionError:
-            raise self._error(0, "nested too deeply", "Flatten it.") from None
+            raise self._error_at(0, "nested too deeply", "Flatten it.") from None
 
-    def value(self) -> Any:
-        return json.loads(self.text.lstrip("\ufeff"))
+    def value(self, place: Place = ()) -> Any:
+        value = json.loads(self.text.lstrip(BYTE_ORDER_MARK))
+        for key in place:
+            value = value[key]
+        return value
 
     def error(self, place: Place, problem: str, fix: str) -> BadFileError:
-        return self._error(self._find(place), problem, fix)
+        """An error that names the line on which the value at this place starts."""
+        return self._error_at(self._find(place), problem, fix)
 
-    def _error(self, position: int, problem: str, fix: str) -> BadFileError:
-        return BadFileError(self.name, self.text.count("\n", 0, position) + 1, problem, fix)
+    def _error_at(self, position: int, problem: str, fix: str) -> BadFileError:
+        line = self.text.count("\n", 0, position) + 1
+        return BadFileError(self.name, line, problem, fix)
 
     def duplicates(self) -> Iterator[BadFileError]:
-        todo = [self._find(())]
-        while todo:
+        """An error for each key that its object has had before."""
+        unvisited = [self._find(())]
+        while unvisited:
             seen = set()
-            for member in self._members(todo.pop()):
+            for member in self._members(unvisited.pop()):
                 if member.key in seen:
-                    fix = "Claude Code reads only the last. Merge the two."
-                    yield self._error(member.start, f"duplicate key {member.key!r}", fix)
+                    fix = "Only the last is read. Merge the two."
+                    yield self._error_at(member.start, f"duplicate key {member.key!r}", fix)
                 seen.add(member.key)
-                todo.append(member.value)
+                unvisited.append(member.value_start)
 
     def add(self, place: Place, value: Any, key: str | None = None) -> None:
-        """Goes in before the last member, so that no existing line needs a new comma."""
+        """Adds to the list at this place or, with a key, to the object.
+
+        The new member goes in before the last one, so that no existing line needs a new comma.
+        """
         opening = self._find(place)
         members = self._members(opening)
         if members:
-            at = members[-1].start
-            gap = self.text[len(self.text[:at].rstrip()) : at]
-            after = "," + gap
+            position = members[-1].start
+            gap = self.text[len(self.text[:position].rstrip()) : position]
+            addition = f"{self._spell(key, value, gap)},{gap}"
         else:
-            at, after = opening + 1, self._closing(opening)
-            gap = after + self.step
+            position = opening + 1
+            closing = self._gap_before_closing(opening)
+            gap = closing + self._indent
+            addition = gap + self._spell(key, value, gap) + closing
+        self.text = self.text[:position] + addition + self.text[position:]
+
+    def _spell(self, key: str | None, value: Any, gap: str) -> str:
+        """A member's text. It takes several lines if the gap before it starts a new one."""
         if "\n" in gap:
-            margin = self.newline + gap.rpartition("\n")[2]
-            text = json.dumps(value, indent=self.step).replace("\n", margin)
+            margin = gap.rpartition("\n")[2]
+            text = json.dumps(value, indent=self._indent).replace("\n", self._newline + margin)
         else:
             text = json.dumps(value)
-        text = text if key is None else f"{json.dumps(key)}: {text}"
-        self.text = self.text[:at] + ("" if members else gap) + text + after + self.text[at:]
+        return text if key is None else f"{json.dumps(key)}: {text}"
 
     def remove(self, place: Place) -> None:
+        """Removes a member, with the comma and the gap that only it needed."""
         opening = self._find(place[:-1])
         members = self._members(opening)
         index = [member.key for member in members].index(place[-1])
-        start, end = members[index].start, members[index].end
+        start = members[index].start
+        end = members[index].end
         if index + 1 < len(members):
             end = members[index + 1].start
-        elif index:
+        elif index > 0:
             start = members[index - 1].end
         else:
-            start, closing = opening + 1, self._closing(opening)
-            end += len(closing) if self.text.startswith(closing, end) else 0
+            start = opening + 1
+            closing = self._gap_before_closing(opening)
+            if self.text.startswith(closing, end):
+                end += len(closing)
         self.text = self.text[:start] + self.text[end:]
 
-    def _closing(self, opening: int) -> str:
-        """What comes before the closing bracket of a container that has lines of its own."""
-        line = self.text[self.text.rfind("\n", 0, opening) + 1 : opening]
-        return self.newline + line[: len(line) - len(line.lstrip(" \t"))]
+    def _gap_before_closing(self, opening: int) -> str:
+        """A new line with the margin of the line on which the container opens."""
+        line = self.text[:opening].rpartition("\n")[2]
+        margin = line.removesuffix(line.lstrip(" \t"))
+        return self._newline + margin
 
-    def _skip(self, position: int) -> int:
-        found = SPACE.match(self.text, position)
-        return found.end() if found else position
+    def _skip_space(self, position: int) -> int:
+        space = SPACE.match(self.text, position)
+        return space.end() if space else position
 
     def _find(self, place: Place) -> int:
-        position = self._skip(0)
+        """Where the value at a place starts. Of duplicate keys, the last counts."""
+        position = self._skip_space(0)
         for key in place:
-            position = {member.key: member.value for member in self._members(position)}[key]
+            starts = {member.key: member.value_start for member in self._members(position)}
+            position = starts[key]
         return position
 
     def _members(self, opening: int) -> list[Member]:
+        """Those of the container that opens here. Any other value has none."""
+        if self.text[opening] not in "[{":
+            return []
         members: list[Member] = []
-        position = self._skip(opening + 1)
-        while self.text[opening] in "[{" and self.text[position] not in "]}":
+        position = self._skip_space(opening + 1)
+        while self.text[position] not in "]}":
             key: str | int = len(members)
-            value = position
+            value_start = position
             if self.text[opening] == "{":
-                key, colon = DECODER.raw_decode(self.text, position)
-                value = self._skip(self._skip(colon) + 1)
-            end = DECODER.raw_decode(self.text, value)[1]
-            members.append(Member(key, position, value, end))
-            position = self._skip(end)
-            position = self._skip(position + 1) if self.text[position] == "," else position
+                key, key_end = DECODER.raw_decode(self.text, position)
+                colon = self._skip_space(key_end)
+                value_start = self._skip_space(colon + 1)
+            _, end = DECODER.raw_decode(self.text, value_start)
+            members.append(Member(key, position, value_start, end))
+            position = self._skip_space(end)
+            if self.text[position] == ",":
+                position = self._skip_space(position + 1)
         return members

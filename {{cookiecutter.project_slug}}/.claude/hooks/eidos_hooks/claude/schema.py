@@ -1,0 +1,173 @@
+"""The values for which Claude Code drops a settings file, with every hook in it.
+
+Claude Code's schema is far larger. These are the mistakes that people make, each of them tried in
+versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hooks really ran.
+"""
+
+from __future__ import annotations
+
+from eidos_hooks import Json
+from eidos_hooks.claude.fields import field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from eidos_hooks.text.jsontext import Place
+
+# A bad hook for one of these drops the file in every version.
+GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")
+# Recent versions skip a bad hook for one of these. Under any other name, nothing is checked.
+OTHER_EVENTS = """
+    ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged
+    InstructionsLoaded MessageDisplay Notification PermissionDenied PostCompact PostToolBatch
+    PostToolUse PostToolUseFailure PreCompact SessionEnd SessionStart Setup Stop StopFailure
+    SubagentStart SubagentStop TaskCompleted TaskCreated TeammateIdle UserPromptExpansion
+    UserPromptSubmit WorktreeCreate WorktreeRemove
+"""
+EXAMPLE = '"Stop": [{"hooks": [{"type": "command", "command": "..."}]}]'
+
+
+class Flaw:
+    """One value that breaks the schema."""
+
+    def __init__(self, place: Place, problem: str, fix: str, *, is_shape: bool = False) -> None:
+        self.place = place
+        self.problem = problem
+        self.fix = fix
+        self.is_shape = is_shape  # It is in the nesting of `hooks`, so we cannot edit the file.
+        self.only_old = False  # Recent versions put up with it.
+
+
+class Kind:
+    """What a value has to be."""
+
+    def __init__(self, words: str, accepts: Callable[[Json], bool]) -> None:
+        self.words = words
+        self.accepts = accepts
+
+
+def _one_of(*choices: str) -> Kind:
+    return Kind(" or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+
+
+OBJECT = Kind("an object", lambda value: type(value) is dict)
+LIST = Kind("a list", lambda value: type(value) is list)
+STRING = Kind("a string", lambda value: type(value) is str)
+BOOLEAN = Kind("true or false", lambda value: type(value) is bool)
+POSITIVE = Kind("a number above 0", lambda value: type(value) in (int, float) and value > 0)
+WHOLE = Kind("a whole number above 0", lambda value: POSITIVE.accepts(value) and value % 1 == 0)
+OBJECT_OR_BOOLEAN = Kind("an object", lambda value: type(value) in (dict, bool))
+BOOLEAN_OR_LIST = Kind("true or false", lambda value: type(value) in (bool, list))
+MODE = _one_of("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+HOOK_TYPE = _one_of("command", "prompt", "agent", "http", "mcp_tool")
+
+KINDS: dict[Place, Kind] = {
+    ("alwaysThinkingEnabled",): BOOLEAN,
+    ("apiKeyHelper",): STRING,
+    ("attribution",): OBJECT_OR_BOOLEAN,
+    ("attribution", "commit"): STRING,
+    ("attribution", "pr"): STRING,
+    ("autoCompactEnabled",): BOOLEAN,
+    ("cleanupPeriodDays",): WHOLE,
+    ("disableAllHooks",): BOOLEAN,
+    ("enableAllProjectMcpServers",): BOOLEAN,
+    ("enabledPlugins",): OBJECT,
+    ("env",): OBJECT,
+    ("includeCoAuthoredBy",): BOOLEAN,
+    ("language",): STRING,
+    ("model",): STRING,
+    ("outputStyle",): STRING,
+    ("permissions",): OBJECT,
+    ("permissions", "additionalDirectories"): LIST,
+    ("permissions", "allow"): LIST,
+    ("permissions", "ask"): LIST,
+    ("permissions", "defaultMode"): MODE,
+    ("permissions", "deny"): LIST,
+    ("permissions", "disableBypassPermissionsMode"): _one_of("disable"),
+    ("respectGitignore",): BOOLEAN,
+    ("sandbox",): OBJECT,
+    ("sandbox", "enabled"): BOOLEAN,
+    ("statusLine",): OBJECT,
+}
+
+
+def is_dropped(values: Json) -> bool:
+    """Whether every version of Claude Code ignores a file with this content."""
+    return any(not flaw.only_old for flaw in flaws(values))
+
+
+def flaws(values: Json) -> Iterator[Flaw]:
+    if not OBJECT.accepts(values):
+        yield Flaw((), "the file is not an object", "Start it with {.", is_shape=True)
+        return
+    for place, kind in KINDS.items():
+        holder = field(values, dict, *map(str, place[:-1]))
+        yield from _optional(holder, place, kind)
+    for name in field(values, dict, "enabledPlugins"):
+        yield from _optional(values["enabledPlugins"], ("enabledPlugins", name), BOOLEAN_OR_LIST)
+    if OBJECT.accepts(values.get("statusLine")):
+        yield from _required(values["statusLine"], ("statusLine", "type"), _one_of("command"))
+        yield from _required(values["statusLine"], ("statusLine", "command"), STRING)
+    if not OBJECT.accepts(values.get("hooks", {})):
+        yield _misshapen(("hooks",), OBJECT)
+    for event, groups in field(values, dict, "hooks").items():
+        if event in GUARDING_EVENTS or event in OTHER_EVENTS.split():
+            for flaw in _event_flaws(("hooks", event), groups):
+                flaw.only_old = event not in GUARDING_EVENTS
+                yield flaw
+
+
+def _event_flaws(place: Place, groups: Json) -> Iterator[Flaw]:
+    if not LIST.accepts(groups):
+        yield _misshapen(place, LIST)
+        return
+    for index, group in enumerate(groups):
+        yield from _group_flaws((*place, index), group)
+
+
+def _group_flaws(place: Place, group: Json) -> Iterator[Flaw]:
+    if not OBJECT.accepts(group):
+        yield _misshapen(place, OBJECT)
+    elif "hooks" not in group:
+        fix = f"Under `hooks`, write: {EXAMPLE}."
+        yield Flaw(place, "entry outside a `hooks` list", fix, is_shape=True)
+    elif not LIST.accepts(group["hooks"]):
+        yield _misshapen((*place, "hooks"), LIST)
+    else:
+        yield from _optional(group, (*place, "matcher"), STRING)
+        for index, hook in enumerate(group["hooks"]):
+            yield from _hook_flaws((*place, "hooks", index), hook)
+
+
+def _hook_flaws(place: Place, hook: Json) -> Iterator[Flaw]:
+    if not OBJECT.accepts(hook):
+        yield _misshapen(place, OBJECT)
+        return
+    yield from _required(hook, (*place, "type"), HOOK_TYPE)
+    if hook.get("type") == "command":
+        yield from _required(hook, (*place, "command"), STRING)
+    yield from _optional(hook, (*place, "timeout"), POSITIVE)
+
+
+def _optional(holder: Json, place: Place, kind: Kind) -> Iterator[Flaw]:
+    """`holder` is the object that has the last key of `place`, if any has."""
+    key = place[-1]
+    if key in holder and not kind.accepts(holder[key]):
+        yield Flaw(place, f"{_label(place)} is not {kind.words}", "Correct it.")
+
+
+def _required(holder: Json, place: Place, kind: Kind) -> Iterator[Flaw]:
+    if place[-1] not in holder:
+        yield Flaw(place[:-1], f"{_label(place)} is missing", f"Add it, as {kind.words}.")
+    yield from _optional(holder, place, kind)
+
+
+def _misshapen(place: Place, kind: Kind) -> Flaw:
+    problem = f"{'.'.join(map(str, place))} is not {kind.words}"
+    return Flaw(place, problem, f"Under `hooks`, write: {EXAMPLE}.", is_shape=True)
+
+
+def _label(place: Place) -> str:
+    """Inside `hooks` the whole path would be mostly numbers, and the line says more."""
+    return str(place[-1]) if place[0] == "hooks" else ".".join(map(str, place))

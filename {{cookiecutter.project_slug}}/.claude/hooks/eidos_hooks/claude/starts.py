@@ -1,0 +1,74 @@
+"""Finds out, from the heads of the transcripts, where and when Claude Code's sessions began."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eidos_hooks.claude import events, folders, transcript
+from eidos_hooks.claude.fields import field
+from eidos_hooks.claude.wiring import LABEL
+
+HEAD_LINES = 50
+LINE_LIMIT = 8 << 20
+MOST_TRANSCRIPTS = 50
+NAME_LIMIT = 200  # A longer name of a folder of transcripts is cut, and ends in a hash.
+
+
+class Session(NamedTuple):
+    id: str
+    folder: Path  # Where it was started.
+    began: float  # In seconds since the epoch.
+    version: str
+    was_guided: bool  # The transcript shows that a hook of ours gave the model a text at the start.
+
+
+def at_or_below(root: Path) -> list[Session]:
+    """The recent sessions that were started in this folder or below it, the newest first."""
+    root = root.resolve()
+    transcripts = sorted(_transcripts(root), key=os.path.getmtime, reverse=True)
+    found = (_read(path) for path in transcripts)
+    # The folders' names are ambiguous: shop/src and shop-src give the same.
+    inside = (session for session in found if session and session.folder.is_relative_to(root))
+    recent = itertools.islice(inside, MOST_TRANSCRIPTS)
+    return sorted(recent, key=lambda session: session.began, reverse=True)
+
+
+def _transcripts(root: Path) -> list[Path]:
+    in_utf_16 = re.sub("[\U00010000-\U0010ffff]", "--", str(root))
+    name = re.sub("[^A-Za-z0-9]", "-", in_utf_16)[:NAME_LIMIT]
+    return [x for x in Path(folders.home(), "projects").glob(f"{name}*/*.jsonl") if x.is_file()]
+
+
+def _read(path: Path) -> Session | None:
+    """None for a transcript that cannot be read, or in which nothing has happened."""
+    try:
+        records = list(_head(path))
+        first = next(x for x in records if field(x, str, "cwd") and field(x, str, "timestamp"))
+        began = datetime.fromisoformat(first["timestamp"].replace("Z", "+00:00"))
+        folder = Path(first["cwd"]).resolve()
+    except (OSError, ValueError, StopIteration):
+        return None
+    return Session(
+        id=events.file_name(path.stem),
+        folder=folder,
+        began=began.timestamp(),
+        version=field(first, str, "version"),
+        was_guided=any(map(_is_our_guidance, records)),
+    )
+
+
+def _head(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as file:
+        for _ in range(HEAD_LINES):
+            yield transcript.parse(file.readline(LINE_LIMIT))
+
+
+def _is_our_guidance(record: dict[str, Any]) -> bool:
+    is_ours = field(record, str, "attachment", "command") == LABEL
+    return is_ours and "additionalContext" in field(record, str, "attachment", "stdout")

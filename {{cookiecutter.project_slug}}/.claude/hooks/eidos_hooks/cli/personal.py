@@ -1,0 +1,123 @@
+"""`wire --user` and `unwire --user`: a copy of the hooks in the user's own Claude folder."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from eidos_hooks import VERSION, command_for
+from eidos_hooks.claude import layout, settings, settings_file, wiring
+from eidos_hooks.claude.entries import ENTRIES
+from eidos_hooks.cli import changes, check
+from eidos_hooks.cli.changes import Changes
+
+
+def is_meant(arguments: Namespace) -> bool:
+    """The personal copy has no project of its own to wire, so for it --user goes without saying."""
+    meant = bool(arguments.user or arguments.personal)
+    if meant and arguments.local:
+        raise ValueError("--local is for a project's own hooks, and --user for yours. Choose one.")
+    return meant
+
+
+def install(arguments: Namespace) -> int:
+    """Nothing changes until the settings are understood and the hooks have passed the check."""
+    home = Path(settings.home())
+    source: Path = arguments.source
+    if home.exists() and home.samefile(source) and not arguments.personal:
+        raise ValueError(f"your Claude folder, {home}, holds this project's own hooks already.")
+    document = changes.open_settings(str(home), str(home / settings.NAME), force=arguments.force)
+    wiring.set_entries(document, ENTRIES)
+    wanted = _files_to_install(source, home)
+    different = [path for path, data in wanted.items() if _content(path) != data]
+    _require_writable(different)
+    if _content(Path(document.name)) != document.text.encode():
+        _require_writable([Path(document.name)])
+    for result in check.run_personal(source, "stop"):
+        if result.fault:
+            raise ValueError(f"the check of {result.event} failed: {result.fault}")
+
+    earlier = layout.personal_version(home)
+    stale = [path for path in _our_files(home) if path not in wanted]
+    run = Changes(home, dry_run=arguments.dry_run)
+    for path in different:
+        run.write(path, wanted[path])
+    for path in stale:
+        run.remove(path)
+    if different or stale:
+        print(_summary(home, earlier, len(different) + len(stale), dry_run=arguments.dry_run))
+        run.report_backups()
+    run.save_settings(document)
+    for hazard in settings_file.hazards(document):
+        print(f"warning: {hazard}", file=sys.stderr)
+    if not arguments.dry_run:
+        print("The hooks serve any repository with an eidos/ folder. To opt one in: mkdir eidos")
+        print(f"To check them there: {command_for(str(home / layout.SCRIPT))} doctor")
+    return 0
+
+
+def remove(arguments: Namespace) -> int:
+    home = Path(settings.home())
+    document = settings_file.load_to_edit(str(home), str(home / settings.NAME))
+    run = Changes(home, dry_run=arguments.dry_run)
+    before = document.text
+    wiring.set_entries(document, ())
+    if document.text == before:
+        print(f"{document.name} has none of our entries.")
+    else:
+        run.save_settings(document)
+    if layout.is_personal(home):
+        verb = "Would remove" if arguments.dry_run else "Removed"
+        for part in layout.parts(home):
+            run.remove(part)
+            print(f"{verb} {part}")
+        run.report_backups()
+    return 0
+
+
+def _files_to_install(source: Path, home: Path) -> dict[Path, bytes]:
+    """Each file's place in the user's folder, with its content."""
+    wanted = {home / layout.PERSONAL_MARK: f"{VERSION}\n".encode()}
+    for path in _our_files(source):
+        place = home / path.relative_to(source)
+        if not path.match(layout.COMMANDS):
+            wanted.setdefault(place, path.read_bytes())
+        elif place.exists() and not layout.is_marked(place):
+            print(f"warning: {place} is not ours, so it stays as it is.", file=sys.stderr)
+        else:
+            wanted[place] = _naming_personal_script(path.read_bytes(), source, home)
+    return wanted
+
+
+def _naming_personal_script(text: bytes, source: Path, home: Path) -> bytes:
+    """The text of a slash command, which must not send people to a repository's script."""
+    personal = os.fsencode(command_for(str(home / layout.SCRIPT)))
+    for script in (str(source / layout.SCRIPT), settings.SCRIPT):
+        text = text.replace(os.fsencode(command_for(script)), personal)
+    return text
+
+
+def _our_files(folder: Path) -> list[Path]:
+    return [path for part in layout.parts(folder) for path in layout.files_in(part)]
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def _require_writable(paths: list[Path]) -> None:
+    """Refuses beforehand, so that no install is left half done."""
+    for path in paths:
+        folder = next(folder for folder in path.resolve().parents if folder.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise ValueError(f"{path} has to change, but {folder} cannot be written.")
+
+
+def _summary(home: Path, earlier: str | None, count: int, *, dry_run: bool) -> str:
+    if dry_run:
+        return f"Would change {count} of our files in {home}."
+    if earlier is None:
+        return f"Installed eidos {VERSION} in {home}."
+    return f"Updated eidos from {earlier} to {VERSION} in {home}."

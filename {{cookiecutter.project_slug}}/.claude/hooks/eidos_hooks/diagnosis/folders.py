@@ -1,0 +1,55 @@
+"""The project's folders: eidos/, .eidos/, and what git ignores."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from eidos_hooks.claude import settings, wiring
+from eidos_hooks.diagnosis import FAULT, WARNING, Finding
+from eidos_hooks.diagnosis.install import Install
+from eidos_hooks.project import files, ignored, store
+from eidos_hooks.project.repository import SPECS
+
+JOURNAL = "unfinished-update/journal.json"
+READ_FROM = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
+
+
+def findings(install: Install) -> Iterator[Finding]:
+    yield from _specs(install.root)
+    yield from _store(install)
+    is_for_a_team = install.in_project and wiring.target(install.root) == settings.SHARED
+    if is_for_a_team and (found := ignored.find(install.root)):
+        yield Finding(WARNING, found.problem(), "\n".join(found.fix()))
+
+
+def _specs(root: str) -> Iterator[Finding]:
+    if not Path(root, SPECS).is_dir():
+        problem = f"{SPECS}/ is missing, so every hook is silent."
+        yield Finding(FAULT, problem, f"In {root}, run: mkdir {SPECS}")
+    for name in READ_FROM:
+        folder = Path(root, name)
+        if folder.is_symlink() and not files.inside(root, str(folder)):
+            problem = (
+                f"{name}/ is a link that leads out of the repository, to {folder.resolve()}. "
+                "Nothing in it is read, so no rule or spec there applies."
+            )
+            yield Finding(FAULT, problem, "Put a real folder in its place, and copy the files in.")
+            return
+
+
+def _store(install: Install) -> Iterator[Finding]:
+    top = Path(install.root, store.FOLDER)
+    if (top / JOURNAL).exists():
+        problem = f"An update was interrupted, and files of yours are still in {store.FOLDER}/."
+        yield Finding(FAULT, problem, "Run the update again, which puts them back.")
+    for folder in (top, top / store.SESSIONS, top / "checkpoints"):
+        if folder.is_symlink() and install.relies_on_personal:
+            problem = f"{folder} is a link. Personal hooks follow none, so they save nothing."
+            yield Finding(FAULT, problem, "Remove the link.")
+        elif folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
+    if top.is_dir() and not shutil.disk_usage(top).free:
+        yield Finding(FAULT, f"The disk that holds {store.FOLDER}/ is full.", "Make room on it.")

@@ -1,0 +1,113 @@
+"""Hooks that are wired for one person, and stand down where the project's own are running.
+
+Claude Code runs the hooks of every settings file that it loads, so without this a session would
+hear everything twice. The shared file comes first, then the local one, then the user's own.
+
+Personal hooks start at every event in every repository, so each import waits until it is needed.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+import eidos_hooks
+from eidos_hooks.claude import folders
+from eidos_hooks.project import repository
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.claude.events import Event
+
+PROJECT_LOCK = ".lock"
+PERSONAL_LOCK = ".user.lock"
+# Seconds to wait, at a session's first event, for the project's hook that started with ours.
+PATIENCE = 2.5
+
+
+def serve_as_local(script: str, root: str, name: str, part: str) -> None:
+    """For the entries in a project's local settings, which also serve starts in its subfolders."""
+    started_at_root = os.path.samefile(folders.start() or root, root)
+    if not started_at_root:
+        eidos_hooks.name_script_in_full(script)
+
+    from eidos_hooks.claude import settings
+
+    if started_at_root and settings.starts_project_hooks(os.path.join(root, settings.SHARED)):
+        _drain()
+        return
+
+    from eidos_hooks import dispatch
+
+    dispatch.main(root, name, part)
+
+
+def serve_as_personal(script: str, name: str, part: str) -> None:
+    """For the entries in the user's own settings, which serve any project with an eidos/ folder."""
+    start = folders.start()
+    root = repository.nearest_project(start) if start else None
+    if root is None:
+        _drain()
+        return
+    eidos_hooks.name_script_in_full(script)
+
+    from eidos_hooks import dispatch
+    from eidos_hooks.project import store
+
+    store.follow_links = False
+    store.lock_suffix = PERSONAL_LOCK
+    dispatch.main(root, name, part, lambda event: not project_hooks_run(start, root, event))
+
+
+def project_hooks_run(start: str, root: str, event: Event) -> bool:
+    """Whether a project's own hooks serve this session.
+
+    The settings say whether they should. But Claude Code skips a file for many reasons, so the lock
+    file that those hooks leave has to confirm it. Personal hooks use a lock of another name.
+    """
+    from eidos_hooks.claude import events, settings
+    from eidos_hooks.project import store
+
+    places = {start, repository.top(start), repository.main_checkout(start)}
+    projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
+    if not (projects and any(map(settings.starts_project_hooks, settings.paths(start)))):
+        return False
+    sessions = [os.path.join(project, store.FOLDER, store.SESSIONS) for project in projects]
+    if not all(map(_can_be_written, sessions)):
+        return True  # No lock can appear, so the settings have the last word.
+    locks = [os.path.join(folder, event.session + PROJECT_LOCK) for folder in sessions]
+    own_folder = os.path.join(root, store.FOLDER, store.SESSIONS)
+    has_served = os.path.exists(os.path.join(own_folder, event.session + PERSONAL_LOCK))
+    could_have_served = _can_be_written(own_folder) and store.may_write(root, own_folder)
+    is_new_process = type(event) is events.Start and not event.after_compaction
+    is_undecided = is_new_process or (could_have_served and not has_served)
+    return _one_appears(locks, within=PATIENCE if is_undecided else 0)
+
+
+def _has_hooks(root: str, script: str) -> bool:
+    """Without an eidos/ folder beside them, a project's hooks are silent."""
+    has_script = os.path.isfile(os.path.join(root, script))
+    return has_script and os.path.isdir(os.path.join(root, repository.SPECS))
+
+
+def _can_be_written(folder: str) -> bool:
+    """For a folder that need not exist yet."""
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    return os.path.isdir(folder) and os.access(folder, os.W_OK)
+
+
+def _one_appears(paths: list[str], *, within: float) -> bool:
+    deadline = time.monotonic() + within
+    while not any(map(os.path.exists, paths)):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.01)
+    return True
+
+
+def _drain() -> None:
+    """Reads the event to its end, so that Claude Code does not write into a closed pipe."""
+    while sys.stdin.buffer.read(1 << 20):
+        pass
