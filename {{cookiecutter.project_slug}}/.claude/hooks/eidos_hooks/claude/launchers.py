@@ -87,7 +87,7 @@ _PROJECT_SCRIPT = r"""
     ["']?
     (?: \$\{?CLAUDE_PROJECT_DIR\}?["']?/ | \./ | /[^;&|]*/(?=\S+\ +hook\ ) )?  # Its folder.
     \.claude/hooks/eidos\.py ["']?
-    (?: \ +(?!doctor|wire|unwire|usage|checkpoints)\w[\w-]* ){0,3}  # The words of a hook.
+    (?: \ +(?!doctor|wire|unwire|usage|checkpoints|specs)\w[\w-]* ){0,3}  # The words of a hook.
     (?: \ +2>/dev/null )?
 """
 # The command of the shared file, perhaps edited.

@@ -162,7 +162,16 @@ def _add_hooks(document: Document, events: dict[str, list[dict[str, Any]]]) -> N
             document.add((HOOKS,), groups, event)
             continue
         for group in groups:
-            document.add((HOOKS, event), group)
+            _add_group(document, (HOOKS, event), group)
+
+
+def _add_group(document: Document, event: Place, group: dict[str, Any]) -> None:
+    """After one of ours, to keep the table's order. Before one of the user's, to spare its line."""
+    groups = document.value(event)
+    if groups and any(map(is_ours, groups[-1][HOOKS])):
+        document.append(event, group)
+    else:
+        document.add(event, group)
 
 
 def set_status_line(document: Document, *, wanted: bool) -> None:

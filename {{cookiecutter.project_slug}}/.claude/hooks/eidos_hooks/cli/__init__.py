@@ -53,6 +53,7 @@ COMMANDS = {
     "usage": Command(
         "chart a session's context use", {**JSON, "transcript": "default: the newest"}
     ),
+    "specs": Command("list the specs, the most stale first", JSON),
     "checkpoints": Command(
         "list the saved records, or show one", {**JSON, "record": "its number or name"}
     ),

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import glob
 import itertools
 import json
-import os
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,7 +30,7 @@ from eidos_hooks.diagnosis import (
 )
 from eidos_hooks.diagnosis.install import Install
 from eidos_hooks.features import FEATURES
-from eidos_hooks.project import documents, files, library
+from eidos_hooks.project import library_check
 
 
 def run(root: str, arguments: Namespace) -> int:
@@ -119,19 +117,8 @@ def _window_lines(found: dict[str, Any]) -> Iterator[str]:
 
 
 def _library(root: str) -> Iterator[Finding]:
-    for folder in (library.RULES, library.SPECS):
-        for path, _ in sorted(library.listing(root, folder)):
-            if fault := documents.read(root, path).get("fault"):
-                yield Finding(FAULT, *fault)
-            elif folder == library.SPECS:
-                for link in documents.mapping(files.read_text(os.path.join(root, path))):
-                    pattern = os.path.join(glob.escape(root), link.lstrip("/"))
-                    exists = os.path.exists(os.path.join(root, link.lstrip("/")))
-                    if not (exists or next(glob.iglob(pattern, recursive=True), None)):
-                        problem = f"{path}: its Mapping names {link}, which matches nothing."
-                        yield Finding(
-                            WARNING, problem, "Write the path from the repository's root."
-                        )
+    for found in library_check.findings(root):
+        yield Finding(FAULT if found.is_fault else WARNING, found.problem, found.fix)
 
 
 def _window(root: str, config: Config) -> dict[str, Any]:
