@@ -60,6 +60,15 @@ def test_the_task_list_survives_a_compaction(api, claude):
     assert "Write the docs" in api.requests[3].news
 
 
+def test_open_tasks_are_recalled_after_ten_replies(api, claude):
+    create = ("TaskCreate", {"subject": "Write the docs", "description": "All"})
+    steps = [("Bash", {"command": f"echo {n}"}) for n in range(11)]
+    api.script = [answer("", 20_000, call) for call in (create, *steps)] + [answer()]
+    claude.headless("work")
+    reminded = [n for n, x in enumerate(api.requests) if "[pending] Write the docs" in x.news]
+    assert reminded == [11]
+
+
 def test_a_notification_reaches_the_terminal(api, claude, project):
     project.write(".claude/settings.json", json.dumps({"preferredNotifChannel": "iterm2"}))
     api.script = [answer("", 20_000, ("WebSearch", {"query": "never run"}))]

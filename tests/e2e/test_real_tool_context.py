@@ -1,9 +1,11 @@
 import contextlib
 import json
+import re
 import subprocess
 from pathlib import Path
 
 from support.api import answer
+from support.library import add_recipes
 
 SPEC = "---\ntldr: Money is in whole cents.\n---\n## Mapping\n> [[src/pay/]]\n"
 
@@ -118,3 +120,38 @@ def test_the_audit_log_has_a_line_for_each_parallel_call(api, claude, project):
     lines = [json.loads(x) for x in (project.root / ".eidos/audit.jsonl").read_text().splitlines()]
     expected = {name: [] for name in names} | {".env": ["eidos/rules/sensitive-files.md"]}
     assert {line["target"]: line["rules"] for line in lines} == expected
+
+
+def test_a_spec_comes_with_a_mention_a_command_and_a_search(api, any_claude, project):
+    for name, item in (("a", "`a.py`"), ("b", "[b](../b.py)"), ("c", "c.py")):
+        project.write(f"{name}.py", "x = 1\n")
+        project.write(f"eidos/{name}.md", f"---\ntldr: <{name}>\n---\n## Mapping\n- {item}\n")
+    api.script = calls(("Bash", {"command": "wc b.py"}), ("Grep", {"pattern": "x", "path": "c.py"}))
+    any_claude.headless("Look at @a.py, please", args=["--tools", "Bash,Read,Grep"])
+    assert [re.findall(r"md: <(\w)>", x.news) for x in api.requests] == [["a"], ["b"], ["c"]]
+    assert "No such tool" not in api.requests[2].news
+
+
+def test_rules_as_people_write_them(api, claude, project):
+    project.write("eidos/rules/a.md", "# A\n\n---\npaths: src/**/*.ts, lib/**/*.ts\n---\n<a>")
+    project.write("eidos/rules/b.md", "---\napplyTo: “web/**/*.{ts,tsx}”\n---\n<b>")
+    project.write("team/c.md", "---\nfiles: '*.sql'\n---\n<c>")
+    (project.root / "eidos/rules/team").symlink_to("../../team")
+    names = ["a.txt", "lib/a.ts", "web/b.tsx", "c.sql"]
+    api.script = calls(*(read(project.write(name, "x")) for name in names))
+    claude.headless("look")
+    found = [re.findall(r"<([abc])>", request.news) for request in api.requests[1:]]
+    assert found == [[], ["a"], ["b"], ["c"]]
+
+
+def test_the_recipes(api, claude, project):
+    add_recipes(project)
+    path = str(project.root / "migrations/a.py")
+    api.script = calls(
+        ("Write", {"file_path": path, "content": "# Set x to one\nx = 1\n"}),
+        ("Edit", {"file_path": path, "old_string": "1", "new_string": "2"}),
+        ("Bash", {"command": "grep -rn nowhere ."}),
+    )
+    claude.headless("Prepare the release")
+    found = [re.findall(r"Rule from eidos/rules/(\w+)", request.news) for request in api.requests]
+    assert found == [["release"], ["comments"], ["migrations"], ["search"]]

@@ -1,6 +1,13 @@
 """Specs and rules for a test's project."""
 
-from support.project import context
+from support.project import REPOSITORY, context
+
+RECIPES = {
+    "comments": "Comments that only narrate the code",
+    "search": "Hand a wide search to a subagent",
+    "migrations": "Migrations only go forward",
+    "release": "A checklist for a word in your prompt",
+}
 
 
 def write_spec(project, *links, name="pay", tldr="Cents only."):
@@ -22,3 +29,15 @@ def read(project, path, agent=""):
 def remove_starter_spec(project):
     for path in (project.root / "eidos").glob("spec - context tracking*"):
         path.unlink()
+
+
+def documented(heading):
+    """The first Markdown example below a heading of docs/tool-context.md."""
+    page = (REPOSITORY / "docs/tool-context.md").read_text(encoding="utf-8")
+    section = page[page.index(f"# {heading}\n") :]
+    return section.split("```markdown\n")[1].partition("```")[0]
+
+
+def add_recipes(project):
+    for name, heading in RECIPES.items():
+        project.write(f"eidos/rules/{name}.md", documented(heading))

@@ -54,7 +54,7 @@ class RuleFile:
         if self.header.stray_lines:
             line = self.header.stray_lines[0]
             raise self._error(line, "this line has no key", "Write it as `key: value`.")
-        if not header:
+        if not self.header.entries:
             self._refuse_conditions_in(body)
         body = re.sub(r"\n{4,}", "\n\n", body).strip()  # The gap where the header was.
         self.rule = Rule(path, fitting.digest(text), fitting.clip(body, TEXT_LIMIT))

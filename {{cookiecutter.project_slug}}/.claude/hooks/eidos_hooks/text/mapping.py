@@ -32,7 +32,7 @@ class Link:
     """A path or a glob, as it is written."""
 
     def __init__(self, path: str, line: int, *, is_wiki: bool = False, is_guess: bool) -> None:
-        self.path = path.strip().replace("\\", "/")
+        self.path = path.strip().replace("\\", "/").replace("\xa0", " ")
         self.line = line
         self.is_wiki = is_wiki  # It may name a note, and may leave out the .md of a file.
         self.is_guess = (
