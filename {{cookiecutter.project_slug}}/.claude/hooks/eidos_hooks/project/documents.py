@@ -66,24 +66,3 @@ class Rule:
         rule.pattern = pattern
         rule.prompt = prompt
         return rule
-
-
-def read(root: str, path: str) -> dict[str, Json]:
-    """The file's `fault`, if it has one."""
-    from eidos_hooks.project.rule_file import RuleFile
-    from eidos_hooks.project.spec_file import SpecFile
-    from eidos_hooks.text.errors import BadFileError
-
-    try:
-        (RuleFile if path.startswith("eidos/rules/") else SpecFile)(root, path)
-    except OSError as error:
-        return {"fault": [f"{path}: {error.strerror}.", "Make it a short text file."]}
-    except BadFileError as error:
-        return {"fault": [error.problem, error.fix]}
-    return {}
-
-
-def mapping(text: str) -> list[str]:
-    from eidos_hooks.text.mapping import Mapping
-
-    return [link.path for link in Mapping(text).links if not link.is_guess]

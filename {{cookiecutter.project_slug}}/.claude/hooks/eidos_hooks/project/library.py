@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 FORMAT = 2  # Raise it when a file is parsed or stored in another way.
 CACHE_LIMIT = 64 << 20
 SECONDS = 1.0  # What is not parsed by then waits for the next call.
+# Among many calls at once, the one that parses can spend its second waiting for a processor, while
+# all the others wait for it. It then goes on until it has worked this long, or for the most seconds.
+LEAST_WORK = 0.3
+MOST_SECONDS = 2.5
 
 
 def specs(root: str, report: Report) -> list[Spec]:
@@ -52,7 +56,7 @@ class Cache:
     def __init__(
         self, root: str, folder: str, name: str, parse: Callable[[str, str], Json]
     ) -> None:
-        self._deadline = time.monotonic() + SECONDS
+        self._start = time.monotonic()
         self._root = root
         self._folder = folder
         self._name = name
@@ -79,17 +83,18 @@ class Cache:
             lock = store.lock(store.path(self._root, "cache", f"{self._name}.lock"))
         except OSError:  # Busy, or not writable. What is parsed then serves only this call.
             self._load()
-            self._build()
+            self._build(least_work=0)
             return
         try:
             self._load()
             if self._marks != self._present:
-                self._build()
+                self._build(LEAST_WORK)
                 self._save()
         finally:
             os.close(lock)
 
-    def _build(self) -> None:
+    def _build(self, least_work: float) -> None:
+        enough_work = time.process_time() + least_work
         unchanged = {path for path, mark in self._marks.items() if self._present.get(path) == mark}
         parsed = {path: self._parsed[path] for path in unchanged}
         for path in sorted(self._present.keys() - unchanged):
@@ -97,7 +102,8 @@ class Cache:
                 parsed[path] = self._parse(self._root, path)
             except (OSError, ValueError):
                 parsed[path] = None  # `doctor` says what is wrong with it.
-            if time.monotonic() > self._deadline:
+            seconds = time.monotonic() - self._start
+            if seconds > MOST_SECONDS or (seconds > SECONDS and time.process_time() >= enough_work):
                 break
         self._parsed = dict(sorted(parsed.items()))
         self._marks = {path: self._present[path] for path in parsed}
@@ -127,8 +133,4 @@ def _sealed(content: str) -> str:
     return f'{{"seal": "{seal}", "content":\n{content}}}'
 
 
-def listing(root: str, folder: str) -> list[tuple[str, str]]:
-    return [(file.path, file.mark) for file in Listing(root, folder).files]
-
-
-__all__ = ["RULES", "SPECS", "listing", "rules", "specs"]
+__all__ = ["RULES", "rules", "specs"]

@@ -15,6 +15,7 @@ from eidos_hooks.text.errors import BadFileError
 
 # Keys that only describe a rule.
 LABELS = ("title", "name", "description", "tldr", "tags", "author", "date", "alwaysapply")
+MOST_WARNINGS = 50
 RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")
 
 
@@ -40,7 +41,17 @@ def findings(root: str) -> list[Finding]:
             found.append(Finding(True, error.problem, error.fix))
         except OSError as error:
             found.append(Finding(True, f"{path}: {error.strerror}.", "Make it a short text file."))
-    return found
+    return _without_flood(found)
+
+
+def _without_flood(found: list[Finding]) -> list[Finding]:
+    faults = [finding for finding in found if finding.is_fault]
+    warnings = [finding for finding in found if not finding.is_fault]
+    if len(warnings) > MOST_WARNINGS:
+        problem = f"there are {len(warnings) - MOST_WARNINGS:,} more warnings"
+        fix = "Mend those above first. The command `specs` lists every dead link."
+        warnings[MOST_WARNINGS:] = [_warning(f"{SPECS}/", problem, fix)]
+    return faults + warnings
 
 
 def _warning(place: str, problem: str, fix: str) -> Finding:

@@ -35,8 +35,6 @@ class Listing:
         self._followed = [os.path.realpath(place)]
         if files.inside(root, place):
             self._scan(folder)
-        else:
-            self.bad_links.append(folder)
 
     def _scan(self, folder: str) -> None:
         try:
