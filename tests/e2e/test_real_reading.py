@@ -5,14 +5,9 @@ import pytest
 
 from support.api import answer
 from support.claude import recorded_step
+from support.meter import either_way, readings, remove_bridge
 
 SMALL = ("--model", "claude-sonnet-4-6")
-WINDOW, PERCENT = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
-
-
-def readings(text):
-    """Each once, since Claude Code sends the reason of a block twice."""
-    return [int(x) for x in dict.fromkeys(re.findall(r"\[context used: (\d+)%\]", text))]
 
 
 def test_stop_sends_the_reading_from_the_first_turn_for_one_request(api, any_claude):
@@ -84,75 +79,6 @@ def test_a_missing_script_does_not_lock_the_user_out(api, claude, project):
     assert "42" in api.requests[1].news
 
 
-def compare_with_context(api, claude, model, env):
-    claude.env = env
-    api.script = [answer("ok", 62_000)]
-    results = claude.headless("a", "/context", "b", args=["--model", model] if model else [])
-    shown = re.search(r"Tokens:\*\* 62k / (\S+) \((\d+)%\)", results[1])
-    assert readings(api.requests[1].news) == [int(shown[2])]
-    return shown[1]
-
-
-@pytest.mark.parametrize(
-    ("model", "settings", "env", "window"),
-    [
-        ("", {}, {}, "400k"),
-        ("haiku", {}, {}, "400k"),
-        ("opus[1m]", {}, {}, "400k"),
-        ("us.anthropic.claude-opus-4-7-v1:0", {}, {}, "400k"),
-        ("anthropic/claude-sonnet-5", {}, {}, "400k"),
-        ("claude-opus-6", {}, {}, "1m"),
-        ("claude-haiku-4-5", {}, {}, "200k"),
-        ("claude-sonnet-4-6[1m]", {}, {}, "1m"),
-        ("glm-4.6", {}, {}, "1m"),
-        ("glm-4.6", {}, {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "128000"}, "128k"),
-        ("", {}, {"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, "200k"),
-        ("", {"home": {"autoCompactWindow": 600_000}}, {}, "600k"),
-        ("claude-sonnet-4-6", {"local": {"autoCompactWindow": 600_000}}, {}, "200k"),
-        ("", {"shared": {"autoCompactWindow": 600_000}}, {WINDOW: "250000"}, "250k"),
-        (
-            "",
-            {"home": {"autoCompactWindow": 600_000}, "local": {"autoCompactWindow": 300_000}},
-            {},
-            "300k",
-        ),
-        ("", {"shared": {"autoCompactEnabled": False}}, {}, "1m"),
-        ("", {"local": {"env": {"DISABLE_AUTO_COMPACT": "1"}}}, {}, "1m"),
-        ("", {}, {"DISABLE_COMPACT": "1"}, "1m"),
-        ("", {}, {PERCENT: "78"}, "1m"),
-    ],
-)
-def test_the_reading_equals_context(api, claude, project, home, model, settings, env, window):
-    places = {"home": home / ".claude/settings.json", "shared": project.settings}
-    for name, values in settings.items():
-        path = places.get(name, project.root / ".claude/settings.local.json")
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(
-            json.dumps({**json.loads(path.read_text() if path.exists() else "{}"), **values})
-        )
-    assert compare_with_context(api, claude, model, env) == window
-
-
-@pytest.mark.parametrize(
-    ("model", "env"),
-    [
-        ("", {}),
-        ("claude-opus-4-6", {}),
-        ("", {WINDOW: "150000"}),
-        ("", {"ANTHROPIC_MODEL": "sonnet[1m]"}),
-    ],
-)
-def test_the_reading_equals_context_on_an_old_version(api, old_claude, model, env):
-    compare_with_context(api, old_claude, model, env)
-
-
-def test_the_reading_follows_a_window_that_claude_code_raises(api, claude):
-    step = ("Bash", {"command": "true"})
-    api.script = [answer("", 270_000, step), answer("", 370_000, step), answer("ok", 371_000)]
-    shown = re.search(r"371k / 57\S+ \((\d+)%\)", claude.headless("a", "/context", "b")[1])
-    assert readings(api.requests[3].news) == [int(shown[1])]
-
-
 def test_an_assumed_window_is_mentioned_once(api, old_claude, project):
     project.configure(context_delivery="quiet")
     with old_claude.terminal(*SMALL) as terminal:
@@ -161,10 +87,53 @@ def test_an_assumed_window_is_mentioned_once(api, old_claude, project):
         assert terminal.screen.count("set `context_window`") == 1
 
 
-def test_no_reading_after_a_compaction_or_a_change_of_model(api, claude):
+@either_way
+def test_after_a_compaction_and_after_a_change_of_model(api, claude, project, bridge):
+    remove_bridge(project, unless=bridge)
     api.script = [answer("a", 200_000), answer("b", 40_000), answer("c", 50_000)]
     claude.headless("a", "/compact", "b", "/model claude-sonnet-4-6", "c", "d")
-    assert [readings(request.news) for request in api.requests] == [[], [], [], [25]]
+    after_change = [20] if bridge else []
+    assert [readings(request.news) for request in api.requests] == [[], [], after_change, [25]]
+
+
+@either_way
+@pytest.mark.parametrize("flags", [[], ["--fork-session"]])
+def test_the_first_prompt_of_a_continued_session_has_a_reading(api, claude, project, bridge, flags):
+    """Until the model has replied, Claude Code itself divides by 1M here."""
+    remove_bridge(project, unless=bridge)
+    api.script = [answer("a", 50_000), answer("b", 240_000), answer("c", 241_000)]
+    claude.headless("a", "b")
+    claude.headless("c", "d", args=["--continue", *flags])
+    assert [readings(request.news) for request in api.requests[2:]] == [[60], [60]]
+
+
+@either_way
+def test_a_branch_has_a_reading_before_its_first_stop(api, claude, project, bridge):
+    remove_bridge(project, unless=bridge)
+    api.script = [answer("ok", 100_000), answer(".", 100_100), answer("ok", 120_000), answer(".")]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.say("/branch")
+        terminal.expect("Branched")
+        terminal.say("second")
+    assert [readings(request.news) for request in api.requests] == [[], [25], [25], [30]]
+
+
+def test_a_note_of_total_tokens_is_explained_to_the_models_that_get_it(api, claude):
+    api.script = [answer("", 50_000, ("Bash", {"command": "true"})), answer()]
+    claude.headless("a", args=SMALL)
+    assert re.search(r"<total_tokens>1\d{7} tokens left", api.requests[-1].text)
+    assert "can be a budget for the task" in api.requests[-1].text
+
+
+def test_one_person_chooses_quiet_in_their_own_settings(api, claude, project):
+    own = {"env": {"EIDOS_CONTEXT_DELIVERY": "quiet"}}
+    project.write(".claude/settings.local.json", json.dumps(own))
+    api.script = [answer("ok", 100_000)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.expect("[context used: 25%]")
+    assert len(api.requests) == 1
 
 
 def test_an_api_error_leaves_the_last_real_reading(api, claude):
@@ -177,12 +146,22 @@ def test_an_api_error_leaves_the_last_real_reading(api, claude):
     assert api.requests[-1].news.count("[context used: 25%]") == 2
 
 
-def test_the_monitor_speaks_once_at_each_level(api, claude):
-    api.script = [answer("", k * 1000, recorded_step()) for k in (250, 282, 290, 341, 345)]
+@either_way
+def test_the_monitor_speaks_once_at_each_level(api, claude, project, bridge):
+    remove_bridge(project, unless=bridge)
+    api.script = [answer("", k * 1000, recorded_step()) for k in (150, 282, 290, 341, 345)]
     api.script.append(answer())
     claude.headless("work")
     assert [readings(request.news) for request in api.requests] == [[], [], [71], [], [85], []]
     assert "85,000 tokens left before compaction. There is no need to hurry" in api.requests[2].news
+
+
+def test_an_assumed_window_is_never_said_to_be_full(api, old_claude):
+    api.script = [answer("", 165_000, recorded_step()), answer("ok", 166_000)]
+    old_claude.headless("work", "more", args=SMALL)
+    for request in api.requests[1:]:
+        assert "[context used: 83%] That assumes a window of 200,000 tokens" in request.news
+    assert "tokens left" not in api.requests[-1].text
 
 
 @pytest.mark.parametrize(("compact_at", "compacted"), [(None, False), (78, True)])
@@ -218,16 +197,18 @@ def test_the_status_line_shows_the_meter_beside_the_users_own(api, claude, proje
         assert "context_window" not in terminal.screen
 
 
-def test_the_status_line_notices_a_window_that_we_cannot_see(api, claude, project):
+@either_way
+def test_the_status_line_under_a_window_that_the_table_cannot_see(api, claude, project, bridge):
+    remove_bridge(project, unless=bridge)
     project.configure(status_line=True, context_delivery="quiet")
     project.cli("wire")
     api.script = [answer("ok", 120_000)] * 3
     with claude.terminal("--settings", '{"autoCompactWindow": 600000}') as terminal:
         terminal.say("first")
-        terminal.expect("░ 20%")
+        terminal.expect("░ 20% · 447k tokens left")
         terminal.say("second")
         terminal.say("third")
-        assert terminal.screen.count("`context_window: 600000`") == 1
+        assert terminal.screen.count("`context_window: 600000`") == (0 if bridge else 1)
 
 
 def test_usage_charts_the_newest_session(api, claude, project):

@@ -1,4 +1,4 @@
-"""The status line: the user's own, then a meter. It checks our reading against Claude Code's."""
+"""The status line: the user's own, then a meter. It checks our table against Claude Code."""
 
 from __future__ import annotations
 
@@ -7,19 +7,29 @@ import os
 import sys
 
 from eidos_hooks import dispatch
-from eidos_hooks.claude import settings, transcript
+from eidos_hooks.claude import status
 from eidos_hooks.claude.events import Status
-from eidos_hooks.claude.fields import field
+from eidos_hooks.claude.window import Window, whole_percent
 from eidos_hooks.cli import paint
 from eidos_hooks.config import Config
-from eidos_hooks.core.meter import Measurement, Meter
-from eidos_hooks.core.meter_memory import MeterSession
+from eidos_hooks.core.measurement import Measurement
+from eidos_hooks.core.meter import Meter
 from eidos_hooks.core.state import State
-from eidos_hooks.project import files, store
+from eidos_hooks.project import store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from eidos_hooks.claude.transcript import Reply
 
 RED = 31
 YELLOW = 33
 GREEN = 32
+CELLS = 10
+IS_RUNNING = "EIDOS_IN_STATUS_LINE"  # Set for the user's command, which may call ours.
+TELLING_PERCENTAGES = range(5, 100)  # Outside these, a whole percentage says little of the window.
+ROUND_NUMBERS = (1_000_000, 100_000, 50_000, 1000)
 
 
 def run(root: str) -> int:
@@ -30,23 +40,26 @@ def run(root: str) -> int:
             parts.append(part(root, data))
         except Exception as error:
             store.log_error(root, Status.NAME, "status_line", error)
-    sys.stdout.buffer.write("  ".join(filter(None, parts)).encode("utf-8", "replace"))
+    line = "  ".join(part for part in parts if part)
+    sys.stdout.buffer.write(line.encode("utf-8", "replace"))
     return 0
 
 
 def _theirs(root: str, data: bytes) -> str:
     """A project's status line hides the one in the home settings, so we run that too."""
-    home = files.read_object(settings.paths(root)[0])
-    command = field(home, str, "statusLine", "command")
-    if not command or os.environ.get("EIDOS_IN_STATUS_LINE"):
+    command = status.home_command(root)
+    if not command or os.environ.get(IS_RUNNING):
         return ""
     import subprocess
 
     from eidos_hooks.cli.check import shell
 
-    environment = {**os.environ, "EIDOS_IN_STATUS_LINE": "1"}  # Theirs may call ours.
     done = subprocess.run(
-        [shell("bash"), "-c", command], input=data, capture_output=True, timeout=5, env=environment
+        [shell("bash"), "-c", command],
+        input=data,
+        capture_output=True,
+        timeout=5,
+        env={**os.environ, IS_RUNNING: "1"},
     )
     return done.stdout.decode("utf-8", "replace").rstrip()
 
@@ -60,12 +73,12 @@ def _ours(root: str, data: bytes) -> str:
     state.lock()
     try:
         measurement = _measure(event, Meter(root, config, state))
-        if measurement:
-            _compare(measurement, MeterSession.of(state))
     finally:
         state.unlock()
     if not measurement or state.session.paused:
         return ""
+    if measurement.window.assumed:
+        return _bar(measurement.percent)
     return f"{_bar(measurement.percent)} · {measurement.tokens_left // 1000}k tokens left"
 
 
@@ -75,38 +88,47 @@ def _bar(percent: int) -> str:
         colour = RED
     elif percent >= 70:
         colour = YELLOW
-    filled = "█" * ((percent + 5) // 10)
-    return paint(f"{filled:░<10} {percent}%", colour, always=True)
+    filled = "█" * int(percent * CELLS / 100 + 0.5)
+    return paint(f"{filled:░<{CELLS}} {percent}%", colour, always=True)
 
 
 def _measure(event: Status, meter: Meter) -> Measurement | None:
-    """With Claude Code's own percentage, unless the config names a window."""
-    tokens = transcript.tokens(event.usage)
+    """Claude Code gives the tokens and the percentage, but not the window.
+
+    That is the first to fit them: the one that the bridge last saw, the table's, or a round one.
+    """
+    tokens = status.tokens(event)
     if not tokens:
         return None
-    reply = transcript.newest(event.transcript) or transcript.Reply({})
-    reply.model = event.figures.model or reply.model
-    window = meter.window(reply, event.figures.size)
-    if meter.config.context_window != "auto":
-        return Measurement(tokens, window)
-    return Measurement(tokens, window, event.figures.percent)
+    reply = meter.estimate.find_reply(event)
+    reply.tokens = tokens
+    candidates = _candidates(event, meter, reply)
+    if event.figures.percent is None or meter.config.context_window != "auto":
+        return Measurement(tokens, meter.as_configured(next(candidates)))
+    percent = whole_percent(event.figures.percent)
+    window = next((window for window in candidates if window.percent(tokens) == percent), None)
+    observed = 0
+    if not window:
+        size = _roundest(tokens, percent)
+        point = meter.estimate.settings.point_of_compaction(size)
+        window = Window(size, "the status line", point, assumed=percent not in TELLING_PERCENTAGES)
+        observed = 0 if window.assumed else size
+    if tokens == meter.session.tokens_at_stop:  # The reading of this reply was by the table.
+        meter.session.observed_window = observed
+    return Measurement(tokens, window, percent)
 
 
-def _compare(theirs: Measurement, session: MeterSession) -> None:
-    """Notes the window if Claude Code's figure differs from the reading of the same reply."""
-    if theirs.host_percent is None or not session.reading_at_stop:
-        return
-    told_tokens, told_percent = session.reading_at_stop
-    reveals_window = 5 <= theirs.percent < 100  # Below 5%, a whole percentage says too little.
-    if reveals_window and told_tokens == theirs.tokens and told_percent != theirs.percent:
-        session.observed_window = _roundest(theirs.tokens, theirs.percent)
+def _candidates(event: Status, meter: Meter, reply: Reply) -> Iterator[Window]:
+    if seen := meter.seen_windows.last_from_host(reply.model):
+        yield seen.window
+    yield meter.estimate.window(reply, event.figures.size)
 
 
 def _roundest(tokens: int, percent: int) -> int:
     """The roundest window that would give this percentage."""
-    exact = tokens * 100 / percent
-    for step in (1_000_000, 100_000, 50_000, 1000):
+    exact = tokens * 100 / max(percent, 1)
+    for step in ROUND_NUMBERS:
         size = round(exact / step) * step
-        if size and int(tokens / size * 100 + 0.5) == percent:
+        if size and whole_percent(tokens / size * 100) == percent:
             return size
     return round(exact)

@@ -1,43 +1,25 @@
-"""Measures how full the context is at an event: the newest reply's tokens over the window."""
+"""Measures how full the context is at an event.
+
+Claude Code's own figures come first. Without them, estimate.py divides the tokens of the
+transcript's newest reply by the window that our table gives.
+"""
 
 from __future__ import annotations
 
-from eidos_hooks.claude import events, transcript
-from eidos_hooks.claude.transcript import Reply
-from eidos_hooks.claude.window import CAP, Window, family
-from eidos_hooks.core.meter_memory import MeterSession, MeterSinceCompaction
+from eidos_hooks.claude import bridge, events
+from eidos_hooks.claude.window import Window
+from eidos_hooks.core.measurement import Measurement
+from eidos_hooks.core.meter_memory import MeterSession
+from eidos_hooks.core.seen_windows import SeenWindow, SeenWindows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from eidos_hooks.claude.transcript import Reply
     from eidos_hooks.config import Config
+    from eidos_hooks.core.estimate import Estimate
     from eidos_hooks.core.state import State
 
-CLOSE_TO_COMPACTION = 15_000
-RAISED = "Claude Code, which raised it for this conversation"
-
-
-class Measurement:
-    def __init__(self, tokens: int, window: Window, host_percent: float | None = None) -> None:
-        self.tokens = tokens
-        self.window = window
-        self.host_percent = host_percent
-        # Half up, as JavaScript rounds, and in its order of operations.
-        exact = tokens / window.tokens * 100 if host_percent is None else host_percent
-        self.percent = min(int(exact + 0.5), 100)
-        self.label = f"[context used: {self.percent}%]"
-        self.tokens_left = max((window.compacts_at or window.tokens) - tokens, 0)
-
-    def describe_tokens_left(self) -> str:
-        if self.window.compacts_at is None:
-            return f"{self.tokens_left:,} tokens left in the window"
-        return f"{self.tokens_left:,} tokens left before compaction"
-
-    def reached(self, threshold: int | None) -> bool:
-        """Every threshold counts as reached shortly before Claude Code compacts by itself."""
-        if threshold is None:
-            return False
-        compacts = self.window.compacts_at is not None
-        return self.percent >= threshold or (compacts and self.tokens_left <= CLOSE_TO_COMPACTION)
+__all__ = ["Measurement", "Meter"]
 
 
 class Meter:
@@ -48,83 +30,102 @@ class Meter:
         self.config = config
         self.state = state
         self.session = MeterSession.of(state)
-        self.since_compaction = MeterSinceCompaction.of(state)
-        self._reply = Reply({})
-        self._measurement: Measurement | None = None
+        self.seen_windows = SeenWindows(self.session)
+        self.has_host_figures = False  # Whether the bridge has answered for the event.
+        self._seen: SeenWindow | None = None
+        self._estimate: Estimate | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        """Imported on first use, so that an event with Claude Code's figures pays nothing."""
+        if self._estimate is None:
+            from eidos_hooks.core.estimate import Estimate
+
+            self._estimate = Estimate(self.root, self.state)
+        return self._estimate
 
     def measure(
         self, event: events.Event, *, wait: bool = False, has_new_reply: bool = False
     ) -> Measurement | None:
-        """None if it cannot be known. With `wait`, waits briefly for the event's own reply."""
-        host_percent = event.figures.percent
-        reply = transcript.newest(event.transcript)
-        if wait and host_percent is None:
-            reply = self._await_reply(event, reply, has_new_reply)
-        if reply is None or reply.id == self.session.stale_reply:
-            reply = Reply({})
-        self._reply = reply
-        same_reply_as_at_stop = reply.id == self.session.reply_at_stop
-        if host_percent is None and isinstance(event, events.Prompt) and same_reply_as_at_stop:
-            host_percent = self.session.host_percent
+        """None if it cannot be known. With `wait`, waits for a transcript that is needed."""
+        host = bridge.figures_for(event)
+        self.has_host_figures = host is not None
+        if host and not host.has_reply:
+            return None
+        if host and host.tokens:
+            return Measurement(host.tokens, self.as_configured(self._host_window(event, host)))
+        reply = self.estimate.find_reply(event, wait=wait, has_new_reply=has_new_reply)
+        host_percent = self.estimate.host_percent(event, reply)
         if host_percent is None and not reply.tokens:  # Some gateways report zero.
             return None
-        reply.model = event.figures.model or reply.model
-        window = self.window(reply, event.figures.size)
-        tokens = reply.tokens
-        if host_percent is not None:
-            tokens = round(window.tokens * host_percent / 100)
-        self._measurement = Measurement(tokens, window, host_percent)
-        return self._measurement
+        found = self._host_window(event, host) if host else self._table_window(event, reply)
+        window = self.as_configured(found)
+        if host_percent is None:
+            return Measurement(reply.tokens, window)
+        return Measurement(round(window.tokens * host_percent / 100), window, host_percent)
 
-    def window(self, reply: Reply, size: int = 0) -> Window:
-        """The window at a reply. Without `size`, the model's size is the one last seen."""
-        model = self.session.model
-        same_model = (family(model) or model) in ("", family(reply.model) or reply.model)
-        if not size and same_model:
-            size = self.session.size
-        window = Window(self.root, self.config.context_window, reply, size, model)
-        # Where compacting would free too little, Claude Code lifts its own limit instead.
-        has_own_limit = window.tokens == CAP and self.config.context_window == "auto"
-        if has_own_limit and reply.tokens > (window.compacts_at or CAP):
-            raised = transcript.raised_window(reply.path) or self.since_compaction.raised_window
-            if raised:
-                window = Window(self.root, raised, reply, size, model)
-                window.source = RAISED
-        return window
+    def window(self, reply: Reply) -> Window:
+        """The window of a reply by the table."""
+        return self.as_configured(self.estimate.window(reply))
+
+    def window_at(self, reply: Reply, timestamp: str) -> Window:
+        """The window of a past reply: the one seen in its turn, or else the table's."""
+        from datetime import datetime
+
+        try:
+            moment = datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
+        except (ValueError, OverflowError):
+            return self.window(reply)
+        seen = self.seen_windows.at(moment)
+        if seen and not seen.assumed:
+            return self.as_configured(seen.window)
+        return self.window(reply)
+
+    def as_configured(self, window: Window) -> Window:
+        """`context_window` beats every other source."""
+        tokens = self.config.context_window
+        if tokens == "auto":
+            return window
+        return Window(tokens, "context_window", self.estimate.settings.point_of_compaction(tokens))
 
     def remember(self, event: events.Event) -> None:
         """Keeps what later events need of the last measurement."""
-        measurement = self._measurement
-        if measurement and measurement.window.source == RAISED:
-            self.since_compaction.raised_window = measurement.window.tokens
-        if isinstance(event, events.Stop):
-            self.session.reply_at_stop = self._reply.id
-            self.session.host_percent = event.figures.percent
-            if measurement:
-                self.session.reading_at_stop = [self._reply.tokens, measurement.percent]
+        is_about_a_reply = isinstance(event, (events.Stop, events.ToolResults))
+        if self._seen and is_about_a_reply:
+            self.seen_windows.add(self._seen)
+        if self._estimate:
+            self._estimate.remember(event)
+        if self.has_host_figures:  # The status line has nothing to correct.
+            self.session.tokens_at_stop = 0
+            self.session.observed_window = 0
 
-    def _await_reply(
-        self, event: events.Event, newest: Reply | None, has_new_reply: bool
-    ) -> Reply | None:
-        """The transcript lags, so the reply that an event is about may not be in it yet."""
-        known = [self.session.stale_reply]
-        if has_new_reply:  # It may have the same text as the one before.
-            known.append(self.session.reply_at_stop)
+    def _host_window(self, event: events.Event, host: bridge.HostFigures) -> Window:
+        self._seen = SeenWindow.of(host.window, host.model)
+        self._seen.from_host = True
+        self._seen.is_users_choice = host.is_users_choice
+        if host.may_shrink and isinstance(event, events.Prompt):
+            coming = self._coming_window(event, host)
+            if coming.tokens < host.window.tokens:
+                return coming
+        return host.window
 
-        def is_awaited(reply: Reply) -> bool:
-            return _is_reply_of(event, reply, known)
+    def _coming_window(self, event: events.Prompt, host: bridge.HostFigures) -> Window:
+        """The window that the next reply will bring.
 
-        if newest and is_awaited(newest):
-            return newest
-        return self.state.without_lock(lambda: transcript.await_reply(event.transcript, is_awaited))
+        After a resume or a change of model, Claude Code gives the model's whole size until that
+        model has replied. By that size, a conversation that is 90% full would read 36%.
+        """
+        before = self.seen_windows.last_from_host(host.model)
+        if before and not before.is_users_choice:
+            return before.window
+        reply = self.estimate.find_reply(event)
+        reply.model = host.model
+        return self.estimate.window(reply, host.window.tokens).as_assumed()
 
-
-def _is_reply_of(event: events.Event, reply: Reply, known: list[str]) -> bool:
-    """Whether an event is about this reply. `known` are the ids of replies that it is not about."""
-    if isinstance(event, events.ToolResults) and event.calls and reply.call_ids:
-        return any(call.id in reply.call_ids for call in event.calls)
-    if reply.answered or reply.id in known:
-        return False
-    if isinstance(event, events.Stop) and event.reply.strip():
-        return reply.ends_turn and bool(reply.text) and event.reply.strip().endswith(reply.text)
-    return True
+    def _table_window(self, event: events.Event, reply: Reply) -> Window:
+        window = self.estimate.window(reply, event.figures.size)
+        before = self.seen_windows.last_from_host(reply.model)
+        if before and before.window.percent(reply.tokens) != window.percent(reply.tokens):
+            window = window.as_assumed()  # The table is known to have missed something here.
+        self._seen = SeenWindow.of(window, reply.model)
+        return window

@@ -5,6 +5,9 @@ It is apart from meter.py so that events which measure nothing import nothing fo
 
 from __future__ import annotations
 
+import time
+
+from eidos_hooks import Json
 from eidos_hooks.claude import events
 from eidos_hooks.core.state import Field, Session, SinceCompaction, State
 
@@ -20,17 +23,23 @@ class MeterSession(Session):
     stale_reply = Field("", stored_as="stale")  # The last before a compaction or another model.
     reply_at_stop = Field("", stored_as="seen")  # The reply that the last Stop was about.
     host_percent: Field[float | None] = Field(None, stored_as="given")  # If that Stop had one.
-    reading_at_stop: Field[Sequence[int]] = Field([], stored_as="reading")  # Tokens and percent.
-    observed_window = Field(0)  # What the status line saw, where it differs from our window.
+    tokens_at_stop = Field(0)  # If that Stop divided them by the table's window.
+    observed_window = Field(0)  # What the status line saw, where it differs from the table's.
+    windows: Field[Sequence[Json]] = Field([])  # See seen_windows.py.
+    is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
+    tokens_at_fork = Field(0)
+    turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
 
 
 class MeterSinceCompaction(SinceCompaction):
-    raised_window = Field(0, stored_as="raised")
+    own_limit = Field(0, stored_as="raised")  # Claude Code's, once it has been worked out.
 
 
 def follow(event: events.Event, state: State) -> None:
     """Notes what an event of the main conversation says of the model."""
     session = MeterSession.of(state)
+    if isinstance(event, (events.Start, events.Prompt)):
+        session.turn_began_at = time.time()
     if isinstance(event, events.Start):
         _start(event, session)
     if event.figures.size:
@@ -39,6 +48,9 @@ def follow(event: events.Event, state: State) -> None:
 
 
 def _start(event: events.Start, session: MeterSession) -> None:
+    session.tokens_at_stop = 0
+    session.is_continued = event.is_continued
+    session.tokens_at_fork = event.figures.tokens if event.is_fork else 0
     model = event.figures.model
     model_has_changed = bool(model and session.model) and model != session.model
     if event.after_compaction or model_has_changed:  # Neither shows in the transcript yet.

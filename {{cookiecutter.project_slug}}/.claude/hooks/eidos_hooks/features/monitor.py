@@ -7,7 +7,7 @@ from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, SinceCompaction
 
 LEVELS = (70, 85)
-NEAR = 10
+NEAR = 10  # Points below a level.
 
 
 class Memory(SinceCompaction):
@@ -16,16 +16,20 @@ class Memory(SinceCompaction):
 
 def on_results(event: ToolResults, context: Context) -> Outputs:
     memory = Memory.of(context.state)
-    ahead = [level for level in LEVELS if level > memory.level]
-    if not ahead:
-        return
     measurement = context.measure()
-    # The transcript may be one reply behind. Only near a level is that worth a wait.
-    if measurement and measurement.reached(ahead[0] - NEAR):
-        measurement = context.measure(wait=True)
     if not measurement:
         return
-    passed = [level for level in ahead if measurement.reached(level)]
+    near = [level for level in LEVELS if measurement.reached(level - NEAR)]
+    # /rewind or a larger window can take the use far below a level, which then counts again.
+    memory.level = min(memory.level, max(near, default=0))
+    ahead = [level for level in near if level > memory.level]
+    if not ahead:
+        return
+    # The transcript may be one reply behind. Only near a level is that worth a wait.
+    measurement = context.measure(wait=True)
+    if not measurement:
+        return
+    passed = [level for level in LEVELS if level > memory.level and measurement.reached(level)]
     if passed:
         memory.level = passed[-1]
         left = measurement.describe_tokens_left()

@@ -16,10 +16,12 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     measurement = context.measure()
     if not measurement or context.position.prompt_is_queued:
         return
+    if context.meter and context.meter.has_host_figures:  # Any doubt ends with the next reply.
+        return
     memory = Memory.of(context.state)
     if memory.observed_window:
         doubt = "window-differs"
-    elif measurement.window.assumed:
+    elif measurement.is_guess:
         doubt = "window-assumed"
     else:
         return

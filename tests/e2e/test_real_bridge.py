@@ -1,0 +1,137 @@
+"""The plugin that passes on Claude Code's figures: whom they reach, and what its failure costs."""
+
+import json
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from eidos_hooks.claude import bridge, bridge_files
+from support.api import answer
+from support.meter import readings
+
+WIDE = ["--autocompact", "500k"]  # Which only the bridge sees: 100k is 20%, and 25% by the table.
+STEP = ("Bash", {"command": "true"})
+ASKING = "const { tokens } = (await $.session.usage()).context;"
+
+
+def change_module(project, old, new):
+    path = project.root / bridge_files.FOLDER / bridge_files.MODULE
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def add_hook(project, command, *events):
+    """One of the user's own."""
+    hooks = {event: [{"hooks": [{"type": "command", "command": command}]}] for event in events}
+    project.write(".claude/settings.local.json", json.dumps({"hooks": hooks}))
+
+
+def test_claude_code_finds_the_plugin_valid(claude, project):
+    command = [claude.program, "plugin", "validate", project.root / bridge_files.FOLDER]
+    done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "calls: $.env.set, $.session.usage (via ask)\n" in done.stdout
+
+
+def test_it_changes_no_event_and_no_request(api, claude, project):
+    def run():
+        api.requests.clear()
+        api.script = [answer("", 50_000, STEP), answer("ok", 60_000)]
+        claude.headless("a")
+        log = project.root / "events"
+        events = [json.loads(line) for line in log.read_text().splitlines() if line]
+        log.unlink()
+        offered = [(request.body["tools"], request.turns) for request in api.requests]
+        assert not any(bridge_files.NAME in request.text for request in api.requests)
+        return [sorted(event) for event in events], offered
+
+    add_hook(project, "{ cat; echo; } >> events", "UserPromptSubmit", "PostToolBatch", "Stop")
+    with_bridge = run()
+    shutil.rmtree(project.root / bridge_files.FOLDER)
+    assert run() == with_bridge
+    assert len(with_bridge[0]) == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("export function", "export functoin"),
+        (ASKING, 'throw new Error("no"); const tokens = 0;'),
+        (ASKING, f"await new Promise(() => {{}}); {ASKING}"),
+        ("breakdown.rawMaxTokens", "breakdown.renamed"),
+        ("breakdown.autoCompactThreshold", "breakdown.renamed"),
+        (ASKING, f'if (event.prompt === "b") throw new Error("now"); {ASKING}'),
+    ],
+    ids=["no load", "throws", "hangs", "no window", "no point", "fails after working"],
+)
+def test_the_table_takes_over_when_it_fails(api, claude, project, old, new):
+    change_module(project, old, new)
+    api.script = [answer("", 90_000, STEP), answer("ok", 100_000), answer("fine")]
+    assert claude.headless("a", "b", args=WIDE) == ["ok", "fine"]
+    assert readings(api.requests[2].news) == [25]
+
+
+def test_the_transcript_gives_the_tokens_if_claude_code_stops_doing_so(api, claude, project):
+    change_module(project, "const { tokens }", "const { renamed: tokens }")
+    api.script = [answer("ok", 100_000)]
+    claude.headless("a", "b", args=WIDE)
+    assert readings(api.requests[1].news) == [20]
+
+
+def test_a_copy_in_the_home_folder_does_no_harm(api, claude, project, home):
+    shutil.copytree(project.root / bridge_files.FOLDER, home / bridge_files.FOLDER)
+    api.script = [answer("ok", 100_000)]
+    claude.headless("a", "b", args=WIDE)
+    assert api.requests[1].news.count("[context used: 20%]") == 1
+
+
+def test_it_is_silent_in_a_folder_without_eidos(api, claude, project):
+    shutil.rmtree(project.root / "eidos")
+    api.script = [answer("ok", 100_000), answer("fine")]
+    assert claude.headless("a", "b") == ["ok", "fine"]
+    assert "context used" not in api.requests[1].text
+    assert not (project.root / ".eidos").exists()
+
+
+def test_neither_a_tool_nor_a_subagent_gets_the_figures(api, claude, project):
+    show = ("Bash", {"command": f"echo is-${{{bridge.VARIABLE}:-unset}}"})
+    delegate = ("Agent", {"description": "d", "prompt": "SUBTASK"})
+
+    def script(request):
+        if "SUBTASK" in request.opening:
+            return answer("", 390_000, STEP) if request.turns == 0 else answer("found", 30_000)
+        steps = [answer("", 50_000, STEP), answer("", 51_000, show), answer("", 52_000, delegate)]
+        return steps[request.turns] if request.turns < len(steps) else answer("ok", 53_000)
+
+    api.script = script
+    claude.headless("a", args=WIDE)
+    of_subagent = [request for request in api.requests if "SUBTASK" in request.opening]
+    assert "is-unset" in api.requests[2].news
+    assert len(of_subagent) == 2
+    assert readings(of_subagent[1].text) == []
+
+
+def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
+    """Where it inherits the variable, and has no bridge to set it anew."""
+    inner = shutil.copytree(project.root, project.root.parent / "inner")
+    shutil.rmtree(inner / bridge_files.FOLDER)
+    run = f"{shlex.quote(str(claude.program))} -p"
+    inherited = f'[ -n "${bridge.VARIABLE}" ]'
+    nested = f"{inherited} && cd ../inner && {run} NESTED && {run} --continue again"
+    add_hook(project, f"({nested}) </dev/null >/dev/null 2>&1; true", "Stop")
+    api.script = lambda request: answer("ok", 40_000 if "NESTED" in request.opening else 100_000)
+    claude.headless("a", args=WIDE)
+    assert [readings(request.news) for request in api.requests] == [[], [], [10]]
+
+
+def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, project):
+    change_module(project, "    tokens,\n", "    tokens,\n    shared: Boolean(mayShare),\n")
+    add_hook(project, f'echo "${bridge.VARIABLE}" >> figures', "PostToolBatch")
+    api.script = [*(answer("", k * 1000, STEP) for k in (50, 60, 70, 65)), answer()]
+    claude.headless("a")
+    passed = [json.loads(line) for line in (project.root / "figures").read_text().splitlines()]
+    assert [figures["tokens"] for figures in passed] == [50_000, 60_000, 70_000, 65_000]
+    assert [figures["shared"] for figures in passed] == [False, True, True, False]

@@ -1,0 +1,37 @@
+"""For tests of the reading, with the bridge to Claude Code's own figures and without it."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from eidos_hooks.claude import bridge, bridge_files
+
+either_way = pytest.mark.parametrize("bridge", [True, False], ids=["bridge", "table"])
+
+
+def readings(text):
+    """Each once, since Claude Code sends the reason of a block twice."""
+    return [int(x) for x in dict.fromkeys(re.findall(r"\[context used: (\d+)%\]", text))]
+
+
+def remove_bridge(project, unless=False):
+    if not unless:
+        shutil.rmtree(project.root / bridge_files.FOLDER)
+
+
+def host_figures(event, tokens, window=600_000, **changes):
+    """The variable as the bridge sets it."""
+    figures = {
+        "session": "s1",
+        "event": event,
+        "tokens": tokens,
+        "has_reply": True,
+        "model": "claude-sonnet-4-6",
+        "window": window,
+        "source": "settings",
+        "compacts": True,
+        "compacts_at": 567_000,
+    }
+    return {bridge.VARIABLE: json.dumps({**figures, **changes})}
