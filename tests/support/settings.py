@@ -1,8 +1,11 @@
 """Settings files for the tests of wiring, and what `doctor` says of them."""
 
 import json
+import subprocess
+import sys
 
 from eidos_hooks.claude import wiring
+from support.project import Project
 
 EVENTS = wiring.hooks_for()
 OUR_STOP = EVENTS["Stop"][0]["hooks"][0]
@@ -30,3 +33,22 @@ def findings_in(done):
     assert done.returncode == (not report["ok"])
     assert all(finding["fix"] for finding in report["findings"])
     return [f"{finding['level']}: {finding['problem']}" for finding in report["findings"]]
+
+
+def git(folder, *words):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", "-C", folder, *author, *words], encoding="utf-8")
+
+
+def bare_repository(folder):
+    """A repository that has opted in to personal hooks, and has none of its own."""
+    (folder / "eidos").mkdir(parents=True)
+    git(folder, "init", "-q")
+    return Project(folder)
+
+
+def personal_cli(claude_folder, cwd, *words):
+    command = [sys.executable, "-B", claude_folder / "hooks/eidos.py", *words]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
+    assert "Traceback" not in done.stderr
+    return done
