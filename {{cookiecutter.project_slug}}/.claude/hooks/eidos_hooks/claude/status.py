@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from eidos_hooks.claude import events, settings, transcript
 from eidos_hooks.claude.fields import field
-from eidos_hooks.project import files
 
 
 def tokens(event: events.Status) -> int:
@@ -14,5 +13,5 @@ def tokens(event: events.Status) -> int:
 
 def home_command(root: str) -> str:
     """The status line in the home settings, which a project's hides."""
-    home = files.read_object(settings.paths(root)[0])
+    home = settings.read(settings.paths(root)[0])
     return field(home, str, "statusLine", "command")

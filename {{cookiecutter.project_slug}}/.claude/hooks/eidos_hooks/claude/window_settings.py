@@ -37,7 +37,7 @@ class WindowSettings:
 
     @classmethod
     def read(cls, root: str) -> WindowSettings:
-        return cls([settings.merged([path]) for path in settings.paths(root)], os.environ)
+        return cls([settings.read(path) for path in settings.paths(root)], os.environ)
 
     @property
     def never_compacts(self) -> bool:
