@@ -1,8 +1,14 @@
 PYTHON ?= python3
 PYTHON39 ?= python3.9
 VENDORED := {{cookiecutter.project_slug}}/.claude/hooks
+BRIDGE := {{cookiecutter.project_slug}}/.claude/skills/eidos-meter/hooks/register.js
+# The vendored files carry marks that keep a project's ruff away. Ours gets past them: naming the
+# config overrules their ruff.toml, and the entry script is read without its comments to linters.
+RUFF ?= .venv/bin/ruff
+OUR_RUFF := $(RUFF) --config pyproject.toml
+ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-py39 lint bench
+.PHONY: new test test-py39 lint ruff bench
 
 new: .venv/new ## Generate a project. ARGS go to cookiecutter. With no input, it takes the defaults.
 	.venv/bin/cookiecutter . $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
@@ -14,9 +20,15 @@ test-py39: .venv39/test ## The vendored code, under the oldest Python that it su
 	.venv39/bin/pytest -q -n 2 tests/vendored $(ARGS)
 
 lint: .venv/lint
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
+	$(MAKE) --no-print-directory ruff
 	.venv/bin/mypy '$(VENDORED)/eidos.py' '$(VENDORED)/eidos_hooks' hooks src benchmarks
+	DENO_NO_UPDATE_CHECK=1 .venv/bin/deno lint --rules-include=no-undef - < '$(BRIDGE)'
+
+ruff: ## The first part of lint.
+	$(OUR_RUFF) check .
+	$(OUR_RUFF) format --check .
+	$(ENTRY_SCRIPT) | $(OUR_RUFF) check --stdin-filename eidos.py
+	$(ENTRY_SCRIPT) | $(OUR_RUFF) format --diff --stdin-filename eidos.py
 
 bench: .venv/new ## Exits 1 if a target in docs/performance.md is missed.
 	.venv/bin/python -B benchmarks/run.py $(ARGS)
