@@ -1,209 +1,492 @@
-"""Gives the user's files back, wires the settings, and proves that the wiring works."""
+"""Finishes an install or an update, once Cookiecutter has written the template's files.
+
+It gives the user's files back, proves that the wiring works, completes the config and the settings,
+and reports. If anything fails, the whole run is rolled back. `main` at the end has the steps.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import yaml
 
 sys.dont_write_bytecode = True
 sys.path += [os.path.abspath(".eidos/unfinished-update"), os.path.abspath(".claude/hooks")]
 
-import pre_gen_project as stash  # noqa: E402
-from pre_gen_project import CONFIG, JOURNAL, PACKAGE, SETTINGS, STASH, WORKFLOW  # noqa: E402
-
-# The vendored package is imported where it is used, so that a damaged one is rolled back too.
-if TYPE_CHECKING:
-    from eidos_hooks.config import Config
-    from eidos_hooks.text.jsontext import Document
+import pre_gen_project as safe  # noqa: E402
+from pre_gen_project import (  # noqa: E402
+    CONFIG,
+    PACKAGE,
+    README,
+    RENDERED,
+    SEED,
+    SETTINGS,
+    STARTER_SPEC,
+    STARTERS,
+    STASH,
+    VENDORED,
+    WORKFLOW,
+    RefusalError,
+)
 
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
+DEFAULT_NAME = "My Project"
+DEFAULT_DESCRIPTION = "A project in which Claude Code knows how full its context is."
 
+RUN = safe.Run.resume()
+ABSENT = RUN.journal.absent
+IS_UPDATE = PACKAGE not in ABSENT
 
-def note(text: object) -> None:
-    print(f"  note     {text}")
-
-
-def is_marked(path: Path) -> bool:
-    from eidos_hooks import MARK
-
-    return path.is_file() and MARK in path.read_bytes()
-
-
-def settle_files(absent: list[str]) -> None:
-    """An update takes a missing starter file or workflow for the user's choice."""
-    updating = PACKAGE not in absent
-    workflow = ANSWERS["github_actions"]
-    if updating:
-        workflow = WORKFLOW not in absent and (workflow or is_marked(STASH / WORKFLOW))
-    for name in (*stash.THEIRS, *[WORKFLOW] * (not workflow)):
-        if name not in absent:
-            stash.move(STASH / name, Path(name))
-        elif name == WORKFLOW or (updating and name in stash.STARTERS):
-            Path(name).unlink()
-        elif name == "README.md" and len(list(Path().glob("[Rr][Ee][Aa][Dd][Mm][Ee]*"))) > 1:
-            Path(name).unlink()  # There is one by another name.
-    if workflow != ANSWERS["github_actions"]:
-        how = "Delete it to be rid of it." if workflow else "To get it, create it empty and rerun."
-        note(f"{WORKFLOW} stays as you chose before. {how}")
-    for cache in list(Path(PACKAGE).rglob("__pycache__")):
-        shutil.rmtree(cache)
-
-
-def complete_config(found: Config, is_new: bool) -> bytes:
-    """The config with the keys that it lacks, in its encoding and line ends. Updates `found`."""
-    from eidos_hooks.config import KEYS, spell
-    from eidos_hooks.project import files
-
-    data = Path(CONFIG).read_bytes()
-    text = files.read_text(CONFIG, len(data))
-    values = {name: ANSWERS.get(name, key.default) for name, key in KEYS.items()}
-    if is_new and (yaml.safe_load(text) != values or found.values != values):
-        raise ValueError(f"{CONFIG} does not hold the answers and the defaults")
-    for problem, fix in found.problems:
-        note(f"{problem} {fix}")
-    missing = {key: value for key, value in values.items() if key not in found.entries}
-    for key, value in values.items():
-        if key not in missing and value not in (KEYS[key].default, found.value(KEYS[key])):
-            note(f"{CONFIG} keeps `{key}: {spell(found.value(KEYS[key]))}`. Change it there.")
-    if not missing:
-        return data
-    first = text.split("\n")[min(x for _, x in found.entries.values()) - 1] if found.entries else ""
-    margin = first[: len(first) - len(first.lstrip())]
-    added = "\n" * (text[-1:] not in "\n") + "".join(
-        f"\n{margin}# {KEYS[key].meaning}\n{margin}{key}: {spell(x)}\n"
-        for key, x in missing.items()
-    )
-    try:
-        yaml.compose(text + added, yaml.SafeLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = min(mark.line + 1 if mark else 1, len(text.splitlines()))
-        note(f"{CONFIG}:{line}: not YAML, so your answers were not added. Mend it and rerun.")
-        return data
-    found.values.update(missing)
-    marked = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}  # What is added needs no mark.
-    encoding = marked.get(data[:2], json.detect_encoding(data).removesuffix("-sig"))
-    newline = "\r\n" if "\r\n".encode(encoding) in data else "\n"
-    return data + added.replace("\n", newline).encode(encoding)
-
-
-def open_settings(absent: list[str]) -> Document:
-    """The file to wire. Settings fresh from the template have to be right as they are."""
-    from eidos_hooks.claude import settings_file, wiring
-    from eidos_hooks.claude.events import EVENTS
+try:
+    from eidos_hooks import VERSION
+    from eidos_hooks.claude import bridge_files, layout, settings_file, wiring
     from eidos_hooks.claude.settings import LOCAL
-
-    if SETTINGS in absent:
-        rendered = settings_file.load_to_edit(".", SETTINGS)
-        before = rendered.text
-        wiring.set_hooks(rendered, list(EVENTS))
-        if rendered.text != before or list(settings_file.hazards(rendered)):
-            raise ValueError(f"{SETTINGS} in the template does not hold our entries")
-        if wiring.is_wired(".", LOCAL):
-            Path(SETTINGS).unlink()
-    target = settings_file.load_to_edit(".", wiring.target("."))
-    for name in (SETTINGS, LOCAL):
-        try:
-            problems = list(map(str, settings_file.hazards(settings_file.load(".", name))))
-        except ValueError as error:
-            problems = [str(error)]
-        for problem in problems:
-            print(f"  WARNING  {problem}")
-    return target
-
-
-def plan(absent: list[str]) -> tuple[dict[str, bytes], list[str]]:
-    """The files that need changing, once the commands have passed the check, and the checklist."""
-    from eidos_hooks.claude import wiring
     from eidos_hooks.cli import check
-    from eidos_hooks.config import Config
+    from eidos_hooks.config import KEYS, LIMIT, Config, spell
+    from eidos_hooks.project import backups, files, ignored
+except Exception as damage:
+    RUN.abandon(damage)
 
-    document, config = open_settings(absent), Config(".", {})
-    planned = {CONFIG: complete_config(config, CONFIG in absent)}
-    wiring.wire(".", document, config)
-    planned[document.name] = document.text.encode()
-    for name, data in list(planned.items()):
+
+# Which of the new files the project keeps
+
+
+def has_specs_of_its_own() -> bool:
+    for path in Path("eidos").rglob("*.md"):
+        is_spec = path.parts[1] not in ("rules", "inject")
+        if is_spec and path.as_posix() not in STARTERS:
+            return True
+    return False
+
+
+def wants_starter(name: str) -> bool:
+    if IS_UPDATE:
+        return False  # The user has deleted it.
+    if name == README:
+        return not any(x.lower().startswith("readme") and x != README for x in os.listdir())
+    if name == STARTER_SPEC:
+        return not has_specs_of_its_own()
+    return True
+
+
+def wants_workflow() -> bool:
+    """An update keeps the earlier choice, and a private install has nothing for CI to check."""
+    is_asked_for: bool = ANSWERS["github_actions"]
+    if IS_UPDATE:
+        return WORKFLOW not in ABSENT and (is_asked_for or layout.is_marked(Path(WORKFLOW)))
+    return is_asked_for and not ignored.is_private(".") and wiring.target(".") != LOCAL
+
+
+def withdraw_unwanted_files() -> None:
+    for name in STARTERS:
+        if name in ABSENT and not wants_starter(name):
+            RUN.withdraw(name)
+    if SETTINGS in ABSENT and wiring.is_wired(".", LOCAL):
+        RUN.withdraw(SETTINGS)
+    if WORKFLOW in ABSENT and not wants_workflow():
+        RUN.withdraw(WORKFLOW)
+    for name in VENDORED:
+        for cache in list(Path(name).rglob("__pycache__")):
+            safe.delete(cache)
+
+
+# What has to change in the files that stay
+
+
+class Plan:
+    """The new contents of files, worked out from what is in place. Making one changes nothing."""
+
+    def __init__(self) -> None:
+        self.before = {x: Path(x).read_bytes() for x in (*RENDERED, LOCAL) if os.path.isfile(x)}
+        self.contents: dict[str, bytes] = {}
+        self.notes: list[str] = []
+        self.config = Config(".", {})
+        self.complete_config()
+        self.replace_workflow()
+        self.retitle_starters()
+        self.settings = settings_file.load_to_edit(".", wiring.target("."))
+        wiring.wire(".", self.settings, self.config)
+        self.change(self.settings.name, self.settings.text.encode())
+
+    def change(self, name: str, data: bytes) -> None:
+        if self.before.get(name) == data:
+            return
         real = Path(name).resolve()
-        if real.exists() and real.read_bytes() == data:
-            del planned[name]
-        elif not os.access(real.parent, os.W_OK):
-            raise ValueError(f"{name} has to change, but {real.parent} cannot be written")
-    results = check.run(os.getcwd(), wiring.commands(document.value()), config.context_delivery)
+        if not os.access(real.parent, os.W_OK):
+            raise RefusalError(f"{name} has to change, but {real.parent} cannot be written.")
+        self.contents[name] = data
+
+    def is_fresh_from_template(self, name: str) -> bool:
+        return name in ABSENT and name in self.before and RUN.wrote(name, self.before[name])
+
+    def complete_config(self) -> None:
+        """Adds the keys that the config lacks. A value that it has beats the answer."""
+        self.notes += [f"{problem} {fix}" for problem, fix in self.config.problems]
+        missing = {}
+        for name, key in KEYS.items():
+            answer = ANSWERS.get(name, key.default)
+            value = self.config.value(key)
+            if name not in self.config.entries:
+                missing[name] = answer
+            elif answer not in (key.default, value):
+                self.notes.append(f"{CONFIG} keeps `{name}: {spell(value)}`. Change it there.")
+        if missing and len(self.before.get(CONFIG, b"")) <= LIMIT:
+            self.append_to_config(missing)
+
+    def append_to_config(self, values: dict[str, object]) -> None:
+        text = files.read_text(CONFIG)
+        margin = self.margin_of_config(text)
+        addition = ""
+        if text and not text.endswith("\n"):
+            addition = "\n"
+        for name, value in values.items():
+            addition += f"\n{margin}# {KEYS[name].meaning}\n{margin}{name}: {spell(value)}\n"
+        try:
+            yaml.compose(text + addition, yaml.SafeLoader)
+        except yaml.YAMLError as error:
+            place = f"{CONFIG}:{line_of(error, text)}"
+            self.notes.append(
+                f"{place}: not YAML, so your answers were not added. Mend it and rerun."
+            )
+            return
+        self.config.values.update(values)
+        self.change(CONFIG, appended(self.before[CONFIG], addition))
+
+    def margin_of_config(self, text: str) -> str:
+        """The indentation of the first key, which the others have to share."""
+        if not self.config.entries:
+            return ""
+        number = min(line for _, line in self.config.entries.values())
+        line = text.split("\n")[number - 1]
+        return line.removesuffix(line.lstrip())
+
+    def replace_workflow(self) -> None:
+        is_wanted = wants_workflow()
+        if is_wanted and WORKFLOW not in ABSENT:
+            rendering = safe.renderings()[WORKFLOW]
+            if safe.with_plain_line_ends(self.before.get(WORKFLOW, b"")) != rendering:
+                self.change(WORKFLOW, rendering)
+        if is_wanted == ANSWERS["github_actions"]:
+            return
+        if is_wanted:
+            self.notes.append(f"{WORKFLOW} stays as you chose before. Delete it to be rid of it.")
+            return
+        reason = "as before" if IS_UPDATE else "as this install is private"
+        self.notes.append(
+            f"{WORKFLOW} is left out, {reason}. To get it, create it empty and rerun."
+        )
+
+    def retitle_starters(self) -> None:
+        """A project that was there before us is not called by the template's sample answers."""
+        is_current_folder = ANSWERS["project_slug"] in (".", "./", "")
+        if RUN.journal.empty and not is_current_folder:
+            return
+        title = ANSWERS["project_name"]
+        description = ANSWERS["description"]
+        rendered_heading = f"# {title}\n\n{description}\n\n"
+        if title == DEFAULT_NAME:
+            title = Path.cwd().name
+        heading = f"# {title}\n\n"
+        if description != DEFAULT_DESCRIPTION:
+            heading += f"{description}\n\n"
+        for name in (README, SEED):
+            if self.is_fresh_from_template(name):
+                text = files.read_text(name).replace(rendered_heading, heading, 1)
+                self.change(name, text.encode(errors="replace"))
+
+
+def line_of(error: yaml.YAMLError, text: str) -> int:
+    """The line of the text that an error is in, or its last if the error lies beyond it."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return min(error.problem_mark.line + 1, len(text.splitlines()))
+    return 1
+
+
+def appended(data: bytes, addition: str) -> bytes:
+    """A file's bytes with more text, in the file's encoding and with its line ends."""
+    encoding = json.detect_encoding(data)
+    text = data.decode(encoding, "surrogateescape")
+    if "\r\n" in text:
+        addition = addition.replace("\n", "\r\n")
+    return (text + addition).encode(encoding, "surrogateescape")
+
+
+def prove_wiring(plan: Plan) -> list[str]:
+    """Runs the commands that the plan wires, and returns what they were seen to do."""
+    faults = bridge_files.faults(".")
+    if faults:
+        raise RefusalError(faults[0])
+    commands = wiring.commands(plan.settings.value())
+    results = check.run(os.getcwd(), commands, plan.config.context_delivery)
     for result in results:
         if result.fault:
-            raise ValueError(f"the check of {result.event} failed: {result.fault}")
-    checklist = [f"{x.event} {x.claim}" for x in results if x.claim != "runs"]
-    checklist.append(f"{len(results) - len(checklist)} more hooks run without error")
-    return planned, checklist
+            raise RefusalError(f"the check of {result.event} failed: {result.fault}")
+    claims = [f"{result.event} {result.claim}" for result in results if result.claim != "runs"]
+    return [*claims, f"{len(results) - len(claims)} more hooks run without error"]
 
 
-def commit(planned: dict[str, bytes], absent: list[str]) -> None:
-    from eidos_hooks.project import files
+def link_or_copy(source: Path, target: Path) -> None:
+    """A hard link needs no room, and it gets an edit that is still being written."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
 
-    backup = stash.new_backup()
-    backup.parent.mkdir(exist_ok=True)
-    os.replace(STASH, backup)  # From here on, nothing is rolled back.
-    for name in ("pre_gen_project.py", JOURNAL.name):
-        (backup / name).unlink()
-    changed = set(planned)
-    for name, data in planned.items():
-        if name not in absent and os.path.exists(name):
-            (backup / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(name, backup / name)
-        files.rewrite(name, data)
-    for path in Path(".claude/commands").glob("eidos-*.md"):
-        if path.as_posix() not in stash.COMMANDS and is_marked(path):
-            stash.move(path, backup / path)
-            print(f"  removed  {path.as_posix()}")
-    if any(not (backup / path).exists() for path in Path(PACKAGE).rglob("*")):
-        changed.add(PACKAGE)
-    for old in sorted(backup.rglob("*"), reverse=True):
-        path = old.relative_to(backup)
-        if "__pycache__" in path.parts or (old.is_dir() and not any(old.iterdir())):
-            stash.delete(old)
-        elif not old.is_symlink() and stash.same(old, path):
-            stash.move(old, path)  # The same text, so it keeps its time and mode too.
-    for name in dict.fromkeys((*stash.THEIRS, *planned, *stash.OURS)):
-        if stash.exists(name):
-            updated = name in changed or stash.exists(backup / name)
-            print(f"  {'added' if name in absent else 'updated' if updated else 'kept':<8} {name}")
-    if any(backup.iterdir()):
-        print(f"What was replaced is saved in {backup.as_posix()}")
+
+def put_back(name: str, old: Path, written: bytes) -> None:
+    """Undoes the writing of a file. If it was edited since, that version is set aside."""
+    real = Path(name).resolve()
+    link_or_copy(real, safe.SCRATCH)
+    safe.move(old, real)
+    if safe.SCRATCH.read_bytes() != written:
+        safe.move(safe.SCRATCH, safe.place_aside(name))
+    safe.delete(safe.SCRATCH)
+
+
+def carry_out(plan: Plan) -> None:
+    """Writes all of the plan's files or none. The versions that they replace are set aside."""
+    needless = []
+    with contextlib.ExitStack() as undo:
+        for name, data in plan.contents.items():
+            real = Path(name).resolve()
+            if not real.exists():
+                files.rewrite(name, data)
+                undo.callback(safe.delete, real)
+                continue
+            old = safe.place_aside(name)
+            try:
+                link_or_copy(real, old)
+                files.rewrite(name, data)
+            except OSError:
+                safe.delete(old)
+                raise
+            undo.callback(put_back, name, old, data)
+            if old.read_bytes() != plan.before.get(name):
+                raise RefusalError(f"{name} was saved just as it was to change. Try again.")
+            if plan.is_fresh_from_template(name):
+                needless.append(old)
+        undo.pop_all()
+    for old in needless:
+        old.unlink()
+
+
+# Backups
+
+
+def vendored_texts(path: Path) -> dict[Path, bytes]:
+    """What a vendored file or folder holds, without what a checkout or a cache makes of it."""
+    return {
+        found.relative_to(path): safe.with_plain_line_ends(found.read_bytes())
+        for found in safe.everything_in(path)
+        if safe.is_plain_file(found) and layout.LITTER.isdisjoint(found.relative_to(path).parts)
+    }
+
+
+def set_stale_commands_aside() -> list[str]:
+    """Takes away the slash commands that only an earlier version had, and returns their names."""
+    stale = []
+    for path in sorted(Path(".claude/commands").glob("eidos-*.md")):
+        name = path.as_posix()
+        if name not in VENDORED and layout.is_marked(path):
+            safe.move(path, safe.place_aside(name))
+            stale.append(name)
+    return stale
+
+
+def prune(folder: Path) -> None:
+    """Leaves in a folder of set-aside files only those that differ from what is in place."""
+    for old in safe.everything_in(folder):
+        current = old.relative_to(folder)
+        if current.name in layout.LITTER:
+            safe.delete(old)
+        elif not (safe.is_plain_file(old) and safe.is_plain_file(current)):
+            safe.remove_if_empty(old)
+        elif current in RUN.vendored and vendored_texts(old) == vendored_texts(current):
+            safe.move(old, current)  # The same text, so it keeps its line ends, time and mode.
+        elif old.read_bytes() == current.read_bytes():
+            old.unlink()
+
+
+def make_backups() -> list[str]:
+    """Turns what this run and killed ones set aside into backups, and returns their folders."""
+    made = []
+    for number in files.names(str(safe.SET_ASIDE)):  # The oldest first.
+        folder = safe.SET_ASIDE / number
+        prune(folder)
+        if folder.exists():
+            backup = backups.new_folder()
+            safe.move(folder, Path(backup))
+            made.append(backup)
+    safe.remove_unused_local_folder()
+    return made
+
+
+# The report
+
+
+def outcome_of(name: str, plan: Plan) -> str:
+    """One word for what became of a path. Empty if the project never had it."""
+    if name in ABSENT:
+        return "added" if safe.exists(name) else ""
+    if not safe.exists(name):
+        return "removed"
+    if name in VENDORED:
+        is_changed = vendored_texts(STASH / name) != vendored_texts(Path(name))
     else:
-        backup.rmdir()
-    stash.tidy(absent)
+        is_changed = name in plan.contents
+    return "updated" if is_changed else "kept"
+
+
+def headline() -> str:
+    if not IS_UPDATE:
+        return f"Installed eidos {VERSION}."
+    try:
+        source = files.read_text(str(STASH / PACKAGE / "__init__.py"))
+    except OSError:
+        source = ""
+    found = re.search(r'^VERSION = "(.+)"', source, re.MULTILINE)
+    old_version = found[1] if found else "an unknown version"
+    if old_version == VERSION:
+        return f"This project has eidos {VERSION}, as before."
+    return f"Updated eidos from {old_version} to {VERSION}."
+
+
+def warnings(config: Config) -> Iterator[str]:
+    """What would silence or double the hooks, though the install itself is sound."""
+    for name in (SETTINGS, LOCAL):
+        try:
+            yield from map(str, settings_file.hazards(settings_file.load(".", name)))
+        except ValueError as error:
+            yield str(error)
+    if "context_tracking_max" in config.entries:
+        value, line = config.entries["context_tracking_max"]
+        if str(value).lower() not in ("", "null", "~"):
+            problem = "context_tracking_max makes the eidos plugin give a second reading"
+            yield f"{CONFIG}:{line}: {problem}. Set it to null."
+    if not os.path.isdir("eidos"):
+        yield "There is no eidos/ folder, so every hook stays silent until you make one."
+
+
+class Linter(NamedTuple):
+    """A tool that cannot be told from inside our folders to leave them alone."""
+
+    name: str
+    sign: str  # A regular expression for the name or the text of a file that shows it in use.
+    where: str
+    exclusion: str
+
+
+EXCLUDED = r"\.claude/(hooks|commands|skills)/eidos"
+LINTERS = (
+    Linter("prettier", r"\bprettier", ".prettierignore", ".claude/*/eidos*"),
+    Linter(
+        "black", r"\bblack\b", "[tool.black] in pyproject.toml", f"force-exclude = '{EXCLUDED}'"
+    ),
+    Linter(
+        "flake8",
+        r"\bflake8\b(?!-)",
+        "its [flake8] section",
+        "extend-exclude = .claude/hooks/eidos*",
+    ),
+)
+TOOL_FILES = (
+    ".flake8",
+    ".pre-commit-config.yaml",
+    ".prettier*",
+    "package.json",
+    "prettier.config.*",
+    "pyproject.toml",
+    "requirements*.txt",
+    "setup.cfg",
+    "tox.ini",
+)
+
+
+# A comment, or isort's `profile = "black"`, can name a tool that the project does not run.
+MERE_MENTION = re.compile(r"(^|\s)#.*|^profile\b.*", re.MULTILINE)
+
+
+def linter_advice() -> Iterator[str]:
+    """For each linter that the project uses, the line that excludes us, unless it is there."""
+    evidence = ""
+    for pattern in TOOL_FILES:
+        for path in Path().glob(pattern):
+            with contextlib.suppress(OSError):
+                evidence += f"{path.name}\n{files.read_text(str(path))}\n"
+    evidence = MERE_MENTION.sub("", evidence)
+    for linter in LINTERS:
+        if re.search(linter.sign, evidence) and linter.exclusion not in evidence:
+            yield f"To keep {linter.name} off our files, add to {linter.where}: {linter.exclusion}"
+
+
+def summary(plan: Plan, stale: list[str]) -> list[str]:
+    """The version, and what became of each file. It needs the stash, so it precedes the end."""
+    lines = [headline()]
+    for name in dict.fromkeys((*RENDERED, *plan.contents, *VENDORED, *stale)):
+        outcome = outcome_of(name, plan)
+        if outcome:
+            lines.append(f"  {outcome:<8} {name}")
+    lines += [f"  note     {note}" for note in (*plan.notes, *linter_advice())]
+    lines += [f"  WARNING  {warning}" for warning in warnings(plan.config)]
+    return lines
+
+
+# A new repository
+
+
+def is_copy_for_cruft() -> bool:
+    """`cruft diff` and `cruft update` render into a temporary folder, and compare all of it."""
+    is_cruft = "_commit" in ANSWERS
+    return is_cruft and Path.cwd().parent.parent == Path(tempfile.gettempdir()).resolve()
 
 
 def start_repository() -> None:
     if not shutil.which("git"):
         print("git was not found, so this is not a repository yet.")
-    elif subprocess.run(["git", "rev-parse"], capture_output=True).returncode:
-        done = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
-        print(f"git init failed: {done.stderr}" if done.returncode else "Ran git init.")
+        return
+    is_in_repository = subprocess.run(["git", "rev-parse"], capture_output=True).returncode == 0
+    if is_in_repository:
+        return
+    done = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
+    print(f"git init failed: {done.stderr}" if done.returncode else "Ran git init.")
 
 
 def main() -> None:
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    journal = json.loads(JOURNAL.read_text())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
-        settle_files(journal["absent"])
-        planned, checklist = plan(journal["absent"])
-    except Exception as error:
-        stash.roll_back()
-        sys.exit(f"eidos: {error}\nNothing was changed.")
-    commit(planned, journal["absent"])
-    print("\nChecked by running the wired commands:", *checklist, sep="\n  ok  ")
-    if journal["empty"]:
+        RUN.give_back()
+        withdraw_unwanted_files()
+        claims = prove_wiring(Plan())
+        plan = Plan()  # Anew, since a file may have been edited while the check ran.
+        carry_out(plan)
+    except (Exception, KeyboardInterrupt) as error:
+        RUN.abandon(error)
+    try:
+        lines = summary(plan, set_stale_commands_aside())
+        RUN.end()
+        lines += [f"What was replaced is saved in {folder}" for folder in make_backups()]
+    except OSError as error:
+        safe.stop(error, "The new version is in place, and the next run will tidy up.")
+    print(*lines, sep="\n")
+    print("\nChecked by running the wired commands:", *claims, sep="\n  ok  ")
+    if RUN.journal.empty and not is_copy_for_cruft():
         start_repository()
-    if not os.path.isdir("eidos"):
-        print("There is no eidos/ folder, so every hook stays silent until you make one.")
+    advice = ignored.advice(".")
+    if advice:
+        print("", *advice, sep="\n")
     print(f"\nNext: start claude in {os.getcwd()}")
 
 

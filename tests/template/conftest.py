@@ -1,10 +1,12 @@
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from support.project import REPOSITORY, TREE
+from support.generation import THEIRS
+from support.project import REPOSITORY, TREE, Project
 
 
 @pytest.fixture
@@ -27,14 +29,49 @@ def work(tmp_path):
 
 
 @pytest.fixture
+def project(work):
+    """A repository of someone's own, without our hooks."""
+    project = Project(work)
+    for name, content in THEIRS.items():
+        project.write(name, content)
+    return project
+
+
+@pytest.fixture(params=[("-f", "-s"), ("-f",)], ids=" ".join)
+def flags(request):
+    """With -f alone, Cookiecutter writes over the user's files."""
+    return request.param
+
+
+@pytest.fixture
 def generate(work):
     """Runs cookiecutter in `work`, as a person would."""
 
-    def run(*words, source=REPOSITORY, ask=None, **options):
+    def run(*words, source=REPOSITORY, ask=None, cwd=work, **options):
         command = [sys.executable, "-m", "cookiecutter", str(source), *words]
-        command += ["--no-input"] * (ask is None)
+        if ask is None:
+            command.append("--no-input")
         return subprocess.run(
-            command, cwd=work, input=ask, capture_output=True, text=True, **options
+            command, cwd=cwd, input=ask, capture_output=True, text=True, **options
+        )
+
+    return run
+
+
+@pytest.fixture
+def command(work):
+    """Runs this checkout's cookiecutter-eidos in `work`."""
+
+    def run(*words, ask="", **options):
+        program = "from cookiecutter_eidos import main; main()"
+        return subprocess.run(
+            [sys.executable, "-B", "-c", program, *words],
+            cwd=work,
+            env={**os.environ, "PYTHONPATH": str(REPOSITORY / "src")},
+            input=ask,
+            capture_output=True,
+            text=True,
+            **options,
         )
 
     return run

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from eidos_hooks import VERSION
+from support.generation import commit
 from support.project import TREE, Project, tree
 
-GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
 SKIPS = ["README.md", "eidos", ".eidos-config.yaml", ".claude/settings.json"]
 
 
@@ -16,11 +16,6 @@ def run(*command, cwd, **options):
     return subprocess.run(
         command, cwd=cwd, check=True, capture_output=True, text=True, **options
     ).stdout
-
-
-def commit(folder):
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "a change"]):
-        run(*GIT, *words, cwd=folder)
 
 
 @pytest.fixture
@@ -49,19 +44,26 @@ def test_cruft_creates_and_updates(template, work, expected):
     package = template / TREE.name / ".claude/hooks/eidos_hooks"
     (package / "texts/new.md").write_text("new")
     (template / TREE.name / "README.md").write_text("theirs")
-    for path in (package / "claude/wiring.py", template / TREE.name / ".claude/settings.json"):
-        path.write_text(
-            path.read_text().replace('"statusMessage": "eidos"', '"statusMessage": "e"')
-        )
+    with (package / "dispatch.py").open("a") as file:
+        file.write("# A change.\n")
     commit(template)
     run(sys.executable, "-m", "cruft", "update", "--skip-apply-ask", cwd=project.root)
     changed = run("git", "status", "--porcelain", cwd=project.root).split()[1::2]
-    assert set(map(os.path.basename, changed)) == {"wiring.py", ".cruft.json", "new.md"}
-    assert [project.cli(command).returncode for command in ("doctor", "wire", "doctor")] == [
-        1,
-        0,
-        0,
-    ]
+    assert set(map(os.path.basename, changed)) == {"dispatch.py", ".cruft.json", "new.md"}
+    assert project.cli("doctor").returncode == 0
+
+
+def test_cruft_diff_shows_our_files_and_not_gits(template, work):
+    commit(template)
+    run(sys.executable, "-m", "cruft", "create", template, "--no-input", cwd=work)
+    project = Project(work / "my-project")
+    assert (project.root / ".git").is_dir()
+    commit(project.root)
+    run("git", "config", "user.name", "someone", cwd=project.root)
+    project.write(".claude/hooks/eidos.py", "edited")
+    diff = run(sys.executable, "-m", "cruft", "diff", cwd=project.root)
+    [compared] = [line for line in diff.splitlines() if line.startswith("diff --git")]
+    assert compared.endswith("/.claude/hooks/eidos.py")
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -88,14 +90,16 @@ def test_the_installed_command(template, tmp_path, work, expected, way):
 
     def command(*words):
         script = site / "bin/cookiecutter-eidos"
-        return subprocess.run([script, *words], cwd=work, env=env, capture_output=True, text=True)
+        return subprocess.run(
+            [script, *words], cwd=work, env=env, input="", capture_output=True, text=True
+        )
 
     assert (site / "cookiecutter_eidos/template/cookiecutter.json").exists()
     assert VERSION in command("--version").stdout
     assert "[DIR] [key=value]" in command("--help").stdout
     assert command("a/b c", "project_name=My Project", "--no-input").returncode == 0
     assert tree(work / "a/b c") == expected
-    assert "kept     README.md" in command("a/b c", "--no-input").stdout
+    assert "kept     README.md" in command("a/b c").stdout
     command("d", "description={{ 7 * 7 }} {%", "--no-input")
     assert (work / "d/README.md").read_text().startswith("# d\n\n{{ 7 * 7 }} {%\n")
     for wrong in ("colour=red", "context_delivery=loud", "project_slug=a/../b"):

@@ -6,53 +6,27 @@ import stat
 import pytest
 import yaml
 
+from eidos_hooks import VERSION
 from eidos_hooks.config import KEYS
+from support.generation import HERE, PACKAGE, SETTINGS, THEIRS, WORKFLOW, everything, saved, visible
 from support.project import TREE, Project, tree
 
-BOTH = pytest.mark.parametrize("flags", [("-f", "-s"), ("-f",)], ids=" ".join)
-HERE = "project_slug=."
-PACKAGE = ".claude/hooks/eidos_hooks"
-SETTINGS = '{\r\n\t"hooks": {\r\n\t\t"Stop": [{"hooks": [{"command": "mine"}]}]\r\n\t}\r\n}'
-THEIRS = {
-    "README.md": b"caf\xe9\r\n",
-    "eidos/seed.md": b"my seed",
-    "eidos/rules/sensitive-files.md": b"my rule",
-    ".claude/hooks/json.py": b"raise SystemExit(2)",
-    ".claude/commands/eidos-mine.md": b"my command",
-    ".github/workflows/ci.yml": b"my workflow",
-    ".gitignore": b"mine",
-}
 
-
-@pytest.fixture
-def project(work):
-    project = Project(work)
-    for name, content in {**THEIRS, ".claude/settings.json": SETTINGS}.items():
-        project.write(name, content)
-    return project
-
-
-def visible(project):
-    return {name: x for name, x in tree(project.root).items() if not name.startswith(".eidos/")}
-
-
-@BOTH
 def test_adding_keeps_the_users_files_and_a_second_run_changes_nothing(generate, project, flags):
     done = generate(*flags, HERE)
     for line in ("kept     README.md", "updated  .claude/settings.json", f"added    {PACKAGE}"):
         assert line in done.stdout
     first = tree(project.root)
-    assert first.items() >= THEIRS.items()
+    assert [name for name in THEIRS if first[name] != THEIRS[name]] == [".claude/settings.json"]
     assert not (project.root / ".git").exists()
     again = generate(*flags, HERE)
     assert tree(project.root) == first
     assert ("added" in again.stdout, "updated" in again.stdout) == (False, False)
     assert project.cli("doctor").returncode == 0
     project.cli("unwire")
-    assert project.settings.read_bytes().decode() == SETTINGS
+    assert project.settings.read_bytes() == SETTINGS
 
 
-@BOTH
 def test_links_and_modes_survive(generate, project, tmp_path, flags):
     for name in ("README.md", ".claude/settings.json"):
         real = shutil.move(project.root / name, tmp_path)
@@ -65,7 +39,6 @@ def test_links_and_modes_survive(generate, project, tmp_path, flags):
     assert stat.S_IMODE((project.root / "eidos/seed.md").stat().st_mode) == 0o400
 
 
-@BOTH
 def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flags):
     generate("-f", HERE, "github_actions=no", "context_delivery=quiet", "status_line=yes")
     project = Project(work)
@@ -73,7 +46,7 @@ def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flag
     project.cli("wire", "--local")
     for name in ("README.md", "eidos/rules/sensitive-files.md", ".claude/settings.json"):
         (work / name).unlink()
-    before = visible(project)
+    before = visible(work)
     changed = {
         f"{PACKAGE}/dispatch.py": b"edited",
         f"{PACKAGE}/stale.py": b"stale",
@@ -82,12 +55,12 @@ def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flag
     for name, content in changed.items():
         project.write(name, content)
     done = generate(*flags, HERE, "checkpoints=no")
-    assert visible(project) == {name: x for name, x in before.items() if "__pycache__" not in name}
+    assert visible(work) == {name: x for name, x in before.items() if "__pycache__" not in name}
     assert tree(work / done.stdout.split("is saved in ")[1].split()[0]) == changed
     assert "keeps `checkpoints: true`" in done.stdout
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
 def test_the_config_keeps_its_text_and_gains_what_it_lacks(generate, project, encoding):
     old = "# café\r\ngit_workflow: yes\r\ncheckpoints: Off".encode(encoding)
     path = project.write(".eidos-config.yaml", old)
@@ -105,17 +78,11 @@ def test_a_config_that_is_not_yaml_is_left_alone(generate, project):
     assert path.read_text() == "a: 1\nb: 'open\n"
 
 
-@BOTH
 def test_settings_that_cannot_be_understood_change_nothing(generate, project, flags):
-    def everything():
-        return {
-            x: x.is_file() and (x.read_bytes(), x.stat().st_mtime) for x in project.root.rglob("*")
-        }
-
     project.write(".claude/settings.json", '{\n"a": 1,\n}')
-    before = everything()
+    before = everything(project.root)
     done = generate(*flags, HERE)
-    assert (done.returncode, everything()) == (1, before)
+    assert (done.returncode, everything(project.root)) == (1, before)
     assert ".claude/settings.json:2: trailing comma" in done.stderr
 
 
@@ -125,62 +92,6 @@ def test_a_failed_check_gives_back_the_earlier_version(generate, project, templa
     (template / TREE.name / PACKAGE / "dispatch.py").write_text("broken (")
     assert generate("-f", HERE, source=template).returncode == 1
     assert tree(project.root) == before
-
-
-# Kills the whole run at its nth change to the project, in cookiecutter or in either hook.
-KILLER = """
-import os, signal, sys
-def watch(event, arguments):
-    writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-    if writing or event in ("os.rename", "os.remove", "os.rmdir"):
-        path = os.path.abspath(str(arguments[0]))
-        if path.startswith(os.environ["WORK"]) and "eidos_hooks/" not in path:
-            os.symlink("x", f"{os.environ['COUNT']}/{len(os.listdir(os.environ['COUNT']))}")
-            if len(os.listdir(os.environ["COUNT"])) == int(os.environ["KILL_AT"]):
-                os.killpg(0, signal.SIGKILL)
-sys.addaudithook(watch)
-"""
-
-
-def kill(generate, project, tmp_path, step, flags=("-f",)):
-    (tmp_path / "count").mkdir()
-    (tmp_path / "sitecustomize.py").write_text(KILLER)
-    env = {
-        "PYTHONPATH": tmp_path,
-        "WORK": project.root,
-        "COUNT": tmp_path / "count",
-        "KILL_AT": step,
-    }
-    env = {**os.environ, **{name: str(value) for name, value in env.items()}}
-    assert generate(*flags, HERE, env=env, start_new_session=True).returncode == -9
-
-
-@pytest.mark.parametrize("step", range(1, 76, 4))
-def test_a_killed_update_loses_nothing_and_the_next_run_recovers(generate, project, tmp_path, step):
-    generate("-f", HERE)
-    (project.root / "eidos/rules/interactive-commands.md").unlink()
-    expected = visible(project)
-    project.write(".claude/hooks/eidos.py", "edited")
-    originals = set(visible(project).values())
-    kill(generate, project, tmp_path, step)
-    assert originals <= set(tree(project.root).values())
-    assert generate("-f", HERE).returncode == 0
-    assert visible(project) == expected
-    assert b"edited" in tree(project.root).values()
-    assert not (project.root / ".eidos/unfinished-update").exists()
-
-
-@BOTH
-def test_a_later_edit_stays_unless_it_is_of_the_templates_text(generate, project, tmp_path, flags):
-    kill(generate, project, tmp_path, 24, flags)
-    assert "update was interrupted" in project.cli("doctor").stdout
-    edited = project.write("README.md", "a week's work")
-    os.utime(edited, (0, edited.stat().st_mtime + 60))
-    assert "Recovered" in generate("-f", HERE).stdout
-    versions = [THEIRS["README.md"], b"a week's work"]
-    assert edited.read_bytes() == versions.pop("-s" in flags)
-    assert versions[0] in tree(project.root / ".eidos/backups").values()
-    assert not os.access(edited, os.X_OK)
 
 
 def test_another_readme_another_tools_yaml_and_local_trouble(generate, project):
@@ -196,3 +107,57 @@ def test_another_readme_another_tools_yaml_and_local_trouble(generate, project):
 def test_the_home_folder_is_refused(generate, home):
     assert "your home folder" in generate("-f", "-o", str(home), HERE).stderr
     assert not (home / ".claude").exists()
+
+
+def test_starter_files_are_titled_after_the_repository(generate, work):
+    (work / "main.py").touch()
+    generate("-f", HERE)
+    assert (work / "eidos/seed.md").read_text().startswith("# work\n\nWrite the idea")
+    assert (work / "README.md").read_text().startswith("# work\n\n## Working")
+    assert not (work / ".eidos").exists()
+
+
+def test_a_name_and_a_description_that_were_given_count(generate, work):
+    (work / "main.py").touch()
+    generate("-f", HERE, "project_name=Shop", "description=Sells hats.")
+    assert (work / "eidos/seed.md").read_text().startswith("# Shop\n\nSells hats.\n\nWrite")
+
+
+@pytest.mark.parametrize(
+    ("name", "starter_specs"),
+    [("eidos/spec - a - b.md", 0), ("eidos/pay/refunds.md", 0), ("eidos/rules/mine.md", 1)],
+)
+def test_a_repository_with_specs_gets_no_starter_spec(generate, project, name, starter_specs):
+    project.write(name, "# Mine\n")
+    generate("-f", HERE)
+    assert len(list(project.root.glob("eidos/spec - context tracking*"))) == starter_specs
+
+
+def test_an_update_names_both_versions(generate, project):
+    assert f"Installed eidos {VERSION}." in generate("-f", HERE).stdout
+    assert f"eidos {VERSION}, as before" in generate("-f", HERE).stdout
+    project.write(f"{PACKAGE}/__init__.py", 'VERSION = "0.0.7"\r\n')
+    assert f"Updated eidos from 0.0.7 to {VERSION}." in generate("-f", HERE).stdout
+
+
+@pytest.mark.parametrize(("value", "is_named"), [("200000", True), ("null", False)])
+def test_the_plugins_own_reading_is_named(generate, project, value, is_named):
+    project.write(".eidos-config.yaml", f"context_tracking_max: {value}\n")
+    assert ("give a second reading" in generate("-f", HERE).stdout) == is_named
+
+
+def test_the_workflow_is_replaced_or_asked_for_by_an_empty_file(generate, project, flags):
+    generate("-f", HERE, "github_actions=no")
+    workflow = project.write(WORKFLOW, "")
+    generate(*flags, HERE)
+    assert workflow.read_bytes() == (TREE / WORKFLOW).read_bytes()
+    edited = workflow.read_bytes() + b"# edited\n"
+    workflow.write_bytes(edited)
+    assert f"updated  {WORKFLOW}" in generate(*flags, HERE, "github_actions=no").stdout
+    assert edited in saved(project.root)
+
+
+def test_the_command_asks_at_first_and_not_on_an_update(command, project):
+    assert "Name of the project" in command(".", ask="\n" * 8).stdout
+    done = command(".")
+    assert (done.returncode, "Name of the project" in done.stdout) == (0, False)

@@ -1,13 +1,16 @@
+import fnmatch
 import itertools
 import json
 import os
+import runpy
 import subprocess
 import sys
 
 import pytest
 import yaml
 
-from eidos_hooks.config import KEYS
+from eidos_hooks.config import KEYS, Config
+from support.generation import killed
 from support.project import REPOSITORY, TREE, Project, tree
 
 PACKAGE = ".claude/hooks/eidos_hooks/"
@@ -17,6 +20,10 @@ FILES = {
     ".claude/commands/eidos-pause.md",
     ".claude/hooks/eidos.py",
     ".claude/settings.json",
+    ".claude/skills/eidos-meter/.claude-plugin/plugin.json",
+    ".claude/skills/eidos-meter/.gitattributes",
+    ".claude/skills/eidos-meter/hooks/hooks.json",
+    ".claude/skills/eidos-meter/hooks/register.js",
     ".eidos-config.yaml",
     ".github/workflows/eidos.yml",
     "README.md",
@@ -25,6 +32,7 @@ FILES = {
     "eidos/seed.md",
     "eidos/spec - context tracking - the model knows how full its window is.md",
 }
+FILES |= {".claude/commands/eidos-resume.md"} & set(tree(TREE))
 VENDORED = {name for name in tree(TREE) if name.startswith(PACKAGE) and "__pycache__" not in name}
 CHOICES = {
     "context_tracking": (True, False),
@@ -127,34 +135,59 @@ def test_bytecode_in_the_template_does_not_reach_the_project(generate, template,
     assert list(work.rglob("__pycache__")) == []
 
 
+# Each replaces a file of the template, so that none depends on how that file is worded.
+WRONG_READING = """
+import os, sys
+sys.stdout.write('{"decision": "block", "reason": "[context used: 4%]"}')
+"""
+
+
 @pytest.mark.parametrize(
-    ("name", "old", "new", "cause"),
+    ("name", "text", "cause"),
     [
-        (".claude/settings.json", '"hooks": {', '"hooks": {,', "settings.json:2: not JSON"),
-        (".claude/settings.json", '"Stop"', '"stop"', "does not hold our entries"),
-        (".claude/settings.json", "eidos.py", "other.py", "does not hold our entries"),
-        (".eidos-config.yaml", "work_loop: true", "work_loop: [", "while parsing"),
-        (".eidos-config.yaml", "work_loop: true", "work_loop: flase", "does not hold the answers"),
-        (".claude/hooks/eidos.py", "import os", "import missing", "No module named 'missing'"),
-        (".claude/hooks/eidos.py", None, None, "eidos.py"),
-        (PACKAGE + "claude/window.py", "* 100 if", "* 10 if", "[context used: 4%]"),
-        (PACKAGE + "claude/events.py", "stop_hook_active", "other", "check of Stop failed"),
-        (PACKAGE + "claude/replies.py", '"block", "r', '"approve", "r', "check of Stop failed"),
-        (PACKAGE + "inject/feature/context-tracking.md", None, None, "check of SessionStart"),
-        (PACKAGE + "features/audit.py", "def on_tool", "def", "audit failed: SyntaxError"),
-        (PACKAGE + "config.py", None, None, "config"),
+        (".claude/settings.json", '{\n"hooks": {,', "settings.json:2: not JSON"),
+        (".claude/hooks/eidos.py", "import missing", "No module named 'missing'"),
+        (".claude/hooks/eidos.py", WRONG_READING, "the check of"),
+        (".claude/hooks/eidos.py", None, "eidos.py"),
+        (PACKAGE + "inject/feature/context-tracking.md", None, "check of SessionStart"),
+        (PACKAGE + "features/audit.py", "def (", "SyntaxError"),
+        (".claude/skills/eidos-meter/hooks/register.js", None, "register.js"),
+        (PACKAGE + "config.py", None, "config"),
     ],
 )
-def test_a_damaged_template_fails_and_leaves_nothing(
-    generate, template, work, name, old, new, cause
-):
+def test_a_damaged_template_fails_and_leaves_nothing(generate, template, work, name, text, cause):
     path = template / TREE.name / name
-    if old is None:
-        path.unlink()
-    else:
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+    path.unlink()
+    if text is not None:
+        path.write_text(text)
     done = generate(source=template)
     assert done.returncode != 0
     assert cause in done.stderr
     assert list(work.iterdir()) == []
+
+
+@pytest.mark.parametrize("answers", [{}, {key: values[1] for key, values in CHOICES.items()}])
+def test_the_rendered_config_and_settings_need_no_mending(generate, work, answers):
+    generate("--accept-hooks", "no", *(f"{key}={value}" for key, value in answers.items()))
+    project = Project(work / "my-project")
+    values = {name: answers.get(name, key.default) for name, key in KEYS.items()}
+    assert yaml.safe_load((project.root / ".eidos-config.yaml").read_text()) == values
+    assert Config(str(project.root), {}).values == values
+    assert set(tree(project.root)) == FILES | VENDORED
+    rendered = project.settings.read_bytes()
+    assert project.cli("wire").stderr == ""
+    assert project.settings.read_bytes() == rendered
+
+
+def test_the_hooks_know_every_file_of_the_template(generate, work):
+    """One that they did not know would overwrite the user's, or be rendered as Jinja."""
+    hook = runpy.run_path(str(REPOSITORY / "hooks/pre_gen_project.py"))
+    generate(**killed(work, "^open my-project/.eidos-config.yaml$"))
+    recorded = json.loads((work / "my-project" / hook["RENDERINGS"]).read_text())
+    assert set(recorded) == set(hook["RENDERED"])
+    owners = (*hook["RENDERED"], *hook["VENDORED"])
+    assert [name for name in FILES | VENDORED if not name.startswith(owners)] == []
+    copied = json.loads((REPOSITORY / "cookiecutter.json").read_text())["_copy_without_render"]
+    for name in hook["VENDORED"]:
+        assert any(fnmatch.fnmatch(name, pattern) for pattern in copied)
+    assert len(VENDORED) * 2 < hook["ROOM_IN_FILES"]

@@ -14,4 +14,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: python3 .claude/hooks/eidos.py doctor
+      # An install that git ignores, or that is wired in settings.local.json, is not in the commit.
+      - name: Check the hooks, if they are committed
+        run: |
+          if [ -f .claude/hooks/eidos.py ] && [ -d .claude/hooks/eidos_hooks ] && [ -d eidos ] &&
+            grep -qs 'hooks/eidos\.py' .claude/settings.json; then
+            python3 .claude/hooks/eidos.py doctor
+          else
+            echo "::notice::The eidos hooks are not wired in this commit, so nothing was checked."
+          fi
