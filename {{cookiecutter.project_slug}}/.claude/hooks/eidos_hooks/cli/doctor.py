@@ -6,31 +6,25 @@ import itertools
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from eidos_hooks import VERSION
-from eidos_hooks.claude import history, transcript, window
-from eidos_hooks.cli import GREEN, RED, YELLOW, paint
+from eidos_hooks.cli import GREEN, RED, YELLOW, paint, window_report
 from eidos_hooks.config import KEYS, SWITCHES, Config, spell
-from eidos_hooks.core.meter import Meter
-from eidos_hooks.core.meter_memory import MeterSession
-from eidos_hooks.core.state import State
 from eidos_hooks.diagnosis import (
     FAULT,
-    WARNING,
-    Finding,
     config_file,
+    documents,
     folders,
     hook_errors,
     last_session,
+    meter_bridge,
     settings_files,
     trial_runs,
     wired_entries,
 )
 from eidos_hooks.diagnosis.install import Install
 from eidos_hooks.features import FEATURES
-from eidos_hooks.project import library_check
 
 
 def run(root: str, arguments: Namespace) -> int:
@@ -52,7 +46,8 @@ def _report(install: Install) -> dict[str, Any]:
         *config_file.findings(root, config),
         *settings_files.findings(install),
         *wired_entries.findings(install),
-        *_library(root),
+        *documents.findings(root),
+        *meter_bridge.findings(install),
         *trial_runs.findings(install, runs),
         *last_session.findings(install),
         *hook_errors.findings(errors),
@@ -65,7 +60,7 @@ def _report(install: Install) -> dict[str, Any]:
         "features": {name: _is_on(name, config) for name in SWITCHES},
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
-        "window": _window(root, config),
+        "window": window_report.build(root, config),
         "events": [{**x._asdict(), "file": file} for file, results in runs for x in results],
         "errors": errors,
         "findings": [finding._asdict() for finding in findings],
@@ -94,7 +89,9 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for name, value in report["settings"].items():
         yield f"  {name}: {spell(value)}{origins.get(name, '')}"
     yield from _event_lines(report["events"])
-    yield from _window_lines(report["window"])
+    yield ""
+    yield from window_report.lines(report["window"])
+    yield ""
     for finding in report["findings"]:
         colour = RED if finding["level"] == FAULT else YELLOW
         yield f"{paint(finding['level'], colour)}: {finding['problem']}"
@@ -108,35 +105,3 @@ def _event_lines(events: list[dict[str, Any]]) -> Iterator[str]:
         for event in group:
             mark = paint("FAIL", RED) if event["fault"] else paint("ok  ", GREEN)
             yield f"  {mark} {event['milliseconds']:>4} ms  {event['event']} {event['claim']}"
-
-
-def _window_lines(found: dict[str, Any]) -> Iterator[str]:
-    point = found["compacts_at"]
-    yield f"\nWindow: {found['tokens']:,} tokens, from {found['source']}."
-    yield f"Compaction comes at {point:,} tokens.\n" if point else "Automatic compaction is off.\n"
-
-
-def _library(root: str) -> Iterator[Finding]:
-    for found in library_check.findings(root):
-        yield Finding(FAULT if found.is_fault else WARNING, found.problem, found.fix)
-
-
-def _window(root: str, config: Config) -> dict[str, Any]:
-    path = history.newest_session(root) or ""
-    try:
-        reply = transcript.newest(path)
-    except transcript.LimitError:
-        reply = None
-    state = State.read(root, Path(path).stem)
-    stand_in = transcript.Reply(
-        {"requestedModel": MeterSession.of(state).model or window.DEFAULT_MODEL}
-    )
-    stand_in.version = window.MEASURED
-    found = Meter(root, config, state).window(reply or stand_in)
-    assumed = config.context_window == "auto" and (found.assumed or not reply)
-    note = " (assumed)" if reply else " (assumed until a session has a reply)"
-    return {
-        "tokens": found.tokens,
-        "source": found.source + note * assumed,
-        "compacts_at": found.compacts_at,
-    }

@@ -24,10 +24,8 @@ def is_meant(arguments: Namespace) -> bool:
 
 def install(arguments: Namespace) -> int:
     """Nothing changes until the settings are understood and the hooks have passed the check."""
-    home = Path(settings.home())
+    home = _home(arguments)
     source: Path = arguments.source
-    if home.exists() and home.samefile(source) and not arguments.personal:
-        raise ValueError(f"your Claude folder, {home}, holds this project's own hooks already.")
     document = changes.open_settings(str(home), str(home / settings.NAME), force=arguments.force)
     wiring.set_entries(document, ENTRIES)
     wanted = _files_to_install(source, home)
@@ -59,7 +57,7 @@ def install(arguments: Namespace) -> int:
 
 
 def remove(arguments: Namespace) -> int:
-    home = Path(settings.home())
+    home = _home(arguments)
     document = settings_file.load_to_edit(str(home), str(home / settings.NAME))
     run = Changes(home, dry_run=arguments.dry_run)
     before = document.text
@@ -75,6 +73,13 @@ def remove(arguments: Namespace) -> int:
             print(f"{verb} {part}")
         run.report_backups()
     return 0
+
+
+def _home(arguments: Namespace) -> Path:
+    home = Path(settings.home())
+    if home.exists() and home.samefile(arguments.source) and not arguments.personal:
+        raise ValueError(f"your Claude folder, {home}, is this project's. Leave out --user.")
+    return home
 
 
 def _files_to_install(source: Path, home: Path) -> dict[Path, bytes]:
