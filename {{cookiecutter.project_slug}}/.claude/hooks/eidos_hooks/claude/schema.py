@@ -48,7 +48,10 @@ class Kind:
 
 
 def _one_of(*choices: str) -> Kind:
-    return Kind(" or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+    words = ", ".join(f'"{choice}"' for choice in choices)
+    if len(choices) > 1:
+        words = f"one of {words}"
+    return Kind(words, lambda value: value in choices)
 
 
 OBJECT = Kind("an object", lambda value: type(value) is dict)

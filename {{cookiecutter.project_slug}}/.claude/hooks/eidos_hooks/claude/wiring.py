@@ -236,7 +236,3 @@ def second_runs(document: Document) -> list[str]:
         for hook in settings_file.hooks(document)
         if launchers.runs_our_hook(field(hook.value, str, "command")) and not is_ours(hook.value)
     ]
-
-
-def set_hooks(document: Document, events: list[str]) -> None:
-    set_entries(document, ENTRIES)
