@@ -40,8 +40,6 @@ def in_call(call: Call, context: Context) -> list[Mention]:
 
 def in_prompt(text: str, context: Context) -> list[Mention]:
     """What is named as @file, which Claude Code reads with no tool call."""
-    if "@" not in text:
-        return []
     paths = []
     for quoted, bare in re.findall(AT_MENTION, text)[:MOST_WORDS]:
         without_lines = (quoted or bare).partition("#L")[0]

@@ -6,7 +6,6 @@ import re
 import sys
 
 from eidos_hooks.claude.events import Prompt, ToolCall
-from eidos_hooks.core import mentions
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
@@ -52,6 +51,8 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _rules_for(call: Call, context: Context) -> list[Rule]:
+    from eidos_hooks.core import mentions
+
     prompted = Memory.of(context.state).prompted
     paths = [mention.path for mention in mentions.in_call(call, context)]
     searcher = Searcher(context)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eidos_hooks.claude.events import Prompt, Start, ToolCall
-from eidos_hooks.core import mentions, outputs
+from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs, Tell
 from eidos_hooks.project import library
@@ -44,11 +44,17 @@ def _overview(names: list[str], room: int) -> str:
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
+    if "@" not in event.text:
+        return
+    from eidos_hooks.core import mentions
+
     named = mentions.in_prompt(event.text, context)
     yield from _notes([mention.path for mention in named if mention.is_inside], context)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
+    from eidos_hooks.core import mentions
+
     call = event.call
     paths = []
     for mention in mentions.in_call(call, context):

@@ -22,7 +22,7 @@ FORMAT = 2  # Raise it when a file is parsed or stored in another way.
 CACHE_LIMIT = 64 << 20
 SECONDS = 1.0  # What is not parsed by then waits for the next call.
 # Among many calls at once, the one that parses can spend its second waiting for a processor, while
-# all the others wait for it. It then goes on until it has worked this long, or for the most seconds.
+# all the others wait for it. So it goes on until it has worked this long, within MOST_SECONDS.
 LEAST_WORK = 0.3
 MOST_SECONDS = 2.5
 

@@ -122,7 +122,7 @@ def _wildcard(piece: str, body: str) -> str:
 
 
 def _one_of(signs: str) -> str:
-    escaped = re.sub(r"[\\\[&~|]", r"\\\g<0>", signs)
+    escaped = re.sub(r"[\\\[&~|]|(?<=-)-", r"\\\g<0>", signs)
     if escaped.startswith("!"):
         escaped = "^" + escaped[1:]
     try:

@@ -54,7 +54,7 @@ class Request:
 
     def _take_last_options(self) -> None:
         pattern = re.compile(LAST_OPTION)
-        while option := pattern.search(self.task, max(len(self.task) - TASK_LIMIT, 0)):
+        while option := pattern.search(self.task, max(len(self.task) - 2 * PROMISE_LIMIT, 0)):
             value = option["value"].removesuffix(".")
             is_word_of_task = option["name"] == "max" and value.isalpha()  # "what --max does"
             if is_word_of_task:

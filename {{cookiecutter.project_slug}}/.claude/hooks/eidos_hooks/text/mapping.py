@@ -15,7 +15,7 @@ TITLE = r"""(?xi)
     (?: (?<= [(:–—-] ) .* | (?<= [:–—-][ ] ) .* )?     # "Mapping (entry points)"
 """
 MARKED_UP = r"""(?x)
-      \[\[ (?P<wiki> .{1,500}? ) \]\] (?!\])
+      (?<!/) \[\[ (?P<wiki> (?: (?!\[\[) . ){1,500}? ) \]\] (?!\])
     | \[ (?P<label> (?: [^][] | \[ [^][]* \] ){0,500} ) \]
       \( (?P<target> (?: [^()] | \( [^()]* \) ){1,500} ) \)
     | ` (?P<code> [^`]{1,500} ) `
@@ -25,6 +25,7 @@ ITEM_START = r"\s*(?:(?:>|[-*+•]\s|\d+[.)]\s|\[[ xX]\]\s|\|)\s*)*"
 DESCRIPTION_START = r"\s[-–—#|]+\s|:\s|\s\("
 ENDS_LIKE_PATH = r"(?:\.[A-Za-z]\w{0,9}|[/\\*}])$"
 LINE_REFERENCE = r"(?:#.*|::.*|:\d+(?:[-:]\d+)?)$"
+MOST_SECTIONS = 20
 LONGEST_LINE = 5000
 
 
@@ -32,7 +33,7 @@ class Link:
     """A path or a glob, as it is written."""
 
     def __init__(self, path: str, line: int, *, is_wiki: bool = False, is_guess: bool) -> None:
-        self.path = path.strip().replace("\\", "/").replace("\xa0", " ")
+        self.path = path.strip().replace("\\", "/").replace("\xa0", " ").replace("\0", "")
         self.line = line
         self.is_wiki = is_wiki  # It may name a note, and may leave out the .md of a file.
         self.is_guess = (
@@ -56,15 +57,15 @@ class Mapping:
         self.links: list[Link] = []
         if titled:
             # "### Mapping" in the Design, or a spec's own title, gives way to "## Mapping".
-            level = min((heading.level for heading in titled), key=lambda level: abs(level - 2.1))
-            chosen = [heading for heading in titled if heading.level == level]
+            level = min((heading.level for heading in titled if heading.level > 1), default=1)
+            chosen = [heading for heading in titled if heading.level == level][:MOST_SECTIONS]
             self.line = chosen[0].line
             self.links = [link for heading in chosen for link in self._links_below(heading)]
             return
         # "Mapping of fields" is likely about something else, so only its wiki links count.
-        for heading in self._headings:
-            if heading.title.lower().startswith("mapping "):
-                self.links += [link for link in self._links_below(heading) if link.is_wiki]
+        longer = [each for each in self._headings if each.title.lower().startswith("mapping ")]
+        for heading in longer[:MOST_SECTIONS]:
+            self.links += [link for link in self._links_below(heading) if link.is_wiki]
 
     def _links_below(self, heading: Heading) -> Iterator[Link]:
         end = len(self._lines) + 1
@@ -77,7 +78,8 @@ class Mapping:
             line = self._lines[number - 1][:LONGEST_LINE]
             item = re.sub(f"^{ITEM_START}", "", line).strip()
             if item:
-                yield from list(_marked_up_links(item, number)) or _bare_links(item, number)
+                marked_up = list(_marked_up_links(item, number))
+                yield from marked_up or _bare_links(item, number)
 
 
 def _without_comments(text: str) -> str:

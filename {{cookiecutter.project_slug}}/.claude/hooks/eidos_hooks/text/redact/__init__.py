@@ -13,9 +13,21 @@ from __future__ import annotations
 from eidos_hooks.text.redact import named, shapes
 from eidos_hooks.text.redact.values import MARK
 
+MOST_PASSES = 4
+
 
 def redact(text: str) -> str:
     """The text with [redacted] in place of each secret."""
+    # Clearing one secret can change what stands around the next, so the result is checked again.
+    for _ in range(MOST_PASSES):
+        cleared = _clear_once(text)
+        if cleared == text:
+            break
+        text = cleared
+    return text
+
+
+def _clear_once(text: str) -> str:
     # A position must mean the same in both texts, and this one letter is longer in lower case.
     lowered = text.replace("İ", "I").lower()
     secrets = [*shapes.find(text, lowered), *named.find(text, lowered)]

@@ -3,7 +3,7 @@
 Three things decide: what the name promises, how the value is tied to it, and what the value looks
 like. The less the first two prove, the more the value has to look like a secret.
 
-    DB_PASSWORD=swordfish       goes, as nothing but a password stands there.
+    DB_PASSWORD=marmalade       goes, as nothing but a password stands there.
     the password is hunter2     goes for its digit, where "the password is wrong" stays.
     stripe_key: 4eC39HqLyjWDar  goes for being random, where "sort_key: name2" stays.
 """
@@ -23,12 +23,13 @@ if TYPE_CHECKING:
 # A name, and what ties a value to it. It is searched for in lower case.
 NAME_AND_TIE = rf"""(?x)
     (?P<word> {"|".join(map(re.escape, names.WORDS))} ) (?P<suffix> [a-z0-9_-]{{0,24}} )
-    (?![a-z0-9_]) [\\"'`*\]]{{0,3}}
+    (?![a-z0-9_]) (?: \[\] )? [\\"'`*\]]{{0,3}}
     (?:
         (?P<pair> ,? \s{{1,40}} "?value"? [ ]? [:=] [ ]? )      # name: X, and then value: Y
       | (?P<sign>
             (?: : [ ]? [\w&]{{1,20}} [ ] | [ ]string[ ] )?      # A type.
-            [ \t]{{0,30}} (?: := | => | \?= | =(?!=) | :(?!:) | ： ) (?: \*\*[ ] )? [ \t]{{0,30}}
+            [ \t]{{0,30}} (?: := | => | <- | \?= | =(?!=) | :(?!:) | ： )
+            (?: \*\*[ ] )? [ \t]{{0,30}}                         # The end of bold type.
             (?P<scheme> ["']? (?: basic | bearer | token | bot | apikey ) [ ] (?=\w) )?
         )
       | (?P<element> > (?= [^<\n]{{1,200}} </ ) )
@@ -63,7 +64,7 @@ SAMPLE = 100  # A longer value is judged by its start.
 RANDOM_VALUE = r"(?<![^\s\"'`(,])[\w+/-]{20,}=*(?![^\s\"'`).,;])"
 NAME_BEFORE = r"""(?x)
     (?: (?<![a-z]) key | token | secret | password | credentials? ) ["'`*]{0,3}
-    (?: [ ,] [^\n:=.]{0,50} (?<!id) (?<!hash) (?<!commit) (?<!sum) (?: : | [ ]is ) | [ :=>|]* )
+    (?: [ ,] [^\n:=.\[]{0,50} (?<!id) (?<!hash) (?<!commit) (?<!sum) (?: : | [ ]is ) | [ :=>|]* )
     [\s"'`,]{1,20} $
 """
 NAME_AFTER = (
@@ -137,6 +138,8 @@ def _is_random(name: names.Name, tie: re.Match[str], value: Value) -> bool:
     is_vague = name.promise == names.PERHAPS and not _is_assigned(name, tie)
     if is_vague and (name.word not in ("key", "token") or values.is_hash_or_uuid(value.text)):
         return False
+    if name.word == "session" and "-" in value.text and values.is_hash_or_uuid(value.text):
+        return False  # A session's name, which opens nothing.
     words = [word for word in value.text.split() if len(word) >= 12]
     if values.is_reference(value.text):
         parts = re.split(r"[./\\]", value.text)
@@ -158,7 +161,9 @@ def _is_password(name: names.Name, tie: re.Match[str], value: Value) -> bool:
     if is_recipient or _is_code(tie, value):
         return False
     if values.looks_chosen(value.text):
-        return tie["argument"] is None
+        is_next_word = tie["space"] and not name.is_option
+        is_identifier = is_next_word and "_" in value.text  # "password test_login_2 fails"
+        return not is_identifier and not tie["argument"]
     return _stands_alone(name, tie, value) and not _names_something(value.text)
 
 

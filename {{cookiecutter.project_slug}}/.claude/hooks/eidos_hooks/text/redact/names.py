@@ -16,8 +16,11 @@ FOREIGN_PASSWORD_WORDS = (
 )
 # These mean other things too, so the word before them decides.
 SHORT_PASSWORD_WORDS = ("pass", "pwd", "pw")
-CREDENTIAL_WORDS = ("authorization", "bearer", "credentials", "credential")
-OTHER_WORDS = ("secret", "token", "key", "auth", "signature", "sig", "session", "sessid", "_pat")
+CREDENTIAL_WORDS = ("authorization", "bearer", "credentials", "credential", "creds")
+OTHER_WORDS = (
+    *("secret", "token", "key", "auth", "signature", "sig", "session", "sessid", ".sid", "_pat"),
+    *("salt", "jwt", "schlüssel", "токен", "ключ", "密钥"),
+)
 # A word comes before any other that it starts with.
 WORDS = (
     *PASSWORD_WORDS,
@@ -64,8 +67,10 @@ class Name:
 
     @property
     def is_field(self) -> bool:
-        """Whether it starts its line, or follows the name of an account."""
-        return not self._before_name.strip(" \t-*>#") or self._follows_account
+        """Whether it is a key of a config, or follows an account. "Password:" may be a note."""
+        starts_line = not self._before_name.strip(" \t-*>#")
+        is_capitalised = self._written.istitle() and not self._prefix
+        return (starts_line and not is_capitalised) or self._follows_account
 
     @property
     def is_offered(self) -> bool:
@@ -83,7 +88,7 @@ class Name:
 
     def _promise(self) -> str:
         if self.word == "session" and self._suffix in ("id", "_id"):
-            return PERHAPS if self._suffix == "id" else NOTHING
+            return PERHAPS
         if not re.fullmatch(SAME_SECRET, self._suffix):
             is_other_word = self._suffix[0].isalpha() and self._suffix != "s"
             if re.fullmatch(ABOUT_A_SECRET, self._suffix) or is_other_word:

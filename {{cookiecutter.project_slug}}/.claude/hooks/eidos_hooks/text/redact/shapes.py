@@ -81,7 +81,7 @@ def _provider(prefix: str) -> Shape:
 
 def _option(program: str, option: str) -> Shape:
     """A password on a command line."""
-    return Shape((program,), f"(?x) {program} {OPTIONS} {option} {ARGUMENT}", _is_password)
+    return Shape((program,), f"(?x) {program} (?!:) {OPTIONS} {option} {ARGUMENT}", _is_password)
 
 
 SHAPES = [
@@ -94,6 +94,7 @@ SHAPES = [
     Shape(("hooks.slack.com", "/api/webhooks/"), WEBHOOK, _is_given),
     Shape(("://",), URL_PASSWORD, _is_password),
     Shape(("://",), r"://(?P<secret>[\w-]{20,200})[@:]", values.looks_generated),
+    Shape(("code=",), r"code=(?<=[?&]code=)(?P<secret>[\w%./-]{20,})", values.looks_generated),
     _option("curl", r"""(?: -u | --user ) [ =]? ["']? [^\s:]{0,100} :"""),
     _option("mysql", r"-p (?! \d+:\d | ort\b | assword\b )"),
     _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),

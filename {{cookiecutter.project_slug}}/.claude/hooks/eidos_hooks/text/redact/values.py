@@ -34,11 +34,23 @@ DESCRIBING_WORDS = """
     str string strong tbd text todo token true unique unknown unset valid value varchar varies vault
     weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass
 """
+# Well-known passwords that are plain words, and that nobody says of a password.
+WELL_KNOWN = (
+    "swordfish",
+    "letmein",
+    "qwerty",
+    "qwertz",
+    "azerty",
+    "changeme",
+    "changeit",
+    "iloveyou",
+)
 JOINING = set(JOINING_WORDS.split())
 ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
-HASH_OR_UUID = r"(?i)[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+DIGIT_OR_SIGN = r"\d|\w[!@#$%^&*]+\w|\w[@#$%^&]$"
 STAND_IN = r"""(?x)
       \$ (?: [{(] | env: | [A-Z_][A-Z0-9_]* $ | [a-z_][A-Za-z_]* (?: $ | -> | \[ ) | \d $ )
     | [#%]? \{ (?: \{ | [\w.\[\]'" !:]* (?: \} | $ ) )   # A template's field.
@@ -115,7 +127,7 @@ def looks_chosen(value: str) -> bool:
         return False
     if re.match(r"[\w-]+=[\"'{]", value):  # The next attribute or argument.
         return False
-    return bool(re.search(r"\d|\w[!@#$%^&*]+\w|\w[@#$%^&]$", value))
+    return value.lower().rstrip("!") in WELL_KNOWN or bool(re.search(DIGIT_OR_SIGN, value))
 
 
 def is_stand_in(value: str) -> bool:
