@@ -57,7 +57,8 @@ class Mapping:
         self.links: list[Link] = []
         if titled:
             # "### Mapping" in the Design, or a spec's own title, gives way to "## Mapping".
-            level = min((heading.level for heading in titled if heading.level > 1), default=1)
+            levels = {heading.level for heading in titled}
+            level = 2 if 2 in levels else min(levels)
             chosen = [heading for heading in titled if heading.level == level][:MOST_SECTIONS]
             self.line = chosen[0].line
             self.links = [link for heading in chosen for link in self._links_below(heading)]
