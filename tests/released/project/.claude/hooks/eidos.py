@@ -4,7 +4,7 @@ import os
 import sys
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 9):  # noqa: UP036
+    if sys.version_info < (3, 9):
         sys.exit("eidos needs Python 3.9 or later.")
     here = os.path.dirname(os.path.abspath(__file__))
     root = os.path.dirname(os.path.dirname(here))

@@ -58,6 +58,8 @@ VALUE_END = r"""(?x)
     | [&;,] (?: [\w.-]{1,40} [=:] | ["'] )  # The next field.
     | $
 """
+SURELY_A_FILE = r"\.[a-z]{1,5}(?::\d+)*$|^(?:[~.]|/[a-z]{3,}/)"
+VARIABLE = r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\d?|(?:password|pw)\d"
 CLOSING_SIGNS = ".,;:)]}"
 SAMPLE = 100  # A longer value is judged by its start.
 # A random value can also come before its name, or some words after it.
@@ -112,113 +114,118 @@ def _tied_values(text: str, lowered: str) -> Iterator[Span]:
     while tie := pattern.search(lowered, position):
         position = tie.end("word")
         value = Value(text, tie.end())
-        if len(value.text) >= 3 and _is_secret(text, tie, value):
+        if len(value.text) < 3:
+            continue
+        name = names.Name(text, tie.start(), tie["word"], tie["suffix"])
+        if Candidate(name, tie, value).is_secret():
             start, position = value.span(text)
             yield start, position
 
 
-def _is_secret(text: str, tie: re.Match[str], value: Value) -> bool:
-    name = names.Name(text, tie.start(), tie["word"], tie["suffix"])
-    if name.promise == names.NOTHING or values.is_stand_in(value.text):
+class Candidate:
+    """A name, the value after it, and the tie between them, which is a match of NAME_AND_TIE."""
+
+    def __init__(self, name: names.Name, tie: re.Match[str], value: Value) -> None:
+        self.name = name
+        self.tie = tie
+        self.value = value
+        self.text = value.text
+        self.sign = tie["sign"] or ""
+        self.is_literal = value.is_quoted or bool(tie["element"] or tie["pair"])
+        # Syntax ties the two, and not just the order of words.
+        self.is_assigned = bool(self.sign or tie["pair"] or tie["element"]) or name.is_option
+        # As in a shell, a URL or a connection string, where a value needs no quotes.
+        is_argument = value.rest_of_line.startswith((",", ")"))
+        self.sets_variable = self.sign == "=" and not is_argument and not value.is_quoted
+
+    def is_secret(self) -> bool:
+        if self.name.promise == names.NOTHING or values.is_stand_in(self.text):
+            return False
+        if not self.value.is_quoted and values.is_call(self.text):
+            return False
+        if self._is_random() and not self._is_id():
+            return True
+        if self.name.promise == names.PASSWORD:
+            return self._is_password()
+        if self.name.promise == names.CREDENTIAL:
+            return self._is_credential()
         return False
-    if not value.is_quoted and values.is_call(value.text):
-        return False
-    if _is_random(name, tie, value):
-        return True
-    if name.promise == names.PASSWORD:
-        return _is_password(name, tie, value)
-    if name.promise == names.CREDENTIAL:
-        return _is_credential(name, tie, value)
-    return False
 
+    def _is_random(self) -> bool:
+        parts = self.text.split()
+        if values.is_reference(self.text):  # Or a token that has dots or slashes.
+            if re.search(SURELY_A_FILE, self.text):
+                return False
+            parts = re.split(r"[./\\]", self.text)
+        return any(values.looks_generated(part) for part in parts if len(part) >= 12)
 
-def _is_random(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """Whether the value is random, in a place where that makes it a secret."""
-    # "the session 4f1c…" and "it will pass on 4f1c…" speak of an id or a commit.
-    is_vague = name.promise == names.PERHAPS and not _is_assigned(name, tie)
-    if is_vague and (name.word not in ("key", "token") or values.is_hash_or_uuid(value.text)):
-        return False
-    if name.word == "session" and "-" in value.text and values.is_hash_or_uuid(value.text):
-        return False  # A session's name, which opens nothing.
-    words = [word for word in value.text.split() if len(word) >= 12]
-    if values.is_reference(value.text):
-        parts = re.split(r"[./\\]", value.text)
-        is_file = bool(re.search(r"\.[a-z]{1,5}(?::\d+)*$|^(?:[~.]|/[a-z]{3,}/)", value.text))
-        words = [part for part in parts if len(part) >= 12 and not is_file]
-    return any(map(values.looks_generated, words))
+    def _is_id(self) -> bool:
+        """As in "resume session 4f1c…" and "it will pass on 4f1c…"."""
+        is_hash_or_uuid = values.is_hash_or_uuid(self.text)
+        if self.name.word == "session" and is_hash_or_uuid and "-" in self.text:
+            return True
+        if self.is_assigned or self.name.promise != names.PERHAPS:
+            return False
+        return is_hash_or_uuid or self.name.word not in ("key", "token")
 
+    def _is_password(self) -> bool:
+        """For a value that is not random. The ties are tried from the firmest to the loosest."""
+        if self.sets_variable:
+            is_setting = self.text.lower() in values.ORDINARY or self.text.isdigit()
+            return values.looks_chosen(self.text) or not (is_setting or _names_something(self.text))
+        if values.is_ordinary(self.text):
+            return False
+        if self.is_literal:
+            return self._is_literal_password()
+        is_recipient = (self.tie["words"] or "").endswith("to ") and not self.name.is_set
+        if is_recipient or self._is_code():
+            return False
+        if values.looks_chosen(self.text):
+            is_next_word = self.tie["space"] and not self.name.is_option
+            is_identifier = is_next_word and "_" in self.text  # "password test_login_2 fails"
+            return not is_identifier and not self.tie["argument"]
+        return self._stands_alone() and not _names_something(self.text)
 
-def _is_password(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """For a value that is not random. The ties are tried from the firmest to the loosest."""
-    if values.is_ordinary(value.text) and not _is_variable(name, tie, value):
-        return False
-    if value.is_quoted or tie["element"] or tie["pair"]:
-        return _is_literal_password(name, tie, value)
-    if _is_variable(name, tie, value):
-        is_setting = value.text.lower() in values.ORDINARY or value.text.isdigit()
-        return values.looks_chosen(value.text) or not (is_setting or _names_something(value.text))
-    is_recipient = (tie["words"] or "").endswith("to ") and not name.is_set
-    if is_recipient or _is_code(tie, value):
-        return False
-    if values.looks_chosen(value.text):
-        is_next_word = tie["space"] and not name.is_option
-        is_identifier = is_next_word and "_" in value.text  # "password test_login_2 fails"
-        return not is_identifier and not tie["argument"]
-    return _stands_alone(name, tie, value) and not _names_something(value.text)
+    def _is_literal_password(self) -> bool:
+        """For a value in quotes or in a tag, which is no part of the sentence around it."""
+        if values.is_sentence(self.text) or _names_something(self.text):
+            return False
+        if self.tie["argument"]:  # After a comma, it may only be the next in a list of fields.
+            is_given_to_name = "(" in self.tie["argument"] or self.name.is_upper_case
+            return is_given_to_name and values.looks_chosen(self.text)
+        is_label = self.text.istitle() and self.text.isalpha()  # A translation of "Password".
+        is_validation = re.match(r"[a-z]+\|[a-z]", self.text)  # required|min:8
+        return not is_label and not is_validation
 
+    def _is_credential(self) -> bool:
+        """For a value that is not random, as a key for development often is not."""
+        if not self.is_assigned or self._is_code():
+            return False
+        if self.text.isdigit() or " " in self.text:
+            return False
+        if values.looks_chosen(self.text):
+            return len(self.text) >= 6
+        is_plain = self.text.isalpha() and not values.is_ordinary(self.text)
+        return self.sets_variable and is_plain and len(self.text) >= 8
 
-def _is_literal_password(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """For a value in quotes or in a tag, which is no part of the sentence around it."""
-    if values.is_sentence(value.text) or _names_something(value.text):
-        return False
-    if tie["argument"]:  # Perhaps only the next in a list of fields.
-        return ("(" in tie["argument"] or name.is_upper_case) and values.looks_chosen(value.text)
-    is_label = value.text.istitle() and value.text.isalpha()  # A translation of "Password".
-    is_validation = re.match(r"[a-z]+\|[a-z]", value.text)  # required|min:8
-    return not is_label and not is_validation
+    def _is_code(self) -> bool:
+        """As in `password = new_password1` and `login(password=oldHash2)`."""
+        if not self.sign or self.value.is_quoted:
+            return False
+        may_be_code = " =" in self.sign or self.value.rest_of_line.startswith((",", ")", ";", " }"))
+        return may_be_code and bool(re.fullmatch(VARIABLE, self.text))
 
-
-def _is_credential(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """For a value that is not random, as a key for development often is not."""
-    if not _is_assigned(name, tie) or _is_code(tie, value):
-        return False
-    if value.text.isdigit() or " " in value.text:
-        return False
-    if values.looks_chosen(value.text):
-        return len(value.text) >= 6
-    is_plain = value.text.isalpha() and not values.is_ordinary(value.text)
-    return _is_variable(name, tie, value) and is_plain and len(value.text) >= 8
-
-
-def _is_assigned(name: names.Name, tie: re.Match[str]) -> bool:
-    """Whether syntax ties the value to the name, and not just the order of words."""
-    return bool(tie["sign"] or tie["pair"] or tie["element"]) or name.is_option
-
-
-def _is_variable(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """As in a shell, a URL or a connection string, where a value needs no quotes."""
-    is_argument = value.rest_of_line.startswith((",", ")"))
-    return tie["sign"] == "=" and not is_argument and not value.is_quoted
-
-
-def _is_code(tie: re.Match[str], value: Value) -> bool:
-    """Whether it is a variable, as in `password = new_password1` or `login(password=hash2)`."""
-    sign = tie["sign"] or ""
-    may_be_code = " =" in sign or value.rest_of_line.startswith((",", ")", ";", " }"))
-    is_variable = re.fullmatch(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\d?|(?:password|pw)\d", value.text)
-    return bool(sign and may_be_code and is_variable) and not value.is_quoted
-
-
-def _stands_alone(name: names.Name, tie: re.Match[str], value: Value) -> bool:
-    """Whether a plain word is all that is given, as in YAML, and so is no part of a sentence."""
-    if not name.is_english or not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", value.text):
-        return False
-    if name.is_option:
-        return not value.rest_of_line or value.rest_of_line.startswith((" -", " \\"))
-    if (tie["sign"] or "").rstrip() != ":":
-        return False
-    ends_line = not value.rest_of_line or value.rest_of_line.lstrip().startswith("#")
-    return name.is_offered or (ends_line and name.is_field)
+    def _stands_alone(self) -> bool:
+        """Whether a plain word is all that is given, as in YAML, and so carries no sentence."""
+        if not self.name.is_english or not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", self.text):
+            return False
+        rest = self.value.rest_of_line
+        if self.name.is_option:
+            return not rest or rest.startswith((" -", " \\"))
+        if self.sign.rstrip() != ":":
+            return False
+        ends_line = not rest or rest.lstrip().startswith("#")
+        return self.name.is_offered or (ends_line and self.name.is_field)
 
 
 def _names_something(value: str) -> bool:
