@@ -18,12 +18,12 @@ MODULE = "hooks/register.js"
 MODULE_PARTS = ("export function register(", "$.session.usage(", f'$.env.set("{bridge.VARIABLE}"')
 
 
-def faults(root: str) -> list[str]:
+def faults(root: str, folder: str = FOLDER) -> list[str]:
     """One sentence for each file that is missing or damaged."""
     found = []
     checks = {MANIFEST: _check_manifest, HOOKS: _check_hooks, MODULE: _check_module}
     for name, check in checks.items():
-        path = f"{FOLDER}/{name}"
+        path = f"{folder}/{name}"
         try:
             check(files.read_text(os.path.join(root, path)))
         except FileNotFoundError:

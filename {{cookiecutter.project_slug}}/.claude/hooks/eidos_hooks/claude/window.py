@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from eidos_hooks.claude import models
-
-MEASURED = models.MEASURED
-DEFAULT_MODEL = models.DEFAULT_MODEL
 CAP = 400_000  # Claude Code's own limit for the models of 1M tokens that it knows.
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 

@@ -106,15 +106,15 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
     if event.figures.percent is None or meter.config.context_window != "auto":
         return Measurement(tokens, meter.as_configured(next(candidates)))
     percent = whole_percent(event.figures.percent)
+    is_telling = percent in TELLING_PERCENTAGES
     window = next((window for window in candidates if window.percent(tokens) == percent), None)
-    observed = 0
-    if not window:
-        size = _roundest(tokens, percent)
-        point = meter.estimate.settings.point_of_compaction(size)
-        window = Window(size, "the status line", point, assumed=percent not in TELLING_PERCENTAGES)
-        observed = 0 if window.assumed else size
     if tokens == meter.session.tokens_at_stop:  # The reading of this reply was by the table.
-        meter.session.observed_window = observed
+        table_is_wrong = window is None and is_telling
+        meter.session.observed_window = _roundest(tokens, percent) if table_is_wrong else 0
+    if window is None or window.assumed:
+        size = window.tokens if window else _roundest(tokens, percent)
+        point = meter.estimate.settings.point_of_compaction(size)
+        window = Window(size, "the status line", point, assumed=not is_telling)
     return Measurement(tokens, window, percent)
 
 

@@ -17,7 +17,8 @@ ORIGINS = {
     HOST: "The last session's figures came from Claude Code.",
     TABLE: (
         "The last session's figures came from our table, since Claude Code gave none. It does"
-        " from 2.1.328 on,\nwhen started in the top folder of a project that you have trusted."
+        " from 2.1.328 on,\nif it is started in the top folder of a trusted project, or if eidos"
+        " is installed with --user."
     ),
 }
 
