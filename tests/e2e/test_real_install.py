@@ -71,6 +71,7 @@ def test_personal_hooks_serve_a_repository_once_it_has_the_folder(any_claude, pr
     assert "context used" not in any_claude.api.requests[-1].text
     assert [path.name for path in other.root.iterdir()] == [".git"]
     converse(any_claude, prepare(other))
+    assert git(other.root, "status", "--porcelain") == "?? eidos/\n?? src/\n"
     assert served_by(other) == {"personal"}
     assert (
         findings_in(personal_cli(any_claude.home / ".claude", other.root, "doctor", "--json")) == []

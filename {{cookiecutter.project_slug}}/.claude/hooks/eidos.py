@@ -4,6 +4,7 @@
 # fmt: off
 """Runs the eidos hooks and commands. Start with: python3 .claude/hooks/eidos.py doctor"""
 
+import gc
 import os
 import sys
 
@@ -23,6 +24,7 @@ if __name__ == "__main__":
 
         sys.exit(cli.main(script, sys.argv[1:]))
 
+    gc.disable()  # The process is short, and collecting would cost it a few milliseconds.
     words = [word for word in sys.argv[2:] if not word.startswith("--")]
     event = "".join(words[:1])
     part = "".join(words[1:2])

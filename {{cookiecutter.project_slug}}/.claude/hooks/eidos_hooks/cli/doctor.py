@@ -95,7 +95,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for finding in report["findings"]:
         colour = RED if finding["level"] == FAULT else YELLOW
         yield f"{paint(finding['level'], colour)}: {finding['problem']}"
-        yield f"  fix: {finding['fix']}"
+        yield f"  fix: {finding['fix']}\n"
     yield "No faults." if report["ok"] else "Mend the faults above, then run this again."
 
 

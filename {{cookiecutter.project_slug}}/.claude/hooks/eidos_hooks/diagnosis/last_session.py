@@ -72,17 +72,26 @@ def _hooks_ran(session: Session) -> bool:
 
 def _advice(install: Install, root: Path, session: Session) -> list[str]:
     lines = ["Run `claude doctor`, which lists the settings that it rejects. Likely causes:"]
-    if session.folder != root and not install.has_personal:
-        subfolder = session.folder.relative_to(root).as_posix()
-        lines.append(f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.")
-        lines.append(f"  Start at the root, or run: {COMMAND} wire --user")
-        if settings.LOCAL not in install.wired_files:
-            lines.append(f"  On recent versions this will do too: {COMMAND} wire --local")
+    if session.folder != root:
+        lines += _subfolder_advice(install, session.folder.relative_to(root).as_posix())
     for hazard in _hazards_on_old_versions(install):
         lines.append(f"- It was version {session.version}. {hazard}")
     lines += [f"- {cause}" for cause in settings_file.UNSEEN_CAUSES]
     lines.append("Then start a new session, and run this again.")
     return lines
+
+
+def _subfolder_advice(install: Install, subfolder: str) -> list[str]:
+    cures = []
+    if not Path(repository.top(install.root), ".git").exists():
+        cures.append("  Subfolders are served only in a git repository. Run: git init")
+    if not install.has_personal:
+        cures.append(f"  Start at the root, or run: {COMMAND} wire --user")
+        if settings.LOCAL not in install.wired_files:
+            cures.append(f"  On recent versions this will do too: {COMMAND} wire --local")
+    if not cures:
+        return []  # Personal hooks serve subfolders, so the cause lies elsewhere.
+    return [f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.", *cures]
 
 
 def _hazards_on_old_versions(install: Install) -> Iterator[BadFileError]:

@@ -154,6 +154,9 @@ class Trial:
             self._append(holder, f"{pattern}/*")
         elif is_folder:
             self._append(holder, f"!{pattern}/")
+        elif path.match(layout.COMMANDS):  # Also those that an update will bring.
+            commands = PurePosixPath(layout.COMMANDS).name
+            self._append(holder, f"!{_pattern(path.parent, holder)}/{commands}")
         else:
             self._append(holder, f"!{pattern}")
 
