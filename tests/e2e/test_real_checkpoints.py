@@ -71,8 +71,7 @@ def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, pro
     api.script = script
     with claude.terminal() as terminal:
         terminal.say("MAIN TASK")
-        terminal.expect("Postgres")
-        terminal.press("Enter")
+        terminal.confirm("1. Postgres")
         terminal.until(lambda: "<task-notification>" in api.requests[-1].text)
         terminal.rest()
         terminal.say("/compact")

@@ -107,7 +107,7 @@ def test_the_write_guard_asks_only_about_an_unread_file(api, claude, project):
         terminal.expect("eidos: this replaces")
         assert (seen.read_text(), unseen.read_text()) == ("new", "old")
         terminal.rest()
-        terminal.press("Enter")
+        terminal.confirm("eidos: this replaces")
         terminal.until(lambda: len(api.requests) == 4)
     assert unseen.read_text() == "new"
 

@@ -23,6 +23,7 @@ KEYS = {
     "Ctrl+U": "\x15",
 }
 SPINNER = re.compile("[◐◑◒◓\u2800-\u28ff]")  # Old versions spin Braille patterns.
+DIALOG = re.compile(r"❯ \d+\. |[Ee]sc to cancel")
 BOX_EDGE = "─" * 40
 QUEUED = '"operation":"enqueue"'  # In the transcript. The screen says so before the hooks run.
 REACTION = 5  # Seconds after which a key is taken to have no effect.
@@ -117,6 +118,8 @@ class Terminal:
         def idle():
             if self.display.working or "esc to interrupt" in self.screen:
                 return False
+            if DIALOG.search(self.screen):  # A new one ignores keys, with no sign of for how long.
+                return not self._read(QUIET)
             return not self._read(0.05)  # A frame can arrive in pieces.
 
         self.until(idle)
@@ -128,6 +131,17 @@ class Terminal:
             self.child.send(KEYS.get(key, key))
             # Keys that arrive together are read as one: Escape and "a" would be Alt+A.
             self._read(REACTION)
+
+    def confirm(self, question):
+        """Takes the selected answer in the dialog with this text, pressing Enter until it goes."""
+        self.expect(question)
+
+        def answered():
+            self.press("Enter")
+            self._read(0.1)
+            return question not in self.screen
+
+        self.until(answered)
 
     def write(self, text):
         """Types without Enter, into the prompt box or a dialog's field."""
