@@ -108,10 +108,10 @@ class Project:
         known = {"transcript_path": str(self.transcript), "cwd": str(self.root)}
         return {"hook_event_name": name, "session_id": self.session, **known, **data}
 
-    def send(self, name, **data):
+    def send(self, name, part="", **data):
         """In this process, which is quick. A feature that fails must not pass for a silent one."""
         before = self.errors()
-        output = dispatch.respond(str(self.root), parse(name, self.event(name, **data)))
+        output = dispatch.respond(str(self.root), parse(name, self.event(name, **data), part))
         assert self.errors() == before or self.errors_expected
         return json.loads(output) if output.startswith("{") else output or {}
 
@@ -119,7 +119,8 @@ class Project:
 
     def run(self, name, stdin=None, env=None, **data):
         """Through the command in settings.json, as Claude Code runs it."""
-        command = json.loads(self.settings.read_text())["hooks"][name][0]["hooks"][0]["command"]
+        groups = json.loads(self.settings.read_text())["hooks"][name]
+        command = min(groups, key=lambda group: "matcher" in group)["hooks"][0]["command"]
         stdin = json.dumps(self.event(name, **data)).encode() if stdin is None else stdin
         env = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.root), **(env or {})}
         done = subprocess.run(
@@ -180,6 +181,35 @@ class Project:
         answer = self.start("compact")
         self.append({"type": "system", "subtype": "compact_boundary"})
         return answer
+
+    def recall(self):
+        """All that the model is told after a compaction, through every entry."""
+        self.send("PreCompact", trigger="auto")
+        answers = [
+            self.send("SessionStart", part, source="compact") for part in ("3", "", "4", "2")
+        ]
+        self.append({"type": "system", "subtype": "compact_boundary"})
+        texts = [context(answer) for answer in answers]
+        assert all(len(text.encode("utf-16-le")) // 2 < 10_000 for text in texts)
+        return "\n".join(texts[n] for n in (3, 0, 2, 1))  # Oldest messages first.
+
+    def switch_to(self, session):
+        """A session with a transcript of its own, where Claude Code would keep it."""
+        self.session = session
+        self.transcript = Path.home() / ".claude/projects/project" / f"{session}.jsonl"
+        self.transcript.parent.mkdir(parents=True, exist_ok=True)
+
+    def git(self, *words, cwd=None):
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *words]
+        done = subprocess.run(command, cwd=cwd or self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit_all(self, message="Start"):
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-qm", message)
 
     def records(self, kind="*"):
         return sorted((self.root / ".eidos/checkpoints").glob(f"{kind}-*.md"))

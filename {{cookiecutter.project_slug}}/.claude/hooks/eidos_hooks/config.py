@@ -150,11 +150,11 @@ class Config:
         except OSError as error:
             self.problems.append((f"{FILE}: {error.strerror}; using the defaults.", "Replace it."))
             return {}
-        entries, stray_lines = flatyaml.parse(text)
-        for line in stray_lines[:5]:
+        document = flatyaml.Document(text)
+        for line in document.stray_lines[:5]:
             problem = f"{FILE}:{line}: this line is ignored."
             self.problems.append((problem, "Write it as `key: value`."))
-        return entries
+        return {name: (entry.value, entry.line) for name, entry in document.entries.items()}
 
     def _set(self, name: str, written: Json, place: str) -> None:
         """A value that cannot be used is noted as a problem, and the earlier one stays."""

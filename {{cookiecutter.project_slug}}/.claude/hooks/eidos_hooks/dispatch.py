@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from eidos_hooks.core.feature import Handler
 
 INPUT_LIMIT = 32 << 20
-# Characters: for the user, for the model, and for the model before a tool call.
+# Characters for the user, and for the model before a tool call.
 MESSAGE_BUDGET = 1500
-BUDGET = replies.LIMIT - MESSAGE_BUDGET
 TOOL_BUDGET = 2000
 # The events at which a message for the user is in place.
 SEEN_BY_USER = (events.Start, events.Prompt, events.Stop)
@@ -180,7 +179,7 @@ def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Outp
         from eidos_hooks.core import notes
 
         outputs.append(
-            context.attempt("notes", lambda: notes.deliver(context, offered)) or Tell("")
+            context.attempt("notes", lambda: notes.deliver(event, context, offered)) or Tell("")
         )
     return outputs
 
@@ -195,7 +194,7 @@ def _take_failure(event: events.Event, state: State) -> str:
 
 
 def _budget(event: events.Event) -> int:
-    return TOOL_BUDGET if isinstance(event, events.ToolCall) else BUDGET
+    return TOOL_BUDGET if isinstance(event, events.ToolCall) else replies.LIMIT
 
 
 def _render(event: events.Event, outputs: list[Output]) -> str:

@@ -75,6 +75,7 @@ class StartPart(Event):
     def __init__(self, data: Json, part: int) -> None:
         super().__init__(data)
         self.part: Final = part  # From 2.
+        self.after_compaction: Final = field(data, str, "source") == "compact"
 
 
 class End(Event):

@@ -7,7 +7,7 @@ import json
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Compact, Event
 
-LIMIT = 9000  # Past 10,000 characters, the model gets only a preview.
+LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
 
 
 def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:

@@ -31,6 +31,11 @@ def unfinished(session: str, todos: Sequence[Json]) -> list[Task]:
     return [Task(task, open_ids) for task in still_open]
 
 
+def has_list(session: str, todos: Sequence[Json]) -> bool:
+    """Whether the session has made any task, finished or not."""
+    return bool(todos or _stored(session))
+
+
 def _stored(session: str) -> list[dict[str, Json]]:
     list_id = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or session
     folder = os.path.join(settings.home(), "tasks", list_id)

@@ -38,15 +38,38 @@ class Reply:
     def __init__(self, record: Json, path: str = "", *, answered: bool = False) -> None:
         self.path = path
         self.tokens = tokens(field(record, dict, "message", "usage"))
-        self.id = f"{field(record, str, 'uuid')} {self.tokens}"
+        self.uuid = field(record, str, "uuid")
+        self.id = f"{self.uuid} {self.tokens}"
+        self.timestamp = field(record, str, "timestamp")
         # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
         self.model = field(record, str, "requestedModel") or field(record, str, "message", "model")
-        parts = field(record, str, "version").split(".")
-        self.version = tuple(int(part) for part in parts if part.isdecimal())
+        self.version = version(record)
         self.text = text(record)
         self.call_ids = [field(block, str, "id") for block in blocks(record, "tool_use")]
         self.ends_turn = field(record, str, "message", "stop_reason") != "tool_use"
         self.answered = answered  # A prompt or a tool's result follows it.
+
+
+def version(record: Json) -> tuple[int, ...]:
+    """The version of Claude Code that wrote a record."""
+    parts = field(record, str, "version").split(".")
+    return tuple(int(part) for part in parts if part.isdecimal())
+
+
+def timestamp(seconds: float) -> str:
+    """A time as a record would have it. Timestamps compare as their times do."""
+    milliseconds = int(seconds % 1 * 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03d}Z"
+
+
+def seconds(stamp: str) -> float:
+    """The time of a timestamp, or 0."""
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return 0
 
 
 def tokens(usage: Json) -> int:
@@ -94,12 +117,13 @@ def is_users(line: bytes) -> bool:
     return b'"type":"user"' in line or b'"type": "user"' in line
 
 
-def backwards(path: str, limit: int = SEARCH_LIMIT) -> Iterator[bytes]:
-    """The lines of a file, last first, as far as `limit` bytes from its end."""
+def backwards(path: str, end: int | None = None) -> Iterator[bytes]:
+    """The lines of a file before an offset, or before its end, last first."""
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
-        end = file.seek(0, os.SEEK_END)
+        if end is None:
+            end = file.seek(0, os.SEEK_END)
         position = end
         pieces: list[bytes] = []  # Of a line whose start has not been read yet, last first.
         while position:
@@ -113,8 +137,8 @@ def backwards(path: str, limit: int = SEARCH_LIMIT) -> Iterator[bytes]:
             pieces.append(first)
             if len(pieces) * BLOCK > LINE_LIMIT:
                 raise LimitError(f"a transcript line is longer than {LINE_LIMIT >> 20} MB")
-            if end - position > limit:
-                raise LimitError(f"no reply in the transcript's last {limit >> 20} MB")
+            if end - position > SEARCH_LIMIT:
+                raise LimitError(f"no reply in the transcript's last {SEARCH_LIMIT >> 20} MB")
         yield b"".join(reversed(pieces))
 
 
@@ -160,6 +184,23 @@ def await_reply(path: str, is_awaited: Callable[[Reply], bool]) -> Reply | None:
 def size(path: str) -> int:
     """The bytes written so far. The file may not exist at a session's first events."""
     return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def start_context(path: str) -> str:
+    """What hooks have told the model at a session's start, since the last compaction."""
+    texts: list[str] = []
+    try:
+        for line in backwards(path):
+            if b"hook_additional_context" not in line and b"compact_boundary" not in line:
+                continue
+            record = parse(line)
+            if is_boundary(record):
+                break
+            if field(record, str, "attachment", "hookEvent") == "SessionStart":
+                texts += map(str, field(record, list, "attachment", "content"))
+    except LimitError:
+        pass  # What lies further back counts as not told.
+    return "\n".join(texts)
 
 
 def raised_window(path: str) -> int:

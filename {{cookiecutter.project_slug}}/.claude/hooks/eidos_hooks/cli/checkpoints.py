@@ -1,25 +1,76 @@
 """Lists the records in .eidos/checkpoints/, or shows one."""
 
-import os
+from __future__ import annotations
+
+import json
+import time
 from argparse import Namespace
 
-from eidos_hooks import COMMAND
+from eidos_hooks import COMMAND, Json
+from eidos_hooks.handover import sources
 from eidos_hooks.project import records
+from eidos_hooks.project.records import Record
 from eidos_hooks.text import fitting
+
+AGES = {"day": 86400, "hour": 3600, "minute": 60}
+BRANCH_WIDTH = 24
 
 
 def run(root: str, arguments: Namespace) -> int:
-    found = dict(enumerate(records.newest_first(root), 1))
+    found = list(records.newest_first(root))
     if arguments.record:
-        wanted = os.path.basename(arguments.record).removesuffix(".md")
-        for number, record in found.items():
-            if wanted in (str(number), record.name.removesuffix(".md")):
-                print(record.body)
-                return 0
-        raise ValueError(f"there is no record {arguments.record}. See: {COMMAND} checkpoints")
-    for number, record in found.items():
-        lines = (line.lstrip("- ") for line in record.body.split("\n") if line[:1] not in "#")
-        start = fitting.clip(next(lines, ""), 50)
-        print(f"{number:>2}  {record.time}  {record.name:<36}  {str(record.session)[:8]}  {start}")
-    print(f"Show one with: {COMMAND} checkpoints 1" if found else "There are no records yet.")
+        _show(root, found, arguments)
+    elif arguments.json:
+        print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
+    else:
+        _list(found)
     return 0
+
+
+def _show(root: str, found: list[Record], arguments: Namespace) -> None:
+    record = records.find(root, arguments.record)
+    if record is None:
+        raise ValueError(f"there is no record {arguments.record}. See: {COMMAND} checkpoints")
+    if arguments.json:
+        number = [other.place for other in found].index(record.place) + 1
+        print(json.dumps({**_facts(number, record), "text": record.body()}, indent=2))
+    else:
+        print(record.body())
+
+
+def _list(found: list[Record]) -> None:
+    if not found:
+        print("There are no records yet.")
+        return
+    branches = [fitting.clip(record.branch, BRANCH_WIDTH) or "-" for record in found]
+    width = max(map(len, branches))
+    for number, (record, branch) in enumerate(zip(found, branches), 1):
+        age = _age(time.time() - record.saved)
+        facts = f"{age:<14}  {record.name:<36}  {record.session[:8]:<8}  {branch:<{width}}"
+        print(f"{number:>2}  {facts}  {sources.title(record)}")
+    print(f"Show one with: {COMMAND} checkpoints 1")
+    print("Go on with one in Claude Code: /eidos-resume 1")
+
+
+def _facts(number: int, record: Record) -> dict[str, Json]:
+    return {
+        "number": number,
+        "name": record.name,
+        "kind": record.kind,
+        "path": record.path,
+        "session": record.session,
+        "title": sources.title(record),
+        "branch": record.branch or None,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.saved)),
+        "age_seconds": max(int(time.time() - record.saved), 0),
+    }
+
+
+def _age(seconds: float) -> str:
+    for unit, length in AGES.items():
+        count = int(seconds // length)
+        if count == 1:
+            return f"1 {unit} ago"
+        if count > 1:
+            return f"{count} {unit}s ago"
+    return "just now"

@@ -35,6 +35,7 @@ class Context:
         self._event = event
         self._measurement: Measurement | None = None
         self._checkouts: Checkouts | None = None
+        self._told_at_starts: str | None = None
 
     @property
     def in_subagent(self) -> bool:
@@ -81,6 +82,14 @@ class Context:
 
         started = self.state.turn.background_calls
         return bool(started and transcript.unreported(event.transcript, started))
+
+    def still_holds(self, text: str) -> bool:
+        """Whether the conversation has had this text at a start, and not been compacted since."""
+        if self._told_at_starts is None:
+            from eidos_hooks.claude import transcript
+
+            self._told_at_starts = transcript.start_context(self._event.transcript)
+        return text in self._told_at_starts
 
     def locate(self, path: str) -> Location:
         """Where a path lies in the project, or in one of its worktrees."""

@@ -83,6 +83,9 @@ class Session(Scope):
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
     prompt_id = Field("")  # Of the newest event.
+    turn_start = Field(0)  # The size of the transcript just before the running turn's prompt.
+    # The start and end in the transcript of a rewind that it does not show yet.
+    unwritten_rewind: Field[Sequence[int]] = Field([0, 0])
     unsaved = Field("")  # Why a record was lost, until the user has been told.
     scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.
 

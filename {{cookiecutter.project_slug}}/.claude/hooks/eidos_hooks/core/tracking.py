@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from eidos_hooks.claude import events
 from eidos_hooks.core.state import Field, Fields, State, Turn
 from eidos_hooks.text import fitting
@@ -63,7 +65,7 @@ class Tracker:
             self._results(event)
         elif isinstance(event, events.Stop):
             self._stop(event)
-        if event.prompt_id:
+        if event.prompt_id and not isinstance(event, events.Expansion):  # It can come first.
             self.session.prompt_id = event.prompt_id
 
     def _follow_agents(self, event: events.Event, has_room: Callable[[], bool]) -> None:
@@ -73,13 +75,13 @@ class Tracker:
         elif isinstance(event, (events.AgentStop, events.Failure)):
             self.turn.running_agents = [agent for agent in running if agent != event.agent]
         elif isinstance(event, events.Compact):
+            self.turn.compacting_agent = ""
             # Old versions do not say whose compaction it is. With room left, it is a subagent's.
             if running and not event.agent and not event.is_manual and has_room():
                 self.position.agent = running[-1]
                 self.turn.compacting_agent = running[-1]
-        elif isinstance(event, events.Start) and event.after_compaction:
+        elif isinstance(event, (events.Start, events.StartPart)) and event.after_compaction:
             self.position.agent = self.turn.compacting_agent or event.agent
-            self.turn.compacting_agent = ""
 
     def _start(self, event: events.Start) -> None:
         self.session.starts += 1
@@ -92,6 +94,8 @@ class Tracker:
             self._begin_turn(event)
         self.turn.awaits_reply = True
         self.position.prompt_is_queued = self.turn.queued is not None
+        if not self.position.prompt_is_queued and os.path.isfile(event.transcript):
+            self.session.turn_start = os.path.getsize(event.transcript)
 
     def _begin_turn(self, event: events.Prompt) -> None:
         last_turn = Turn(dict(self.turn.stored))

@@ -6,7 +6,7 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note
-from eidos_hooks.project import library, store
+from eidos_hooks.project import listing, store
 from eidos_hooks.text.excerpts import excerpt
 
 # An address with a user name or a password does not match, and is left out.
@@ -20,7 +20,7 @@ def on_tool(event: ToolCall, context: Context) -> None:
         "session": event.session,
         "tool": event.call.tool,
         "target": excerpt(_target(event.call, context), 300),
-        "rules": [note.path for note in notes if note.path.startswith(f"{library.RULES}/")],
+        "rules": [note.path for note in notes if note.path.startswith(f"{listing.RULES}/")],
     }
     context.state.without_lock(lambda: store.log(context.root, "audit.jsonl", entry))
 

@@ -16,7 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+LIMIT = 200_000  # Characters.
 GROWTH = 5  # Points of use between two requests at the threshold.
+FALL = 10
 THRESHOLD = "threshold"
 
 
@@ -42,6 +44,12 @@ class Triggers:
     def has_grown(self, percent: int) -> bool:
         return "percent" not in self._fired or percent >= self._fired["percent"] + GROWTH
 
+    def follow_fall(self, percent: int) -> None:
+        """After /rewind, or with a larger window, the threshold is ahead again."""
+        if percent <= self._fired.get("percent", 0) - FALL:
+            del self._fired["percent"]
+            self.store()
+
     def fire(self, trigger: str) -> None:
         self._fired[trigger] = time.time()
 
@@ -50,7 +58,7 @@ class Triggers:
         self._fired["percent"] = percent
 
     def store(self) -> None:
-        self._memory.triggers = self._fired
+        self._memory.triggers = dict(self._fired)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -79,6 +87,8 @@ def _ask(event: Stop, context: Context) -> Outputs:
     """Triggers that coincide make one request."""
     measurement = context.measure()
     triggers = Triggers(context)
+    if measurement:
+        triggers.follow_fall(measurement.percent)
     reasons = []
     if (
         measurement
@@ -87,8 +97,7 @@ def _ask(event: Stop, context: Context) -> Outputs:
         and triggers.has_rested(THRESHOLD)
     ):
         triggers.fire_threshold(measurement.percent)
-        used = f"{measurement.tokens:,} of {measurement.window.tokens:,} tokens"
-        reasons.append(f"The context is {measurement.percent}% full ({used}).")
+        reasons.append(f"{measurement.describe_use()}.")
     if context.config.semantic_checkpoints:
         from eidos_hooks.text import prose
 
@@ -101,7 +110,6 @@ def _ask(event: Stop, context: Context) -> Outputs:
 
 
 def _save(event: Stop, context: Context) -> Outputs:
-    from eidos_hooks.project import records
     from eidos_hooks.text import prose
 
     user_asked = not event.follows_block
@@ -111,7 +119,7 @@ def _save(event: Stop, context: Context) -> Outputs:
         if user_asked:
             yield Show("eidos: no checkpoint was saved, as the reply has no `## Goal`.")
         return
-    path = records.save(context.root, "checkpoint", event.session, event.reply)
+    path = context.state.without_lock(lambda: _write(event, context))
     context.state.since_compaction.checkpoint_saved_at = time.time()
     context.state.since_compaction.all_work_is_saved = True
     measurement = context.measure()
@@ -121,3 +129,22 @@ def _save(event: Stop, context: Context) -> Outputs:
         triggers.store()
     if user_asked:
         yield Show(f"eidos: checkpoint saved as {path}")
+
+
+def _write(event: Stop, context: Context) -> str:
+    """Saves the record, with the id of the reply, by which forks and rewinds are followed."""
+    from eidos_hooks.claude import transcript
+    from eidos_hooks.handover import content
+    from eidos_hooks.project import git, records
+    from eidos_hooks.text.excerpts import excerpt
+
+    def is_the_checkpoint(reply: transcript.Reply) -> bool:
+        return bool(reply.text) and not reply.answered and event.reply.strip().endswith(reply.text)
+
+    reply = transcript.await_reply(event.transcript, is_the_checkpoint)
+    anchor = reply.uuid if reply and is_the_checkpoint(reply) else ""
+    text = excerpt(event.reply, LIMIT)
+    title = content.as_title(content.goal(text))
+    branch = git.branch(context.locate(".").checkout or context.root)
+    header = records.Header(event.session, title, branch, anchor)
+    return records.save(context.root, records.CHECKPOINT, header, text)

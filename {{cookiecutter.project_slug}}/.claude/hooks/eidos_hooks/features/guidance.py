@@ -12,6 +12,9 @@ from eidos_hooks.text import fitting
 
 OURS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "inject", "feature")
 THEIRS = "eidos/inject/feature"
+# Of the reply's room. The rest is for other features, above all for what has to be brought back.
+SHARE = 0.8
+SHARE_AFTER_COMPACTION = 0.4
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -27,12 +30,10 @@ def on_start(event: Start, context: Context) -> Outputs:
         except OSError as error:
             yield Show(f"eidos: {path} is left out: {error.strerror}.")
             continue
-        if text:
+        if text and not (event.is_continued and context.still_holds(text)):
             texts[path] = text
-    room = context.room
-    if event.after_compaction:
-        room //= 2  # The other half is for what has to be brought back.
-    packed, _ = fitting.pack(texts, room)
+    room = context.room * SHARE_AFTER_COMPACTION if event.after_compaction else context.room * SHARE
+    packed, _ = fitting.pack(texts, int(room))
     yield Tell(packed)
 
 

@@ -1,40 +1,44 @@
-"""After a compaction, this session's newest records. In a new session, a pointer to the newest."""
+"""After a compaction, gives the model all that the user has said, its checkpoint and its tasks."""
 
-import re
-import time
+from __future__ import annotations
 
-from eidos_hooks.claude.events import Start
+from eidos_hooks.claude.events import Event, Start, StartPart
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
-from eidos_hooks.project import records
-from eidos_hooks.text import fitting
-
-WEEK = 7 * 86400
+from eidos_hooks.project import store
 
 
 def on_start(event: Start, context: Context) -> Outputs:
-    if context.in_subagent or not (event.is_new_conversation or event.after_compaction):
-        return
-    found = records.newest_first(context.root)
-    if event.is_new_conversation:
-        if (record := next(found, None)) and time.time() - record.saved < WEEK:
-            yield Tell(outputs.text("pointer", path=record.path, time=record.time))
-        return
-    newest: dict[bool, records.Record] = {}
-    for record in found:
-        if record.session == event.session:
-            newest.setdefault(record.kind == "checkpoint", record)
-    if not newest:
-        return
-    yield Tell(outputs.text("recall"))
-    parts = []
-    for _, record in sorted(newest.items(), reverse=True):
-        parts.append(f"# History: {record.kind} of {record.time}, whole in {record.path}")
-        parts += re.split(r"\n+(?=## )", record.body, maxsplit=12)
-    # Each section gets an equal share, and the short ones leave the long ones what they spare.
-    room = context.room
-    for done, n in enumerate(sorted(range(len(parts)), key=lambda n: len(parts[n]))):
-        parts[n] = fitting.clip(parts[n], room // (len(parts) - done) - 2, "… (cut)")
-        room -= fitting.size(parts[n]) + 2
-    yield Tell("\n\n".join(parts))
+    if event.after_compaction and not context.in_subagent:
+        yield _part(event, context, 1)
+
+
+def on_start_part(event: StartPart, context: Context) -> Outputs:
+    if event.after_compaction and not context.in_subagent:
+        yield _part(event, context, event.part)
+
+
+def _part(event: Event, context: Context, number: int) -> Tell:
+    from eidos_hooks.handover import parts
+
+    def take() -> str:
+        return parts.take(
+            context.root, event.session, "compaction", number, lambda: _parts(event, context)
+        )
+
+    return Tell(context.state.without_lock(take))
+
+
+def _parts(event: Event, context: Context) -> list[str]:
+    from eidos_hooks.handover import briefing, snapshot
+    from eidos_hooks.handover.gather import Gathered
+
+    gathered = Gathered.of(event, context)
+    if gathered.handover.is_empty():
+        return [""] * briefing.PARTS
+    try:
+        path = snapshot.current(context, gathered)
+    except store.UnsavedError:
+        path = event.transcript  # The snapshot before the compaction has told the user of that.
+    return briefing.parts(gathered.handover, outputs.text("recall"), path)

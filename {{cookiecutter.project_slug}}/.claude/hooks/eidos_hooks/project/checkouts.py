@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.project import files
-
 
 class Location:
     """A path, as seen from the checkout that holds it."""
@@ -37,14 +35,8 @@ class Checkouts:
 
 
 def _is_worktree_of(root: str, folder: str) -> bool:
-    is_linked = os.path.isfile(os.path.join(folder, ".git"))
-    return is_linked and _repository(folder) == _repository(root)
+    if not os.path.isfile(os.path.join(folder, ".git")):
+        return False
+    from eidos_hooks.project import git
 
-
-def _repository(folder: str) -> str:
-    """The .git folder that a worktree belongs to, or that an ordinary checkout has."""
-    marker = os.path.join(folder, ".git")
-    if not os.path.isfile(marker):
-        return os.path.realpath(marker)
-    target = files.read_text(marker).partition(":")[2].strip()
-    return os.path.realpath(os.path.join(folder, target.partition("/worktrees/")[0]))
+    return git.common_folder(folder) == git.common_folder(root)

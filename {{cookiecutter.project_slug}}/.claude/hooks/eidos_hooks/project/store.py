@@ -53,15 +53,16 @@ def may_write(root: str, folder: str) -> bool:
     return os.path.realpath(folder) == without_links
 
 
-def lock(place: str) -> int:
+def lock(place: str, wait: float | None = None) -> int:
     """A descriptor that holds the lock until it is closed, as it is even for a killed hook."""
     handle = os.open(place, PRIVATE, 0o600)
-    deadline = time.monotonic() + LOCK_WAIT
+    wait = wait or LOCK_WAIT
+    deadline = time.monotonic() + wait
     while not _try_to_lock(handle):
         if time.monotonic() > deadline:
             os.close(handle)
             name = os.path.basename(place)
-            raise BusyError(errno.EBUSY, f"another hook held {name} for over {LOCK_WAIT:g} s")
+            raise BusyError(errno.EBUSY, f"another hook held {name} for over {wait:g} s")
         time.sleep(0.002)
     return handle
 

@@ -1,0 +1,87 @@
+"""Reads a transcript from its start, in little memory however long its lines are."""
+
+from __future__ import annotations
+
+from eidos_hooks import Json
+from eidos_hooks.claude import transcript
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import BinaryIO
+
+LONG_LINE = 1 << 20  # From here on, a line's long strings lose their middle.
+LINE_LIMIT = 6 << 20  # A line that is longer even then is skipped.
+PIECE = 1 << 16
+CUT = " […] ".encode()
+BACKSLASH = b"\\"
+LONGEST_ESCAPE = len(r"\u00e9")
+
+
+class Lines:
+    """The lines of an open file. A line's offset is its place in the conversation."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.skipped = 0  # Lines past the limit.
+
+    def between(self, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+        """Each line that begins in this range, with its offset."""
+        offset = start
+        self._file.seek(start)
+        while offset < end and (line := self._next()):
+            following = self._file.tell()
+            yield offset, line
+            offset = self._file.seek(following)  # `record_at` may have moved on meanwhile.
+
+    def record_at(self, offset: int, *, of_subagent: bool = False) -> dict[str, Json]:
+        self._file.seek(offset)
+        return transcript.parse(self._next(), of_subagent=of_subagent)
+
+    def _next(self) -> bytes:
+        line = self._file.readline(LONG_LINE)
+        if len(line) < LONG_LINE or line.endswith(b"\n"):
+            return line
+        return self._shortened(line)
+
+    def _shortened(self, start: bytes) -> bytes:
+        """A long line is nearly all one string, such as an image. Without its middle it is JSON."""
+        kept = bytearray(start)
+        newest = b""  # The last piece that lay within one string. Those before it are dropped.
+        pieces_within = 0
+        while piece := self._file.readline(PIECE):
+            if _is_within_string(piece):
+                pieces_within += 1
+                newest = piece
+                if pieces_within == 1 and len(kept) < LINE_LIMIT:
+                    kept += piece
+                continue
+            if len(kept) < LINE_LIMIT:
+                _close_gap(kept, newest, pieces_within)
+                kept += piece
+            pieces_within = 0
+            if piece.endswith(b"\n"):
+                break
+        if len(kept) >= LINE_LIMIT:
+            self.skipped += 1
+            return b"\n"
+        return bytes(kept)
+
+
+def _is_within_string(piece: bytes) -> bool:
+    """Whether all of its quotes are escaped. In doubt it says no, and the piece is kept."""
+    is_whole = len(piece) == PIECE and not piece.endswith((b"\n", BACKSLASH))
+    escaped_quote = BACKSLASH + b'"'
+    is_doubtful = piece.startswith(escaped_quote) or BACKSLASH + escaped_quote in piece
+    return is_whole and not is_doubtful and piece.count(b'"') == piece.count(escaped_quote)
+
+
+def _close_gap(kept: bytearray, last: bytes, pieces: int) -> None:
+    """Adds the last of a run of pieces to the first, with no half of an escape on either side."""
+    if pieces == 2:
+        kept += last
+    elif pieces > 2:
+        escape = kept.rfind(BACKSLASH, -LONGEST_ESCAPE)
+        if escape >= 0:
+            kept[:] = kept[:escape].rstrip(BACKSLASH)
+        kept += CUT + last.lstrip(b'\\"')

@@ -1,0 +1,18 @@
+"""Keeps track of which session a /clear has ended, for the one that follows it."""
+
+from eidos_hooks.claude.events import End, Start
+from eidos_hooks.core.context import Context
+from eidos_hooks.handover import cleared
+
+
+def on_start(event: Start, context: Context) -> None:
+    if event.after_clear:
+        cleared.take_over(context)
+    # Older wiring has no entry for a session's end, so its start has to serve too.
+    if not event.headless and not event.after_compaction:
+        cleared.announce(context, event)
+
+
+def on_end(event: End, context: Context) -> None:
+    if event.is_clear:
+        cleared.announce(context, event)

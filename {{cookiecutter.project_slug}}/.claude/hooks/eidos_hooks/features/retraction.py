@@ -1,0 +1,58 @@
+"""Keeps out of the recall what the user has rewound just before a /compact.
+
+No record shows a rewind until the next is written, and a compaction writes its own only after the
+hooks have spoken. Claude Code's own figures give it away in time. Without them the messages are
+recalled, and taken back with the next prompt.
+"""
+
+from __future__ import annotations
+
+from eidos_hooks.claude.events import Compact, Prompt
+from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Outputs, Tell
+from eidos_hooks.core.state import Field, Session
+
+MOST = 10
+WORDS = 150
+
+
+class Memory(Session):
+    size_at_compact = Field(0)  # Of the transcript, at a /compact that no prompt has followed.
+
+
+def on_compact(event: Compact, context: Context) -> None:
+    if not event.is_manual or context.in_subagent:
+        return
+    from eidos_hooks.claude import rewinds, transcript
+
+    memory = Memory.of(context.state)
+    if undone := context.state.without_lock(lambda: rewinds.unwritten(event)):
+        memory.unwritten_rewind = [undone.start, undone.stop]
+    else:
+        memory.size_at_compact = transcript.size(event.transcript)
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    memory.unwritten_rewind = [0, 0]
+    size = memory.size_at_compact
+    if not size:
+        return
+    memory.size_at_compact = 0
+    undone = context.state.without_lock(lambda: _undone_at(event.transcript, size))
+    if undone:
+        yield Tell(outputs.text("rewound", count=len(undone), messages="\n".join(undone[:MOST])))
+
+
+def _undone_at(path: str, size: int) -> list[str]:
+    """The messages that turn out to have been undone when the transcript had this size."""
+    from eidos_hooks.claude import rewinds
+
+    if not rewinds.Search(path, size).has_found_jump:
+        return []
+    from eidos_hooks.claude import conversation
+    from eidos_hooks.text.excerpts import excerpt
+
+    messages = conversation.read(path).messages_undone_with(size - 1)
+    return [f"- {excerpt(message.words, WORDS)}" for message in messages]

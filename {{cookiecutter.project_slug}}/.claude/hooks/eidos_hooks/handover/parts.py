@@ -1,0 +1,49 @@
+"""Lets the hooks of one event, which run at the same time, share one briefing.
+
+The first to come makes all parts, and leaves the others' in a file. That spares reading a long
+transcript once for each part, and the parts fit together even while the transcript grows.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from eidos_hooks.project import files, store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+WAIT = 8  # Seconds for another hook to make the parts, within the entries' timeout.
+FRESH = 15  # Seconds after which a part that nobody took is from an earlier event.
+
+
+def take(root: str, session: str, occasion: str, part: int, make: Callable[[], list[str]]) -> str:
+    """One part, counted from 1. `occasion` tells this event from others at about the same time."""
+    try:
+        path = store.path(root, store.SESSIONS, f"{session}.parts")
+        held = store.lock(f"{path}.lock", WAIT)
+    except OSError:
+        return make()[part - 1]  # Each hook for itself, which is only slower.
+    try:
+        left = files.read_object(path)
+        is_fresh = left.get("occasion") == occasion and abs(time.time() - left["made"]) < FRESH
+        if not is_fresh or str(part) not in left["parts"]:
+            texts = {str(number): text for number, text in enumerate(make(), 1)}
+            left = {"occasion": occasion, "made": time.time(), "parts": texts}
+        text: str = left["parts"].pop(str(part))
+        _leave(path, left)
+        return text
+    finally:
+        os.close(held)
+
+
+def _leave(path: str, left: dict[str, object]) -> None:
+    files.remove(path)
+    try:
+        if left["parts"]:
+            files.write(path, json.dumps(left).encode())
+    except OSError:
+        return  # The other hooks will make their own.
