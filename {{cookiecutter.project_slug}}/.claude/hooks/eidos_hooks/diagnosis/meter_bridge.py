@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from eidos_hooks.claude import bridge_files
+from eidos_hooks.claude import bridge_files, layout
 from eidos_hooks.diagnosis import WARNING, Finding
 from eidos_hooks.diagnosis.install import Install
 
@@ -15,3 +15,7 @@ def findings(install: Install) -> Iterator[Finding]:
     if install.in_project:
         for fault in bridge_files.faults(install.root):
             yield Finding(WARNING, f"{fault} {EFFECT}", "Update the project.")
+    if install.has_personal:
+        for fault in bridge_files.faults(str(install.home), layout.BRIDGE):
+            problem = f"In {install.home}, {fault} {EFFECT}"
+            yield Finding(WARNING, problem, "Run: cookiecutter-eidos --user")
