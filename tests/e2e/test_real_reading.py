@@ -161,7 +161,9 @@ def test_an_assumed_window_is_never_said_to_be_full(api, old_claude):
     old_claude.headless("work", "more", args=SMALL)
     for request in api.requests[1:]:
         assert "[context used: 83%] That assumes a window of 200,000 tokens" in request.news
+    assert "A snapshot of this session is saved" in api.requests[-1].news
     assert "tokens left" not in api.requests[-1].text
+    assert "compacting now" not in api.requests[-1].text
 
 
 @pytest.mark.parametrize(("compact_at", "compacted"), [(None, False), (78, True)])
@@ -219,3 +221,15 @@ def test_usage_charts_the_newest_session(api, claude, project):
     turns = [(x["prompt"], x["percent"], x["after_compaction"]) for x in report["turns"]]
     assert turns == [("first", 25, False), ("second", 10, True)]
     assert report["largest_results"] == [{"characters": 8892, "turn": 1, "call": "Bash seq 2000"}]
+
+
+@either_way
+def test_usage_and_doctor_know_the_windows_that_were_seen(api, claude, project, bridge):
+    remove_bridge(project, unless=bridge)
+    api.script = [answer("ok", 100_000)] * 3
+    claude.headless("a", "/autocompact 1m", "b", "/autocompact 200k", "c")
+    turns = json.loads(project.cli("usage", "--json").stdout)["turns"]
+    assert [turn["percent"] for turn in turns] == [25, 10, 50]
+    window = json.loads(project.cli("doctor", "--json").stdout)["window"]
+    assert window["tokens"] == 200_000
+    assert window["figures_from"] == ("claude-code" if bridge else "table")
