@@ -11,7 +11,7 @@ import os
 
 from eidos_hooks import Json
 from eidos_hooks.claude import bridge, transcript
-from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.events import Event, Prompt
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.lines import Lines
 
@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import BinaryIO
 
+SEARCH_LIMIT = 8 << 20
 UUID_KEY = b'"uuid":'
 
 
@@ -89,12 +90,13 @@ def unwritten(event: Event) -> range:
         is_reply = transcript.is_reply(record)
         if is_reply and host.has_reply and transcript.Reply(record).tokens == host.tokens:
             return range(first_undone, size)
-        if transcript.is_boundary(record):
-            return range(0)  # The reply that a compaction keeps lies before it.
+        if transcript.is_boundary(record) or size - offset > SEARCH_LIMIT:
+            return range(0)
         has_passed_reply = has_passed_reply or is_reply
         if has_passed_reply and _is_prompt(record):
             first_undone = offset
-    return range(0) if host.has_reply else range(first_undone, size)
+    is_back_at_start = not host.has_reply and isinstance(event, Prompt)
+    return range(first_undone, size) if is_back_at_start else range(0)
 
 
 def is_in_chain(line: bytes) -> bool:
