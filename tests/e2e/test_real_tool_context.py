@@ -155,3 +155,12 @@ def test_the_recipes(api, claude, project):
     claude.headless("Prepare the release")
     found = [re.findall(r"Rule from eidos/rules/(\w+)", request.news) for request in api.requests]
     assert found == [["release"], ["comments"], ["migrations"], ["search"]]
+
+
+def test_the_specs_are_listed_at_the_start_and_after_a_compaction(api, any_claude, project):
+    project.write("eidos/spec - pay - cents.md", SPEC)
+    any_claude.headless("hello")
+    any_claude.headless("go on", "/compact", "again", args=["--continue"])
+    listed = "Newest change first:\n- spec - pay - cents.md\n- spec - context tracking"
+    assert [request.text.count(listed) for request in api.requests] == [1, 1, 1]
+    assert "A new spec goes in `eidos/spec - " in api.requests[0].text

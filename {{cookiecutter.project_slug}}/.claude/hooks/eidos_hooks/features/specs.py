@@ -18,6 +18,8 @@ def on_start(event: Start, context: Context) -> Outputs:
     plugin_lists_them = context.config.is_on("specs_and_concepts", default=False)
     if plugin_lists_them or context.in_subagent:
         return
+    if event.is_continued and context.still_holds(outputs.text("new-spec")):
+        return
     files = [file for file in Listing(context.root, SPECS).files if file.is_named_like_a_spec]
     files.sort(key=lambda file: (-file.changed, file.path))
     names = [file.path.removeprefix(f"{SPECS}/") for file in files]

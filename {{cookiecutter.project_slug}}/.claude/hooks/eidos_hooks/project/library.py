@@ -131,6 +131,3 @@ def _sealed(content: str) -> str:
     """A checksum vouches for the whole shape, at less cost than a look at each value."""
     seal = f"{VERSION} {FORMAT} {fitting.digest(content)}"
     return f'{{"seal": "{seal}", "content":\n{content}}}'
-
-
-__all__ = ["RULES", "rules", "specs"]

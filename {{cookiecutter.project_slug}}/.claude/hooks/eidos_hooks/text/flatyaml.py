@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import json
 
-from eidos_hooks import Json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
@@ -72,13 +70,6 @@ class Document:
             self.replaced.append(self.entries[entry.key])
         self.entries[entry.key] = entry
         return entry
-
-
-def parse(text: str) -> tuple[dict[str, tuple[Json, int]], list[int]]:
-    """Each key with its value and line, and the lines that belong to no key."""
-    document = Document(text)
-    entries = {key: (entry.value, entry.line) for key, entry in document.entries.items()}
-    return entries, document.stray_lines
 
 
 def front_matter(text: str, keys: Container[str] = ()) -> tuple[str | None, str]:

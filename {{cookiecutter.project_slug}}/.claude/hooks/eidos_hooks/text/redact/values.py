@@ -17,6 +17,8 @@ COMMON_PAIRS = {row[0] + follower for row in FOLLOWERS.split() for follower in r
 # The share of uncommon pairs from which letters count as random. camelCase has more than words do.
 RANDOM_IN_ONE_CASE = 0.3
 RANDOM_IN_MIXED_CASE = 0.5
+RANDOM_IN_LONG_MIXED_CASE = 0.38  # An abbreviation weighs less in a long name.
+MANY_PAIRS = 28
 
 # Words that join a sentence, and that a passphrase seldom has.
 JOINING_WORDS = """
@@ -117,7 +119,9 @@ def _are_random(runs: list[str]) -> bool:
             if not pair.isdigit():
                 pairs += 1
                 uncommon += spelling not in COMMON_PAIRS
-    share = RANDOM_IN_MIXED_CASE if has_mixed_case else RANDOM_IN_ONE_CASE
+    share = RANDOM_IN_ONE_CASE
+    if has_mixed_case:
+        share = RANDOM_IN_MIXED_CASE if pairs < MANY_PAIRS else RANDOM_IN_LONG_MIXED_CASE
     return pairs >= 6 and uncommon >= share * pairs
 
 
