@@ -399,8 +399,8 @@ def remove_unused_local_folder() -> None:
 
 
 class OldRun(Run):
-    STAND_IN_MODE = 0o700  # Rendering gave a file another mode.
-    RENDERING_SECONDS = 10
+    STAND_IN_MODE = 0o700
+    RENDERING_SECONDS = 10  # A later change to one of the answers is a person's.
     ANSWERS = re.compile(
         rb"""
         \A \#[ ].* \n\n .* \n  # A title and a description,
@@ -436,7 +436,7 @@ class OldRun(Run):
     def may_have_written(self, name: str, data: bytes) -> bool:
         is_later = os.stat(name).st_mtime > self.journal.time + self.RENDERING_SECONDS
         has_template_text = digest(self.ANSWERS.sub(b"", data)).startswith(self.RENDERINGS)
-        return has_template_text and not is_later and not self.has_stand_in_mode(name)
+        return has_template_text and not is_later
 
     def give_back(self) -> None:
         """An edited stand-in stays in place, with the mode of the file that it stood in for."""
