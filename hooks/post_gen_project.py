@@ -19,8 +19,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 sys.dont_write_bytecode = True
 sys.path += [os.path.abspath(".eidos/unfinished-update"), os.path.abspath(".claude/hooks")]
 
@@ -51,6 +49,7 @@ IS_UPDATE = PACKAGE not in ABSENT
 try:
     from eidos_hooks import VERSION
     from eidos_hooks.claude import bridge_files, layout, settings_file, wiring
+    from eidos_hooks.claude.entries import ENTRIES
     from eidos_hooks.claude.settings import LOCAL
     from eidos_hooks.cli import check
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
@@ -152,10 +151,9 @@ class Plan:
             addition = "\n"
         for name, value in values.items():
             addition += f"\n{margin}# {KEYS[name].meaning}\n{margin}{name}: {spell(value)}\n"
-        try:
-            yaml.compose(text + addition, yaml.SafeLoader)
-        except yaml.YAMLError as error:
-            place = f"{CONFIG}:{line_of(error, text)}"
+        bad_line = line_of_yaml_error(text + addition)
+        if bad_line:
+            place = f"{CONFIG}:{min(bad_line, len(text.splitlines()))}"
             self.notes.append(
                 f"{place}: not YAML, so your answers were not added. Mend it and rerun."
             )
@@ -206,11 +204,16 @@ class Plan:
                 self.change(name, text.encode(errors="replace"))
 
 
-def line_of(error: yaml.YAMLError, text: str) -> int:
-    """The line of the text that an error is in, or its last if the error lies beyond it."""
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return min(error.problem_mark.line + 1, len(text.splitlines()))
-    return 1
+def line_of_yaml_error(text: str) -> int | None:
+    import yaml  # A new project's config is complete, and is spared this import.
+
+    try:
+        yaml.compose(text, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        return error.problem_mark.line + 1 if error.problem_mark else 1
+    except yaml.YAMLError:
+        return 1
+    return None
 
 
 def appended(data: bytes, addition: str) -> bytes:
@@ -228,6 +231,9 @@ def prove_wiring(plan: Plan) -> list[str]:
     if faults:
         raise RefusalError(faults[0])
     commands = wiring.commands(plan.settings.value())
+    for entry in ENTRIES:
+        if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.
+            commands.pop(entry.words, None)
     results = check.run(os.getcwd(), commands, plan.config.context_delivery)
     for result in results:
         if result.fault:
@@ -390,6 +396,12 @@ class Linter(NamedTuple):
 
 EXCLUDED = r"\.claude/(hooks|commands|skills)/eidos"
 LINTERS = (
+    Linter(
+        "ruff",
+        r"(?s)id: ruff((?!id:).)*--config",  # The flag overrules our ruff.toml.
+        "the file that --config names",
+        f'extend-exclude = ["{PACKAGE}"]',
+    ),
     Linter("prettier", r"\bprettier", ".prettierignore", ".claude/*/eidos*"),
     Linter(
         "black", r"\bblack\b", "[tool.black] in pyproject.toml", f"force-exclude = '{EXCLUDED}'"

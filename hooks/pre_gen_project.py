@@ -75,6 +75,9 @@ ROOM_IN_FILES = 400
 # How long a run counts as alive on a system that cannot say whether its process is.
 LONGEST_RUN_SECONDS = 60
 
+BUSY = "Another run is at work in this folder. Let it finish, or end it."
+ORPHANED = "eidos: this run was interrupted. Run it again."
+
 
 class RefusalError(Exception):
     """A reason not to go on, worded for the user."""
@@ -184,7 +187,7 @@ def lock_project(*, wait: bool) -> None:
     try:
         fcntl.flock(os.open(".", os.O_RDONLY), mode)
     except BlockingIOError:
-        raise RefusalError("Another run is at work in this folder. Let it finish.") from None
+        raise RefusalError(BUSY) from None
     except OSError:
         return  # A file system without locks. The journal's process still keeps others out.
 
@@ -207,6 +210,14 @@ def identify(pid: int) -> str:
         return ""
     is_zombie = state.startswith("Z")
     return "" if is_zombie else f"{pid} {start}"
+
+
+def cookiecutter_process() -> str:
+    """Identifies the program that started this hook. If that was killed, the hook stops too."""
+    parent = os.getppid()
+    if sys.platform != "win32" and os.getpgid(parent) != os.getpgrp():
+        sys.exit(ORPHANED)  # The parent only adopted us.
+    return identify(parent)
 
 
 class Journal(NamedTuple):
@@ -246,7 +257,7 @@ class Run:
             time=time.time(),
             empty=set(os.listdir()) <= {LOCAL.name},
             absent=[name for name in (*RENDERED, *VENDORED, *FOLDERS) if not exists(name)],
-            process=identify(os.getppid()),
+            process=cookiecutter_process(),
             stand_ins={name: digest(data) for name, data in contents.items()},
         )
         run = cls(journal)
@@ -264,8 +275,8 @@ class Run:
         """The run that this process's Cookiecutter began, now that it has written its files."""
         lock_project(wait=True)
         run = cls(Journal(**json.loads(JOURNAL.read_bytes())))
-        if run.journal.process != identify(os.getppid()):
-            sys.exit("eidos: this run was interrupted. Run it again.")
+        if run.journal.process != cookiecutter_process():
+            sys.exit(ORPHANED)
         for name in VENDORED:
             for path in filter(is_plain_file, everything_in(Path(name))):
                 run.vendored[path] = path.read_bytes()
@@ -506,7 +517,7 @@ def recover() -> None:
     if "process" in stored:
         run = Run(Journal(**stored))
         if run.journal.is_of_living_run():
-            raise RefusalError("Another run is at work in this folder. Let it finish.")
+            raise RefusalError(BUSY)
     else:
         run = OldRun(stored["time"], stored["absent"])
     set_temporary_files_aside()

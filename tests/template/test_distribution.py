@@ -67,7 +67,7 @@ def test_cruft_diff_shows_our_files_and_not_gits(template, work):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_installed_command(template, tmp_path, work, expected, way):
+def test_the_installed_command(template, tmp_path, home, work, expected, way):
     if way == "wheel":  # Built from the sdist, so both are whole.
         run(sys.executable, "-m", "build", "--no-isolation", cwd=template)
         [source] = template.glob("dist/*.whl")
@@ -100,6 +100,12 @@ def test_the_installed_command(template, tmp_path, work, expected, way):
     assert command("a/b c", "project_name=My Project", "--no-input").returncode == 0
     assert tree(work / "a/b c") == expected
     assert "kept     README.md" in command("a/b c").stdout
+    assert command("--user", "d").returncode == 2
+    installed = tree(site)
+    assert command("--user").returncode == 0
+    assert "eidos.py" in (home / ".claude/settings.json").read_text()
+    assert (home / ".claude/skills/eidos-meter/.claude-plugin/plugin.json").exists()
+    assert tree(site) == installed
     command("d", "description={{ 7 * 7 }} {%", "--no-input")
     assert (work / "d/README.md").read_text().startswith("# d\n\n{{ 7 * 7 }} {%\n")
     for wrong in ("colour=red", "context_delivery=loud", "project_slug=a/../b"):

@@ -6,6 +6,7 @@ import runpy
 import shlex
 import shutil
 import stat
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -145,6 +146,18 @@ def test_doctor_names_a_killed_run_and_other_answers_recover_it(generate, projec
     assert "update was interrupted" in project.cli("doctor").stdout
     assert generate("-f", HERE, "project_name=Another").returncode == 0
     assert (work / "README.md").read_bytes() == THEIRS["README.md"]
+
+
+def test_a_hook_that_outlives_its_cookiecutter_changes_nothing(project, work):
+    before = tree(work)
+    hook = shlex.join([sys.executable, str(REPOSITORY / "hooks/pre_gen_project.py")])
+    script = f"(while kill -0 $$ 2>/dev/null; do :; done; exec {hook}) & exit"
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", script], cwd=work, stderr=subprocess.PIPE, start_new_session=True
+    )
+    shell.wait()
+    assert b"this run was interrupted" in shell.communicate()[1]
+    assert tree(work) == before
 
 
 def test_a_journal_that_a_power_cut_emptied_loses_nothing(generate, project, work):
