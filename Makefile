@@ -30,7 +30,7 @@ ruff: ## The first part of lint.
 	$(ENTRY_SCRIPT) | $(OUR_RUFF) check --stdin-filename eidos.py
 	$(ENTRY_SCRIPT) | $(OUR_RUFF) format --diff --stdin-filename eidos.py
 
-bench: .venv/new ## Exits 1 if a target in docs/performance.md is missed.
+bench: .venv/test ## Exits 1 if a target in docs/performance.md is missed.
 	.venv/bin/python -B benchmarks/run.py $(ARGS)
 
 .venv/pyvenv.cfg:

@@ -18,6 +18,7 @@ FILES = {
     ".claude/commands/eidos-checkpoint.md",
     ".claude/commands/eidos-loop.md",
     ".claude/commands/eidos-pause.md",
+    ".claude/commands/eidos-resume.md",
     ".claude/hooks/eidos.py",
     ".claude/settings.json",
     ".claude/skills/eidos-meter/.claude-plugin/plugin.json",
@@ -32,7 +33,6 @@ FILES = {
     "eidos/seed.md",
     "eidos/spec - context tracking - the model knows how full its window is.md",
 }
-FILES |= {".claude/commands/eidos-resume.md"} & set(tree(TREE))
 VENDORED = {name for name in tree(TREE) if name.startswith(PACKAGE) and "__pycache__" not in name}
 CHOICES = {
     "context_tracking": (True, False),
