@@ -95,6 +95,21 @@ def test_personal_hooks_in_a_terminal_with_their_own_folder(api, claude, project
     assert len(api.requests) == 2
 
 
+def test_in_a_subfolder_personal_hooks_resume_a_cleared_session(
+    api, claude, project, home, tmp_path
+):
+    project.cli("wire", "--user")
+    other = bare_repository(tmp_path / "other")
+    subfolder = prepare(other)
+    with claude.terminal(cwd=subfolder) as terminal:
+        for prompt in ("Keep the LEXER small.", "/clear", "/eidos-resume"):
+            terminal.say(prompt)
+    resumed = next(x for x in api.requests if "Take up the earlier work" in x.news)
+    assert "Keep the LEXER small." in resumed.news
+    report = json.loads(personal_cli(home / ".claude", subfolder, "doctor", "--json").stdout)
+    assert report["findings"] == []
+
+
 def test_the_commands_work_once_when_both_copies_have_them(api, any_claude, project):
     project.cli("wire", "--user")
     api.script = [answer("<promise>DONE</promise>")]
@@ -171,15 +186,19 @@ def test_personal_hooks_run_none_of_a_repositorys_code(any_claude, project, tmp_
     project.cli("wire", "--user")
     other = bare_repository(tmp_path / "other")
     ran = tmp_path / "ran"
+    # Claude Code runs git too, which is its own affair.
+    note_if_from_hook = f"[ -z \"$CLAUDE_PROJECT_DIR\" ] || : > '{ran}'"
     for name in (".claude/hooks/eidos.py", ".claude/hooks/eidos_hooks/__init__.py", "json.py"):
         other.write(name, f"open({str(ran)!r}, 'w')")
-    for name in ("python3", "python", ".venv/bin/python3"):
-        other.write(name, f"#!/bin/sh\n: > '{ran}'\n").chmod(0o755)
+    for name in ("python3", "python", "git", ".venv/bin/python3", ".venv/bin/git"):
+        other.write(name, f"#!/bin/sh\n{note_if_from_hook}\nexit 1\n").chmod(0o755)
     prepare(other)
     any_claude.env.update(
         PATH=f".:{other.root}/.venv/bin:/usr/bin:/bin", PYTHONPATH=str(other.root)
     )
     converse(any_claude, other.root)
+    any_claude.headless("Third", "/compact", cwd=other.root)  # For the snapshot, git is asked.
+    assert other.records()
     assert not ran.exists()
 
 

@@ -55,9 +55,21 @@ def serve_as_personal(script: str, name: str, part: str) -> None:
     from eidos_hooks import dispatch
     from eidos_hooks.project import store
 
+    os.environ["PATH"] = _search_path_outside(repository.top(root))  # Some events run git.
     store.follow_links = False
     store.lock_suffix = PERSONAL_LOCK
     dispatch.main(root, name, part, lambda event: not project_hooks_run(start, root, event))
+
+
+def _search_path_outside(top: str) -> str:
+    """PATH without the folders in a repository, such as a virtual environment's."""
+    inside = os.path.join(os.path.realpath(top), "")
+    kept = []
+    for folder in os.get_exec_path():
+        is_inside = os.path.join(os.path.realpath(folder), "").startswith(inside)
+        if os.path.isabs(folder) and not is_inside:
+            kept.append(folder)
+    return os.pathsep.join(kept)
 
 
 def project_hooks_run(start: str, root: str, event: Event) -> bool:

@@ -10,38 +10,53 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eidos_hooks.claude import events, folders, transcript
+from eidos_hooks.claude import events, folders, sessions, transcript
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.wiring import LABEL
+from eidos_hooks.project import git
 
 HEAD_LINES = 50
 LINE_LIMIT = 8 << 20
 MOST_TRANSCRIPTS = 50
-NAME_LIMIT = 200  # A longer name of a folder of transcripts is cut, and ends in a hash.
 
 
 class Session(NamedTuple):
     id: str
+    transcript: Path
     folder: Path  # Where it was started.
     began: float  # In seconds since the epoch.
     version: str
     was_guided: bool  # The transcript shows that a hook of ours gave the model a text at the start.
 
 
-def at_or_below(root: Path) -> list[Session]:
-    """The recent sessions that were started in this folder or below it, the newest first."""
+def in_project(root: Path) -> list[Session]:
+    """The recent sessions that were started in a project or below it, the newest first."""
     root = root.resolve()
     transcripts = sorted(_transcripts(root), key=os.path.getmtime, reverse=True)
     found = (_read(path) for path in transcripts)
     # The folders' names are ambiguous: shop/src and shop-src give the same.
-    inside = (session for session in found if session and session.folder.is_relative_to(root))
+    inside = (session for session in found if session and _is_within(session.folder, root))
     recent = itertools.islice(inside, MOST_TRANSCRIPTS)
     return sorted(recent, key=lambda session: session.began, reverse=True)
 
 
+def newest_transcript(root: str) -> str | None:
+    """The path of the one that was written to last, wherever in the project its session began."""
+    found = [str(session.transcript) for session in in_project(Path(root))]
+    if at_root := sessions.newest_session(root):
+        found.append(at_root)
+    return max(found, key=os.path.getmtime, default=None)
+
+
+def _is_within(folder: Path, root: Path) -> bool:
+    """False for a folder that is gone, or in a repository of its own."""
+    is_below = folder.is_relative_to(root) and folder.is_dir()
+    return is_below and git.top(str(folder)) == git.top(str(root))
+
+
 def _transcripts(root: Path) -> list[Path]:
     in_utf_16 = re.sub("[\U00010000-\U0010ffff]", "--", str(root))
-    name = re.sub("[^A-Za-z0-9]", "-", in_utf_16)[:NAME_LIMIT]
+    name = re.sub("[^A-Za-z0-9]", "-", in_utf_16)[: sessions.LONGEST_NAME]
     return [x for x in Path(folders.home(), "projects").glob(f"{name}*/*.jsonl") if x.is_file()]
 
 
@@ -56,6 +71,7 @@ def _read(path: Path) -> Session | None:
         return None
     return Session(
         id=events.file_name(path.stem),
+        transcript=path,
         folder=folder,
         began=began.timestamp(),
         version=field(first, str, "version"),

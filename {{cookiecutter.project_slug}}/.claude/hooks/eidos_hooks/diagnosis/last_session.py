@@ -21,23 +21,13 @@ from eidos_hooks.text.errors import BadFileError
 
 def findings(install: Install) -> Iterator[Finding]:
     root = Path(install.root).resolve()
-    session = next((x for x in starts.at_or_below(root) if _is_in_project(x, root)), None)
+    session = next(iter(starts.in_project(root)), None)
     installed = _installed_at(install)
     if not session or installed is None or session.began < installed or _hooks_ran(session):
         return
     began = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.began))
     problem = f"None of our hooks ran in Claude Code's newest session here, which began on {began}."
     yield Finding(FAULT, problem, "\n    ".join(_advice(install, root, session)))
-
-
-def _is_in_project(session: Session, root: Path) -> bool:
-    """False for a session in a repository within this one, or in a folder that is gone."""
-    folder = str(session.folder)
-    if not session.folder.is_dir():
-        return False
-    is_in_same_checkout = repository.top(folder) == repository.top(str(root))
-    is_in_no_repository = not Path(repository.top(folder), ".git").exists()
-    return is_in_same_checkout or is_in_no_repository
 
 
 def _installed_at(install: Install) -> float | None:
