@@ -2,33 +2,63 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import uuid
 from pathlib import Path
+from typing import TextIO
 
 
-def line(kind: str, content: object, **message: object) -> str:
-    record = {"type": kind, "uuid": str(uuid.uuid4()), "version": "2.1.358", "gitBranch": "main"}
-    whole = {**record, "message": {"role": kind, "content": content, **message}}
-    return json.dumps(whole, separators=(",", ":")) + "\n"
+class Writer:
+    """Writes records with the keys, and in the order, that Claude Code gives them."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file = file
+        self.parent: str | None = None
+
+    def write(self, kind: str, message: dict[str, object], **more: object) -> None:
+        own_id = str(uuid.uuid4())
+        record = {
+            "parentUuid": self.parent,
+            "isSidechain": False,
+            "type": kind,
+            "message": {"role": kind, **message},
+            "uuid": own_id,
+            "timestamp": "2026-01-01T00:00:00.000Z",
+            **more,
+            "version": "2.1.358",
+            "gitBranch": "main",
+        }
+        self.file.write(json.dumps(record, separators=(",", ":")) + "\n")
+        self.parent = own_id
+
+    def reply(self, block: dict[str, object]) -> None:
+        usage = {"input_tokens": 5, "cache_read_input_tokens": 119_995, "output_tokens": 300}
+        self.write("assistant", {"model": "claude-opus-5-6", "content": [block], "usage": usage})
+
+    def tool_call(self, tool: str, result_size: int) -> None:
+        call_id = uuid.uuid4().hex
+        given = {"file_path": "src/a.py"}
+        self.reply({"type": "tool_use", "id": call_id, "name": tool, "input": given})
+        code = '1\tx = f("y")\n' * (result_size // 32)  # The record holds it twice.
+        result = {"tool_use_id": call_id, "type": "tool_result", "content": code}
+        outcome = {"type": "text", "file": {"content": code}}
+        self.write("user", {"content": [result]}, toolUseResult=outcome)
 
 
-def reply(block: dict[str, object]) -> str:
-    usage = {"input_tokens": 5, "cache_read_input_tokens": 119_995, "output_tokens": 300}
-    return line("assistant", [block], model="claude-opus-5-6", usage=usage)
-
-
-def make_transcript(path: Path, megabytes: int) -> Path:
-    """Turns of a prompt, four reads and edits with 8 KB results, and a reply."""
+def make_transcript(
+    path: Path, megabytes: int, messages: int = 150, result_size: int = 8000
+) -> Path:
+    """Turns of a prompt of 100 characters, reads and edits, and a reply."""
+    tools = itertools.cycle(["Read", "Edit", "Read", "Read"])
     with path.open("w") as file:
-        while file.tell() < megabytes << 20:
-            file.write(line("user", f"Please work on item {file.tell()}."))
-            for tool in ("Read", "Edit", "Read", "Read"):
-                call = {"id": uuid.uuid4().hex, "name": tool, "input": {"file_path": "src/a.py"}}
-                result = {"tool_use_id": call["id"], "content": '1\tx = f("y")\n' * 500}
-                file.write(reply({"type": "tool_use", **call}))
-                file.write(line("user", [{"type": "tool_result", **result}]))
-            file.write(reply({"type": "text", "text": "That is done. " * 40}))
+        writer = Writer(file)
+        for number in range(1, messages + 1):
+            prompt = f"Item {number:04}: {'work on it ' * 7}so in order."
+            writer.write("user", {"content": prompt})
+            while file.tell() < (megabytes << 20) * number / messages:
+                writer.tool_call(next(tools), result_size)
+            writer.reply({"type": "text", "text": "That is done. " * 40})
     return path
 
 
@@ -36,7 +66,7 @@ def append_reply(path: Path) -> str:
     """Every event comes after a reply of its own, as in a real session."""
     text = f"Finished {uuid.uuid4()}."
     with path.open("a") as file:
-        file.write(reply({"type": "text", "text": text}))
+        Writer(file).reply({"type": "text", "text": text})
     return text
 
 

@@ -249,6 +249,3 @@ def _running_tasks(data: Json) -> list[str] | None:
         return None
     tasks = objects(data, "background_tasks")
     return [field(task, str, "id") for task in tasks if task.get("status") not in AT_REST]
-
-
-EVENTS = list(KINDS)[:1] + list(KINDS)[3:]

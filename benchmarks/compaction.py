@@ -1,0 +1,73 @@
+"""The hooks that read a whole transcript: before and after a compaction, and on leaving."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import Bench, Check, Run
+from workload import make_transcript
+
+RUNS = 5
+MOST_MILLISECONDS = 2000
+MOST_MEGABYTES = 50
+# Name, megabytes, messages of 100 characters, and characters in a tool's result.
+TRANSCRIPTS = (
+    ("1 MB", 1, 20, 8000),
+    ("10 MB", 10, 150, 8000),
+    ("100 MB", 100, 150, 8000),
+    ("100 MB of short lines", 100, 3000, 800),
+)
+
+
+def measure(bench: Bench) -> Iterator[Check]:
+    print("| Transcript | PreCompact | Recall | SessionEnd | Peak memory | Recalled | Saved |")
+    print("|---" * 7 + "|")
+    for name, megabytes, messages, result_size in TRANSCRIPTS:
+        path = bench.folder / f"compacted-{megabytes}-{messages}.jsonl"
+        make_transcript(path, megabytes, messages, result_size)
+        yield from _measure_one(bench, name, path, messages)
+        path.unlink()
+
+
+def _measure_one(bench: Bench, name: str, transcript: Path, messages: int) -> Iterator[Check]:
+    before, after, leaving = bench.medians(
+        lambda: bench.hook("PreCompact", transcript).milliseconds,
+        lambda: max(run.milliseconds for run in _recall(bench, transcript)),
+        lambda: bench.hook("SessionEnd", transcript).milliseconds,
+        runs=RUNS,
+    )
+    outputs = [json.loads(run.output) for run in _recall(bench, transcript) if run.output]
+    told = "\n".join(output["hookSpecificOutput"]["additionalContext"] for output in outputs)
+    [file] = set(re.findall(r"All messages are in (.+)\)", told))
+    recalled = _count(told)
+    saved = _count((bench.root / file).read_text())
+    memory = max(
+        bench.peak_megabytes("PreCompact", transcript),
+        bench.peak_megabytes("SessionStart", transcript, source="compact"),
+    )
+    times = " | ".join(f"{time:.0f} ms" for time in (before, after, leaving))
+    counts = f"{recalled} of {messages} | {saved} of {messages}"
+    print(f"| {name} | {times} | {memory:.0f} MB | {counts} |", flush=True)
+    yield Check(f"Compaction, {name}: slowest hook, ms", max(before, after), MOST_MILLISECONDS)
+    yield Check(f"Compaction, {name}: peak memory, MB", memory, MOST_MEGABYTES)
+    yield Check(f"Compaction, {name}: messages not saved", messages - saved, 0)
+    if messages <= 150:
+        yield Check(f"Compaction, {name}: messages not recalled", messages - recalled, 0)
+    if name == "100 MB":
+        yield Check("Snapshot of 100 MB, ms", before, 1000)
+
+
+def _recall(bench: Bench, transcript: Path) -> list[Run]:
+    """All entries at once, as Claude Code runs them."""
+    event = bench.event("SessionStart", transcript, source="compact")
+    commands = bench.commands("SessionStart")
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return list(pool.map(lambda command: bench.run(["sh", "-c", command], event), commands))
+
+
+def _count(text: str) -> int:
+    return len(set(re.findall(r"(?m)Item (\d+): .* in order\.$", text)))
