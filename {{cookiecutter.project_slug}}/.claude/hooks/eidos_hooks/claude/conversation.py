@@ -127,8 +127,8 @@ def _read(
         return None
     conversation = Conversation()
     size = transcript.size(path)
-    with open(path, "rb") as file:
-        reader = Reader(Lines(file), anchors, of_subagent=False)
+    with Lines(path) as lines:
+        reader = Reader(lines, anchors, of_subagent=False)
         if size <= SIZE_LIMIT:
             has_stopped = reader.read(0, size, watcher, until)
         else:
@@ -228,8 +228,8 @@ def _add_subagents(conversation: Conversation, main: Reader, path: str) -> None:
         if budget < 0:
             conversation.left_out.append("what happened in the earliest subagents")
             break
-        with open(helper, "rb") as file:
-            reader = Reader(Lines(file), (), of_subagent=True)
+        with Lines(helper) as lines:
+            reader = Reader(lines, (), of_subagent=True)
             reader.read(0, size)
         agent = os.path.basename(helper).removeprefix("agent-").removesuffix(".jsonl")
         # All of it counts as happening at its call, or at the end if that has not returned.

@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import ClassVar, Final
 
-# A background task with one of these is doing no work.
-AT_REST = ("completed", "failed", "killed", "stopped", "idle")
+# A background task with one of these has ended.
+ENDED = ("completed", "failed", "killed", "stopped")
 
 
 class Figures:
@@ -248,4 +248,6 @@ def _running_tasks(data: Json) -> list[str] | None:
     if "background_tasks" not in field(data, dict):
         return None
     tasks = objects(data, "background_tasks")
-    return [field(task, str, "id") for task in tasks if task.get("status") not in AT_REST]
+    # A teammate counts as running for as long as it exists, even while it is idle.
+    work = [task for task in tasks if task.get("type") != "teammate"]
+    return [field(task, str, "id") for task in work if task.get("status") not in ENDED]

@@ -19,37 +19,44 @@ LONGEST_ESCAPE = len(r"\u00e9")
 
 
 class Lines:
-    """The lines of an open file. A line's offset is its place in the conversation."""
+    """The lines of a file, for use in a `with`. A line's offset is its place in the session."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, path: str) -> None:
+        self._path = path
         self.skipped = 0  # Lines past the limit.
+
+    def __enter__(self) -> Lines:
+        self._file = open(self._path, "rb")  # For single records, out of order.
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
 
     def between(self, start: int, end: int) -> Iterator[tuple[int, bytes]]:
         """Each line that begins in this range, with its offset."""
-        offset = start
-        self._file.seek(start)
-        while offset < end and (line := self._next()):
-            following = self._file.tell()
-            yield offset, line
-            offset = self._file.seek(following)  # `record_at` may have moved on meanwhile.
+        with open(self._path, "rb", buffering=LONG_LINE) as file:
+            offset = file.seek(start)
+            while offset < end and (line := file.readline(LONG_LINE)):
+                if _is_whole(line):
+                    yield offset, line
+                    offset += len(line)
+                else:
+                    yield offset, self._shortened(file, line)
+                    offset = file.tell()
 
     def record_at(self, offset: int, *, of_subagent: bool = False) -> dict[str, Json]:
         self._file.seek(offset)
-        return transcript.parse(self._next(), of_subagent=of_subagent)
-
-    def _next(self) -> bytes:
         line = self._file.readline(LONG_LINE)
-        if len(line) < LONG_LINE or line.endswith(b"\n"):
-            return line
-        return self._shortened(line)
+        if not _is_whole(line):
+            line = self._shortened(self._file, line)
+        return transcript.parse(line, of_subagent=of_subagent)
 
-    def _shortened(self, start: bytes) -> bytes:
+    def _shortened(self, file: BinaryIO, start: bytes) -> bytes:
         """A long line is nearly all one string, such as an image. Without its middle it is JSON."""
         kept = bytearray(start)
         newest = b""  # The last piece that lay within one string. Those before it are dropped.
         pieces_within = 0
-        while piece := self._file.readline(PIECE):
+        while piece := file.readline(PIECE):
             if _is_within_string(piece):
                 pieces_within += 1
                 newest = piece
@@ -66,6 +73,10 @@ class Lines:
             self.skipped += 1
             return b"\n"
         return bytes(kept)
+
+
+def _is_whole(line: bytes) -> bool:
+    return len(line) < LONG_LINE or line.endswith(b"\n")
 
 
 def _is_within_string(piece: bytes) -> bool:

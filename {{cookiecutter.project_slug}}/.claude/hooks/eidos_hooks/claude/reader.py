@@ -23,9 +23,10 @@ PASTE = 2000
 OVERHEAD = 50  # What a message counts towards the total beyond its words.
 RECENT_CALLS = 100
 
-# Most of a transcript is tool output. Only lines with these signs are worth parsing.
-RESULT_SIGNS = (b'"is_error":true', b'"is_error": true', b'"answers"', b'"text"', b'"agentId"')
-CALL_SIGNS = (b'Edit"', b'Write"')
+# Most of a transcript is tool output, and only lines with certain signs are worth parsing.
+# A result's are: an error, answers, a subagent, and a block of text after the result.
+RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"type":"text"', b'},{"text"')
+WRITING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write)"')
 OTHER_SIGNS = (b"queued_command", b"_boundary", b"hook_additional_context", b'"subtype"')
 UUID = re.compile(rb'"uuid": ?"([^"]+)"')
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
@@ -82,7 +83,8 @@ class Reader:
             return False
         start = line[:400]
         if b'"tool_result"' in start:
-            return any(sign in line for sign in RESULT_SIGNS)
+            is_compact = b'"type":"tool_result"' in start  # As Claude Code writes it.
+            return not is_compact or any(map(line.__contains__, RESULT_SIGNS))
         if b'"assistant"' in start and not transcript.is_users(start):
             return self._skim_reply(offset, line)
         return transcript.is_users(line) or any(sign in line for sign in OTHER_SIGNS)
@@ -99,13 +101,14 @@ class Reader:
             return False
         self._after_block = False
         self._recent_calls.append(offset)
-        return any(sign in line for sign in CALL_SIGNS)
+        return bool(WRITING_CALL.search(line))
 
     def _take(self, offset: int, record: dict[str, Json]) -> None:
-        self._take_setting(record)
         if transcript.is_reply(record):
             self._take_calls(offset, record)
-        elif transcript.is_boundary(record):
+            return
+        self._take_setting(record)
+        if transcript.is_boundary(record):
             self.compactions[offset] = record
         elif results := transcript.blocks(record, "tool_result"):
             self._take_results(offset, record, results)

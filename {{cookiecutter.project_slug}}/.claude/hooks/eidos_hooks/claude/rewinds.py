@@ -15,10 +15,6 @@ from eidos_hooks.claude.events import Event, Prompt
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.lines import Lines
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
-
 SEARCH_LIMIT = 8 << 20
 UUID_KEY = b'"uuid":'
 
@@ -56,17 +52,16 @@ class Search:
         self.has_found_jump = False
         self.end_of_last_prompt = start
         if os.path.isfile(path):
-            with open(path, "rb") as file:
-                self._search(path, file, start)
+            self._search(path, start)
 
-    def _search(self, path: str, file: BinaryIO, start: int) -> None:
+    def _search(self, path: str, start: int) -> None:
         previous_line = next(filter(is_in_chain, transcript.backwards(path, end=start)), b"")
-        for _, line in Lines(file).between(start, transcript.size(path)):
+        for offset, line in Lines(path).between(start, transcript.size(path)):
             is_candidate = transcript.is_users(line[:400]) or b'"subtype"' in line[:400]
             if is_candidate and b'"tool_result"' not in line[:400]:
                 record = transcript.parse(line)
                 if _may_follow_rewind(record):
-                    self.end_of_last_prompt = file.tell()
+                    self.end_of_last_prompt = offset + len(line)
                     self.has_found_jump |= _parent(record) != _uuid(previous_line)
             if is_in_chain(line):
                 previous_line = line

@@ -57,13 +57,14 @@ def lock(place: str, wait: float | None = None) -> int:
     """A descriptor that holds the lock until it is closed, as it is even for a killed hook."""
     handle = os.open(place, PRIVATE, 0o600)
     wait = wait or LOCK_WAIT
-    deadline = time.monotonic() + wait
+    started = time.monotonic()
     while not _try_to_lock(handle):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - started
+        if waited > wait:
             os.close(handle)
             name = os.path.basename(place)
             raise BusyError(errno.EBUSY, f"another hook held {name} for over {wait:g} s")
-        time.sleep(0.002)
+        time.sleep(0.002 + waited / 20)  # Many that ask often would starve the one that holds it.
     return handle
 
 
