@@ -34,3 +34,21 @@ def test_a_promise_in_bold_after_a_sentence(api, claude):
     api.script = [answer("I will end with `<promise>DONE</promise>`."), answer(done)]
     assert claude.headless("ultrawork polish") == [done]
     assert "the task is done, in round 2" in str(claude.printed)
+
+
+def test_an_idle_teammate_neither_holds_up_a_loop_nor_ends_it(api, claude, project):
+    project.configure(context_delivery="quiet")
+    claude.env["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"] = "1"
+    teammate = {"name": "helper", "description": "Help", "prompt": "Teammate's task"}
+    replies = [answer("", 20_000, ("Agent", teammate))]
+
+    def script(request):
+        if "Teammate's task" in request.opening:
+            return answer("Hello.")
+        return replies.pop() if replies else answer("Not yet.")
+
+    api.script = script
+    with claude.terminal() as terminal:
+        terminal.type("ultrawork polish --max 3")
+        terminal.expect("it has run its 3 round")
+    assert any("Teammate's task" in request.opening for request in api.requests)
