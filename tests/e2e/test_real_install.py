@@ -95,9 +95,7 @@ def test_personal_hooks_in_a_terminal_with_their_own_folder(api, claude, project
     assert len(api.requests) == 2
 
 
-def test_in_a_subfolder_personal_hooks_resume_a_cleared_session(
-    api, claude, project, home, tmp_path
-):
+def test_in_a_subfolder_the_personal_bridge_and_resume_work(api, claude, project, home, tmp_path):
     project.cli("wire", "--user")
     other = bare_repository(tmp_path / "other")
     subfolder = prepare(other)
@@ -107,7 +105,7 @@ def test_in_a_subfolder_personal_hooks_resume_a_cleared_session(
     resumed = next(x for x in api.requests if "Take up the earlier work" in x.news)
     assert "Keep the LEXER small." in resumed.news
     report = json.loads(personal_cli(home / ".claude", subfolder, "doctor", "--json").stdout)
-    assert report["findings"] == []
+    assert (report["window"]["figures_from"], report["findings"]) == ("claude-code", [])
 
 
 def test_the_commands_work_once_when_both_copies_have_them(api, any_claude, project):

@@ -8,7 +8,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from eidos_hooks import Json
-from eidos_hooks.claude import sessions
+from eidos_hooks.claude import starts
 from eidos_hooks.claude.turns import Turns
 from eidos_hooks.config import Config
 from eidos_hooks.core.meter import Measurement, Meter
@@ -22,7 +22,7 @@ COMPACTED = "     " + " compacted ".center(WIDTH, "─")
 
 
 def run(root: str, arguments: Namespace) -> int:
-    path = arguments.transcript or sessions.newest_session(root)
+    path = arguments.transcript or starts.newest_transcript(root)
     if not path or not os.path.isfile(path):
         problem = f"{path} is not a file" if path else "this project has no session yet"
         raise ValueError(f"{problem}. Give the path of a transcript, a .jsonl file.")

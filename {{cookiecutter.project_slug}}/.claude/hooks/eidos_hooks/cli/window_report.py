@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from eidos_hooks.claude import models, sessions, transcript
+from eidos_hooks.claude import models, starts, transcript
 from eidos_hooks.claude.window import Window
 from eidos_hooks.config import Config
 from eidos_hooks.core.meter import Meter
@@ -25,7 +25,7 @@ ORIGINS = {
 
 def build(root: str, config: Config) -> dict[str, Any]:
     """`figures_from` is None until a session has had a reading."""
-    path = sessions.newest_session(root) or ""
+    path = starts.newest_transcript(root) or ""
     meter = Meter(root, config, State.read(root, Path(path).stem))
     seen = meter.seen_windows.last()
     figures_from = None
