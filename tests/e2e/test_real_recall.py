@@ -230,3 +230,43 @@ def test_claude_codes_own_figures_show_a_rewind_at_once(api, claude, project):
         terminal.say("go on")
     assert "[1] first" in recalled(api.requests[-1])
     assert "REWOUND" not in api.requests[-1].text
+
+
+def test_the_words_come_back_after_entering_a_worktree(api, any_claude, project):
+    project.commit_all()
+    api.script = [answer(), answer("", 20_000, ("EnterWorktree", {"name": "side"}))]
+    any_claude.headless("ONE", "TWO", "THREE", "/compact", "go on", args=SMALL)
+    assert re.findall(r"\] (\w+)", recalled(api.requests[-1])) == ["ONE", "TWO", "THREE"]
+    assert f"All messages are in {project.root}/.eidos/" in api.requests[-1].text
+
+
+def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(api, claude):
+    def write_plan(request):
+        path = re.search(r"/\S*/plans/[\w-]+\.md", request.text)[0]
+        return answer("", 20_000, ("Write", {"file_path": path, "content": "A plan."}))
+
+    steps = [write_plan, lambda _: answer("", 20_000, ("ExitPlanMode", {}))]
+    api.script = lambda request: steps.pop(0)(request) if steps else answer()
+    settings = (
+        '{"showClearContextOnPlanAccept": true, "permissions": {"disableAutoMode": "disable"}}'
+    )
+    with claude.terminal(*SMALL, "--permission-mode", "plan", "--settings", settings) as terminal:
+        terminal.say("Plan it, and never touch billing.")
+        terminal.confirm("clear context")
+        terminal.until(lambda: "Implement the following" in api.requests[-1].text)
+        terminal.rest()
+        terminal.say("/compact")
+        terminal.say("go on")
+    assert "[1] Plan it, and never touch billing." in recalled(api.requests[-1])
+
+
+def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude):
+    api.script = lambda _: answer("Done.", 20_000 + len(api.requests))
+    with claude.terminal() as terminal:
+        terminal.say("Keep this one.")
+        terminal.say("REWOUND drop the table")
+        rewind_last_prompt(terminal)
+        terminal.say("/clear")
+        terminal.say("/eidos-resume")
+    assert "[1] Keep this one." in recalled(api.requests[-1])
+    assert "REWOUND" not in api.requests[-1].text

@@ -1,15 +1,18 @@
-"""One pass over one transcript file. conversation.py makes a conversation of what it finds."""
+"""One pass over one transcript file. conversation.py makes sense of what it finds."""
 
 from __future__ import annotations
 
 import collections
 import re
+import sys
+from array import array
 
 from eidos_hooks import Json
 from eidos_hooks.claude import rewinds, speech, transcript
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.lines import Lines
+from eidos_hooks.text import excerpts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +22,8 @@ if TYPE_CHECKING:
 
 MESSAGE_LIMIT = 100_000  # Characters of one message.
 TOTAL_LIMIT = 2_000_000  # Characters of all, past which pastes are cut and then the middle goes.
-PASTE = 2000
-OVERHEAD = 50  # What a message counts towards the total beyond its words.
+PASTE = 1000
+OVERHEAD = 100  # What a message counts towards the total beyond its words.
 RECENT_CALLS = 100
 
 # Most of a transcript is tool output, and only lines with certain signs are worth parsing.
@@ -39,9 +42,9 @@ class Reader:
         self.lines = lines
         self.rewinds = rewinds.Rewinds()
         self.messages: list[speech.Message] = []
-        self.turns: list[int] = []  # Where a prompt stands, whoever sent it.
+        self.turns = array("q")  # Where a prompt stands, whoever sent it.
         self.compactions: dict[int, Json] = {}
-        self.replies: list[int] = []
+        self.replies = array("q")
         self.asides: set[int] = set()  # The replies that answer a Stop hook with no tool call.
         self.writes: dict[str, tuple[int, str]] = {}  # The offset and the file, by call.
         self.todo_lists: dict[str, tuple[int, list[Json]]] = {}
@@ -50,9 +53,10 @@ class Reader:
         self.branch = ""
         self.began = ""
         self.copied_from: set[str] = set()  # The sessions of which this one is a fork.
-        self.first_summary_names = ""  # The transcript in which the first compaction took place.
-        self.cut_messages = 0
-        self.dropped_messages = 0
+        self.continues = ""  # The transcript that its first prompt names, if a summary or a plan.
+        self.opens_with_plan = False
+        self._cut_messages = 0
+        self._dropped_messages = 0
         self._anchors = anchors
         self._of_subagent = of_subagent
         self._recent_calls: collections.deque[int] = collections.deque(maxlen=RECENT_CALLS)
@@ -76,6 +80,17 @@ class Reader:
                 previous_line = line
         self._take_setting(transcript.parse(previous_line))
         return False
+
+    def left_out(self) -> list[str]:
+        """In words, what lay past a limit."""
+        found = []
+        if self._cut_messages:
+            found.append("the middle of very long messages")
+        if self._dropped_messages:
+            found.append(f"{self._dropped_messages:,} messages from the middle")
+        if self.lines.skipped:
+            found.append("records of the transcript that are too large to read")
+        return found
 
     def _skim(self, offset: int, line: bytes) -> bool:
         """Notes what needs no parsing, and tells whether the line does."""
@@ -135,7 +150,7 @@ class Reader:
         for call in _calls(record):
             todos = call.todos()
             if call.writes and call.file:
-                self.writes[call.id] = (offset, call.file)
+                self.writes[call.id] = (offset, sys.intern(call.file))
             elif todos is not None:
                 self.todo_lists[call.id] = (offset, todos)
                 if len(self.todo_lists) > RECENT_CALLS:
@@ -152,10 +167,13 @@ class Reader:
     def _take_prompt(self, offset: int, record: Json) -> None:
         self.turns.append(offset)
         self._after_block = speech.is_block_feedback(record)
-        if record.get("isCompactSummary") and not self.first_summary_names:
-            # The last mention is Claude Code's. Any before it is the summariser's.
+        is_plan = bool(record.get("planContent"))
+        is_opening = not (self.continues or self.messages)
+        if is_opening and (is_plan or record.get("isCompactSummary")):
+            # The last mention is Claude Code's. Any before it is the model's.
             named = re.findall(NAMED_TRANSCRIPT, transcript.text(record))
-            self.first_summary_names = "".join(named[-1:])
+            self.continues = "".join(named[-1:])
+            self.opens_with_plan = is_plan
 
     def _find_anchors(self, offset: int, text: str) -> None:
         for anchor in self._anchors:
@@ -182,16 +200,14 @@ class Reader:
                 self._shorten(earlier)
         else:
             middle = slice(len(self.messages) * 4 // 10, len(self.messages) // 2)
-            self.dropped_messages += len(self.messages[middle])
+            self._dropped_messages += len(self.messages[middle])
             del self.messages[middle]
         self._total = sum(len(kept.words) + OVERHEAD for kept in self.messages)
 
     def _shorten(self, message: speech.Message) -> None:
-        from eidos_hooks.text.excerpts import excerpt
-
         if len(message.words) > self._message_limit:
-            message.words = excerpt(message.words, self._message_limit)
-            self.cut_messages += 1
+            message.words = excerpts.without_middle(message.words, self._message_limit)
+            self._cut_messages += 1
 
 
 def _calls(record: Json) -> list[Call]:

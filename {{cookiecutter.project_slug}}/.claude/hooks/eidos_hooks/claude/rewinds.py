@@ -15,6 +15,7 @@ from eidos_hooks.claude.events import Event, Prompt
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.lines import Lines
 
+MOST_PROMPTS = 10_000  # Nobody rewinds half as far, and memory has to be bounded.
 SEARCH_LIMIT = 8 << 20
 UUID_KEY = b'"uuid":'
 
@@ -37,6 +38,8 @@ class Rewinds:
             self._undone[last] = range(self._prompts.pop(parent), offset)
         if parent and _is_prompt(record):
             self._prompts[parent] = offset
+        if len(self._prompts) > MOST_PROMPTS:
+            self._prompts = dict(list(self._prompts.items())[MOST_PROMPTS // 2 :])
 
     def undone(self) -> list[range]:
         return list(self._undone.values())

@@ -14,9 +14,7 @@ LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
 
 def newest_session(root: str) -> str | None:
     """The path of the project's newest transcript."""
-    # Claude Code replaces each UTF-16 unit, of which an emoji has two.
-    in_units = re.sub("[\U00010000-\U0010ffff]", "--", os.path.realpath(root))
-    name = re.sub("[^A-Za-z0-9]", "-", in_units)
+    name = folder_name(os.path.realpath(root))
     found = []
     for folder in _folders():
         is_cut = len(name) > LONGEST_NAME and folder.startswith(name[:LONGEST_NAME])
@@ -24,6 +22,13 @@ def newest_session(root: str) -> str | None:
             place = os.path.join(_projects(), folder)
             found += [os.path.join(place, x) for x in files.names(place) if x.endswith(".jsonl")]
     return max(found, key=os.path.getmtime, default=None)
+
+
+def folder_name(start: str) -> str:
+    """The name of the folder for the transcripts of sessions started there, before it is cut."""
+    # Claude Code replaces each UTF-16 unit, of which an emoji has two.
+    in_units = re.sub("[\U00010000-\U0010ffff]", "--", start)
+    return re.sub("[^A-Za-z0-9]", "-", in_units)
 
 
 def transcript_of(session: str) -> str:

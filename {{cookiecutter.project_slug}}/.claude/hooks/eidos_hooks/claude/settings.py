@@ -79,3 +79,8 @@ def starts_project_hooks(path: str) -> bool:
         for hook in objects(group, "hooks")
     ]
     return any(SCRIPT in x and " hook " in x and " --user" not in x for x in commands)
+
+
+def has_entry(root: str, words: str) -> bool:
+    """Whether a file that the session loads has a command that runs our hook with these words."""
+    return any(f"hook {words} " in str(read(path).get("hooks")) for path in paths(root))

@@ -33,6 +33,7 @@ HOST_TEXTS = (
 )
 # The built-in commands whose arguments are a request, and no setting.
 COMMANDS_WITH_WORDS = ("/goal", "/plan")
+PLAN = "the plan"
 MARKS_REJECTIONS = (2, 1, 358)
 REJECTION = re.compile(
     r"""
@@ -68,6 +69,8 @@ def messages(record: Json, find_call: FindCall) -> list[Message]:
         found = _typed_during_turn(attachment)
     elif field(record, str, "type") != "user":
         found = []
+    elif record.get("planContent"):  # The plan is the model's. It opens a cleared conversation.
+        found = [Message("approval", field(record, str, "planFeedback").strip(), PLAN)]
     elif results := transcript.blocks(record, "tool_result"):
         found = _typed_at_call(record, results[0], find_call)
     else:
@@ -103,8 +106,7 @@ def _is_marked_human(marks: Json) -> bool:
 
 
 def _is_marked_as_another(marks: Json) -> bool:
-    """A subagent's prompt is the model's, and so is a plan that opens a cleared conversation."""
-    flags = ("isMeta", "isCompactSummary", "isSidechain", "planContent", "scheduledTaskId")
+    flags = ("isMeta", "isCompactSummary", "isSidechain", "scheduledTaskId")
     return (
         any(marks.get(flag) for flag in flags)
         or field(marks, str, "origin", "kind") not in ("", "human")
@@ -186,5 +188,5 @@ def _describe(call: Call | None) -> str:
     if call is None:
         return "a tool call"
     if call.tool == "ExitPlanMode":
-        return "the plan"
+        return PLAN
     return f"{call.tool} {call.target or call.command or call.url}".strip()

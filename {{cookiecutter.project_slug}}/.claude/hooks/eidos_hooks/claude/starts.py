@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -55,8 +54,7 @@ def _is_within(folder: Path, root: Path) -> bool:
 
 
 def _transcripts(root: Path) -> list[Path]:
-    in_utf_16 = re.sub("[\U00010000-\U0010ffff]", "--", str(root))
-    name = re.sub("[^A-Za-z0-9]", "-", in_utf_16)[: sessions.LONGEST_NAME]
+    name = sessions.folder_name(str(root))[: sessions.LONGEST_NAME]
     return [x for x in Path(folders.home(), "projects").glob(f"{name}*/*.jsonl") if x.is_file()]
 
 

@@ -6,7 +6,7 @@ import bisect
 from typing import NamedTuple
 
 from eidos_hooks import Json
-from eidos_hooks.claude import conversation, transcript
+from eidos_hooks.claude import history, transcript
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.transcript import Reply
@@ -32,7 +32,7 @@ class Turns:
         self._replies: dict[int, Reply] = {}
         self._results: list[tuple[int, int, str]] = []  # The offset, the size and the call.
         self._calls: dict[str, str] = {}
-        self._conversation = conversation.read(path, watcher=self._see)
+        self._conversation = history.read(path, watcher=self._see)
         # What a fork has from its parent's transcript lies before offset 0, and is not charted.
         own = [message for message in self._conversation.messages if message.offset >= 0]
         self._prompts = [message for message in own if message.occasion == "prompt"]

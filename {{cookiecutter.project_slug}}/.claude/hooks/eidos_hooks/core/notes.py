@@ -76,10 +76,8 @@ def _forget_rewound(event: Event, context: Context, memory: Memory) -> None:
 
     search, unwritten = context.state.without_lock(look)
     if search.has_found_jump or unwritten:
-        from eidos_hooks.claude import conversation
+        from eidos_hooks.claude import history
 
-        past = context.state.without_lock(
-            lambda: conversation.read(event.transcript, undone=unwritten)
-        )
+        past = context.state.without_lock(lambda: history.read(event.transcript, undone=unwritten))
         memory.take_back([file for file, at in memory.sent_in.items() if past.is_turn_undone(at)])
     memory.searched_to = search.end_of_last_prompt

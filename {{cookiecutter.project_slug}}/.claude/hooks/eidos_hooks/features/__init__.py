@@ -32,7 +32,7 @@ FEATURES = (
         events=[ToolResults],
     ),
     Feature("compact_guard", keys=[Config.checkpoints, Config.compact_guard], events=[Compact]),
-    Feature("retraction", keys=[Config.checkpoints], events=[Compact, Prompt]),
+    Feature("retraction", keys=[Config.checkpoints], events=[Compact, End, Prompt]),
     Feature("clearing", keys=[Config.checkpoints], events=[Start, End], while_paused=True),
     Feature("snapshots", keys=[Config.checkpoints], events=[Start, Prompt, Compact, End]),
     Feature(

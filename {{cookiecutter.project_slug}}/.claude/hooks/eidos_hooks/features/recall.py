@@ -8,6 +8,10 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.project import store
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.handover.briefing import Briefing
+
 
 def on_start(event: Start, context: Context) -> Outputs:
     if event.after_compaction and not context.in_subagent:
@@ -22,23 +26,18 @@ def on_start_part(event: StartPart, context: Context) -> Outputs:
 def _part(event: Event, context: Context, number: int) -> Tell:
     from eidos_hooks.handover import parts
 
-    def take() -> str:
-        return parts.take(
-            context.root, event.session, "compaction", number, lambda: _parts(event, context)
-        )
-
-    return Tell(context.state.without_lock(take))
+    return parts.tell(context, event, number, lambda: _briefing(event, context), Start.NAME)
 
 
-def _parts(event: Event, context: Context) -> list[str]:
+def _briefing(event: Event, context: Context) -> Briefing | None:
     from eidos_hooks.handover import briefing, snapshot
     from eidos_hooks.handover.gather import Gathered
 
     gathered = Gathered.of(event, context)
     if gathered.handover.is_empty():
-        return [""] * briefing.PARTS
+        return None
     try:
         path = snapshot.current(context, gathered)
     except store.UnsavedError:
         path = event.transcript  # The snapshot before the compaction has told the user of that.
-    return briefing.parts(gathered.handover, outputs.text("recall"), path)
+    return briefing.Briefing(context, gathered.handover, outputs.text("recall"), path)

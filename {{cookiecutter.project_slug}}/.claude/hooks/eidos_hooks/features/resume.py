@@ -10,6 +10,10 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.handover.briefing import Briefing
+
 RESUME = "/eidos-resume"
 WEEK = 7 * 86400
 
@@ -17,14 +21,15 @@ WEEK = 7 * 86400
 def on_start(event: Start, context: Context) -> Outputs:
     if context.in_subagent or not event.is_new_conversation:
         return
-    from eidos_hooks.handover import sources
+    from eidos_hooks.handover import content, sources
 
     record = sources.pointed_to(context, event)
     if record is None or time.time() - record.saved > WEEK:
         return
     # The title of a record that came with the repository is somebody else's text.
-    title = sources.title(record) if record.is_private else "Untitled"
-    yield Tell(outputs.text("pointer", title=title, time=record.time, path=record.path))
+    title = sources.title(record) if record.is_private else content.UNTITLED
+    path = context.path_for_model(record.path)
+    yield Tell(outputs.text("pointer", title=title, time=record.time, path=path))
     if event.after_clear:
         yield Show(f'eidos: type {RESUME} to go on with "{title}".')
 
@@ -54,22 +59,14 @@ def on_expansion(event: Expansion, context: Context) -> Outputs:
 
 def _part(event: Prompt | Expansion, context: Context, number: int) -> Tell:
     from eidos_hooks.handover import parts
-    from eidos_hooks.text import fitting
 
-    def take() -> str:
-        occasion = f"resume {fitting.digest(event.arguments)}"
-        return parts.take(
-            context.root,
-            event.session,
-            occasion,
-            number,
-            lambda: _parts(event, context, event.arguments),
-        )
+    def make() -> Briefing:
+        return _briefing(event, context, event.arguments)
 
-    return Tell(context.state.without_lock(take))
+    return parts.tell(context, event, number, make, Expansion.NAME, about=event.arguments)
 
 
-def _parts(event: Event, context: Context, wanted: str) -> list[str]:
+def _briefing(event: Event, context: Context, wanted: str) -> Briefing:
     """Also saves what is resumed as this session's, so that it outlives the next compaction."""
     from eidos_hooks.handover import briefing, document, sources
     from eidos_hooks.project import records, store
@@ -82,5 +79,5 @@ def _parts(event: Event, context: Context, wanted: str) -> list[str]:
     except store.UnsavedError as error:
         context.log(error)
         path = source.path
-    opening = outputs.text("resume", source=source.path, path=path)
-    return briefing.parts(source.handover, opening, path)
+    opening = outputs.text("resume", source=source.path, path=context.path_for_model(path))
+    return briefing.Briefing(context, source.handover, opening, path)

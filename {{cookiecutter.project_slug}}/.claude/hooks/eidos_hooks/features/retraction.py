@@ -1,13 +1,13 @@
-"""Keeps out of the recall what the user has rewound just before a /compact.
+"""Keeps out of the recall what the user has rewound just before /compact or /clear.
 
 No record shows a rewind until the next is written, and a compaction writes its own only after the
 hooks have spoken. Claude Code's own figures give it away in time. Without them the messages are
-recalled, and taken back with the next prompt.
+recalled, and after a compaction taken back with the next prompt.
 """
 
 from __future__ import annotations
 
-from eidos_hooks.claude.events import Compact, Prompt
+from eidos_hooks.claude.events import Compact, End, Prompt
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
@@ -24,13 +24,15 @@ class Memory(Session):
 def on_compact(event: Compact, context: Context) -> None:
     if not event.is_manual or context.in_subagent:
         return
-    from eidos_hooks.claude import rewinds, transcript
+    from eidos_hooks.claude import transcript
 
-    memory = Memory.of(context.state)
-    if undone := context.state.without_lock(lambda: rewinds.unwritten(event)):
-        memory.unwritten_rewind = [undone.start, undone.stop]
-    else:
-        memory.size_at_compact = transcript.size(event.transcript)
+    if not _note_rewind(event, context):
+        Memory.of(context.state).size_at_compact = transcript.size(event.transcript)
+
+
+def on_end(event: End, context: Context) -> None:
+    if event.is_clear:  # On quitting, Claude Code gives no figures.
+        _note_rewind(event, context)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -45,14 +47,24 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
         yield Tell(outputs.text("rewound", count=len(undone), messages="\n".join(undone[:MOST])))
 
 
+def _note_rewind(event: Compact | End, context: Context) -> bool:
+    """Tells whether Claude Code's figures show one."""
+    from eidos_hooks.claude import rewinds
+
+    undone = context.state.without_lock(lambda: rewinds.unwritten(event))
+    if undone:
+        context.state.session.unwritten_rewind = [undone.start, undone.stop]
+    return bool(undone)
+
+
 def _undone_at(path: str, size: int) -> list[str]:
     """The messages that turn out to have been undone when the transcript had this size."""
     from eidos_hooks.claude import rewinds
 
     if not rewinds.Search(path, size).has_found_jump:
         return []
-    from eidos_hooks.claude import conversation
+    from eidos_hooks.claude import history
     from eidos_hooks.text.excerpts import excerpt
 
-    messages = conversation.read(path).messages_undone_with(size - 1)
+    messages = history.read(path).messages_undone_with(size - 1)
     return [f"- {excerpt(message.words, WORDS)}" for message in messages]

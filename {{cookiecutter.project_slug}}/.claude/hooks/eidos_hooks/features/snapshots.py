@@ -36,6 +36,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if measurement and measurement.reached(context.config.guardian_threshold):
         memory.guarded_start = memory.starts
         path = context.state.without_lock(lambda: _save_with_prompt(event, context))
+        path = context.path_for_model(path)
         left = measurement.describe_tokens_left()
         name = "guardian-assumed" if measurement.window.assumed else "guardian"
         yield Tell(outputs.text(name, label=measurement.label, left=left, path=path))

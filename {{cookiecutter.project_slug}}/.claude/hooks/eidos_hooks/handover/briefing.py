@@ -7,77 +7,84 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.claude import replies
 from eidos_hooks.core import outputs
+from eidos_hooks.core.context import Context
 from eidos_hooks.handover.content import Checkpoint, Handover
 from eidos_hooks.handover.selection import Line, Selection
 from eidos_hooks.text import fitting
 from eidos_hooks.text.fitting import GAP
 
-PARTS = 4
-# What the first part can count on, beside what other features say at the same event.
-FIRST_ROOM = replies.LIMIT * 6 // 10
 CHECKPOINT_ROOM = 3300
 TASKS_ROOM = 1000
-# For the sentences around the messages or the notes of one part, without the path in them.
-FRAME = 750
+FRAME = 750  # For the sentences around the messages or the notes of one part, without the path.
+PREVIEW = 400  # Characters of the newest message, if the first part has no room for all of it.
+NOTES_LINE = 1000
 
 
-def parts(handover: Handover, opening: str, path: str) -> list[str]:
-    """The texts of all parts, some of them empty. `path` is the file that has all of it."""
-    first = [opening]
-    if handover.checkpoint:
-        first.append(_checkpoint(handover.checkpoint))
-    if handover.tasks:
-        tasks = "\n".join(f"- {task}" for task in handover.tasks)
-        first.append(fitting.clip(f"# Open tasks{GAP}{tasks}", TASKS_ROOM))
-    rooms = [FIRST_ROOM - fitting.size(GAP.join(first))] + [replies.LIMIT] * (PARTS - 1)
-    rooms = [room - FRAME - fitting.size(path) for room in rooms]
-    if not handover.notes:
-        pages = _words(handover, rooms, path)
-    elif handover.entries:
-        pages = _words(handover, rooms[:-1], path) + _notes(handover, rooms[-1:], path)
-    else:
-        pages = _notes(handover, rooms, path)
-    return [GAP.join(filter(None, [*first, pages[0]])), *pages[1:]]
+class Briefing:
+    """`path` is the file that has all of the handover."""
 
+    def __init__(self, context: Context, handover: Handover, opening: str, path: str) -> None:
+        self._context = context
+        self._handover = handover
+        self._opening = opening
+        self._path = context.path_for_model(path)
 
-def _checkpoint(checkpoint: Checkpoint) -> str:
-    introduction = outputs.text(
-        "recall-checkpoint",
-        time=checkpoint.saved,
-        count=checkpoint.messages_after,
-        path=checkpoint.path,
-    )
-    sections = re.split(r"\n+(?=## )", checkpoint.text, maxsplit=12)
-    room = CHECKPOINT_ROOM - fitting.size(introduction)
-    return GAP.join([introduction, *fitting.share(sections, room, "… (cut)")])
+    def parts(self, rooms: list[int]) -> list[str]:
+        """A text for each of these numbers of characters. Those that are not needed are empty."""
+        handover = self._handover
+        first = [self._opening]
+        if handover.checkpoint:
+            first.append(self._checkpoint(handover.checkpoint))
+        if handover.tasks:
+            tasks = "\n".join(f"- {task}" for task in handover.tasks)
+            first.append(fitting.clip(f"# Open tasks{GAP}{tasks}", TASKS_ROOM))
+        rooms = [room - FRAME - fitting.size(self._path) for room in rooms]
+        rooms[0] -= fitting.size(GAP.join(first))
+        pages = self._pages(rooms)
+        return [GAP.join(filter(None, [*first, pages[0]])), *pages[1:]]
 
+    def _pages(self, rooms: list[int]) -> list[str]:
+        if not self._handover.entries:
+            return _notes(self._handover, rooms, self._path)
+        if not self._handover.notes or len(rooms) == 1:
+            return self._words(rooms)
+        return self._words(rooms[:-1]) + _notes(self._handover, rooms[-1:], self._path)
 
-def _words(handover: Handover, rooms: list[int], path: str) -> list[str]:
-    if not handover.entries:
-        return [""] * len(rooms)
-    selection = Selection(handover.entries, rooms)
-    total = len(handover.entries)
-    if not selection.pages[0]:  # The newest is whole on another page, which may not arrive.
-        selection.pages[0] = [Line(total, handover.entries[-1], max(rooms[0] - 450, 200))]
-    texts = []
-    for page in selection.pages:
-        if not page:
-            texts.append("")
-            continue
-        text = outputs.text(
-            "recall-words",
-            which=_which(page, total),
-            messages="\n".join(line.text for line in page),
-            left_out=_left_out(handover, selection) if not texts else "",
-            path=path,
+    def _checkpoint(self, checkpoint: Checkpoint) -> str:
+        introduction = outputs.text(
+            "recall-checkpoint",
+            time=checkpoint.saved,
+            count=checkpoint.messages_after,
+            path=self._context.path_for_model(checkpoint.path),
         )
-        texts.append(text)
-    return texts
+        sections = re.split(r"\n+(?=## )", checkpoint.text, maxsplit=12)
+        room = CHECKPOINT_ROOM - fitting.size(introduction)
+        return GAP.join([introduction, *fitting.share(sections, room, "… (cut)")])
+
+    def _words(self, rooms: list[int]) -> list[str]:
+        entries = self._handover.entries
+        selection = Selection(entries, rooms)
+        texts = [self._page(page, _which(page, len(entries))) for page in selection.pages]
+        first = selection.pages[0]
+        which = _which(first, len(entries))
+        if not first:
+            first = [Line(len(entries), entries[-1], PREVIEW)]
+            which = f"a preview of the newest of {len(entries)} message(s)"
+        return [self._page(first, which, _left_out(self._handover, selection)), *texts[1:]]
+
+    def _page(self, lines: list[Line], which: str, left_out: str = "") -> str:
+        if not lines:
+            return ""
+        messages = "\n".join(line.text for line in lines)
+        return outputs.text(
+            "recall-words", which=which, messages=messages, left_out=left_out, path=self._path
+        )
 
 
 def _which(page: list[Line], total: int) -> str:
+    if not page:
+        return ""
     if len(page) == total:
         return f"all {total} message(s)"
     return f"messages {page[0].number} to {page[-1].number} of {total}"
@@ -104,7 +111,8 @@ def _notes(handover: Handover, rooms: list[int], path: str) -> list[str]:
     lines = []
     for source, text in reversed(handover.notes.items()):
         for line in f"From {source}:\n{text}".splitlines():
-            lines += [f"> {line[at : at + 1000]}" for at in range(0, len(line) or 1, 1000)]
+            starts = range(0, len(line) or 1, NOTES_LINE)
+            lines += [f"> {line[at : at + NOTES_LINE]}" for at in starts]
     texts = []
     first = 1
     for room in rooms:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.text import fitting, smalltalk
+from eidos_hooks.text import fitting, prose, smalltalk
 
 TITLE = 70
+UNTITLED = "Untitled"
 GOAL = r"(?im)^[ \t]*## Goal(?::|[ \t]*$)\s*(?:[-*] )?([^#\s].*)"
 
 
@@ -28,8 +29,17 @@ class Checkpoint:
 
     def without_next_steps(self) -> Checkpoint:
         """Steps that were next before a compaction are likely done, and would be done again."""
-        text = re.sub(r"(?ims)^#+[ \t]*Next steps\b.*?(?=^#{1,2} |\Z)", "", self.text).strip()
-        return Checkpoint(text, self.saved, self.messages_after, self.path)
+        kept = []
+        dropped_level = 0  # Of the heading whose section is being dropped.
+        for line, plain in zip(self.text.split("\n"), prose.without_fences(self.text)):
+            heading = re.match(r"(#+)[ \t]+\W*(next steps\b)?", plain, re.IGNORECASE)
+            if heading and heading[2]:
+                dropped_level = len(heading[1])
+            elif heading and len(heading[1]) <= dropped_level:
+                dropped_level = 0
+            if not dropped_level:
+                kept.append(line)
+        return Checkpoint("\n".join(kept).strip(), self.saved, self.messages_after, self.path)
 
 
 class Handover:
@@ -59,9 +69,8 @@ class Handover:
     def title(self) -> str:
         """The checkpoint's goal, or else the first message of substance."""
         candidates = [goal(self.checkpoint.text)] if self.checkpoint else []
-        prompts = [entry.words for entry in self.entries if not entry.lead_in]
-        requests = [words for words in prompts if not smalltalk.is_small_talk(words)]
-        candidates += [words for words in requests if len(words.split()) > 2][:1]
+        requests = [x.words for x in self.entries if not smalltalk.is_small_talk(x.words)]
+        candidates += [words for words in requests if len(words.split(None, 3)) > 2][:1]
         candidates += requests[:1]
         candidates += [goal(text) or f"Notes from {path}" for path, text in self.notes.items()]
         return as_title(next(filter(None, candidates), ""))
@@ -74,4 +83,4 @@ def goal(checkpoint: str) -> str:
 
 
 def as_title(text: str) -> str:
-    return fitting.clip(fitting.one_line(text[: TITLE * 10]), TITLE) or "Untitled"
+    return fitting.clip(fitting.one_line(text[: TITLE * 10]), TITLE) or UNTITLED

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 
-from eidos_hooks.claude import conversation, tasks
-from eidos_hooks.claude.conversation import NOTHING, Place
+from eidos_hooks.claude import history, sessions, tasks
+from eidos_hooks.claude.conversation import Place
 from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.history import NOTHING
 from eidos_hooks.claude.speech import Message
 from eidos_hooks.core.context import Context
 from eidos_hooks.handover import document
@@ -17,8 +20,9 @@ from eidos_hooks.text import fitting, prose, smalltalk
 from eidos_hooks.text.excerpts import excerpt
 from eidos_hooks.text.redact import redact
 
-RESUME = "/eidos-resume"
 QUESTION = 300  # Characters from the end of a reply, which go with a short answer.
+SHORT = 40  # Characters, up to which any prompt after a question counts as its answer.
+ASKS_FOR_SECRET = r"(?i)pass(?:word|phrase)|secret|token|\bkey\b|credential"
 CALL = 120
 MOST_TASKS = 20
 
@@ -31,7 +35,9 @@ class Gathered:
         self.records = list(records.newest_first(root, with_resumed=True))
         # A record that came with the repository must not attach itself to the conversation.
         anchors = {record.anchor for record in self.records if record.anchor and record.is_private}
-        self.conversation = conversation.read(transcript, anchors, undone=undone)
+        if not os.path.isfile(transcript):  # Old versions name a wrong one on entering a worktree.
+            transcript = sessions.transcript_of(session)
+        self.conversation = history.read(transcript, anchors, undone=undone)
         self.handover = Handover()
         if self.conversation.messages or undone:
             for record in reversed(self.records):
@@ -123,14 +129,23 @@ class Gathered:
 
 def entries(messages: list[Message]) -> list[Entry]:
     return [
-        Entry(message.id, redact(message.words), _lead_in(message))
+        Entry(message.id, _cleared(message), _lead_in(message))
         for message in messages
         if not _only_steers_eidos(message.words)
     ]
 
 
+def _cleared(message: Message) -> str:
+    """A bare answer shows that it is a secret only together with the question."""
+    is_one_word = len(message.words.split(None, 1)) == 1
+    if is_one_word and re.search(ASKS_FOR_SECRET, message.subject[-QUESTION:]):
+        named = "the password is "
+        return redact(named + message.words).removeprefix(named)
+    return redact(message.words)
+
+
 def _only_steers_eidos(words: str) -> bool:
-    return words == "/eidos-checkpoint" or words.split(None, 1)[:1] == [RESUME]
+    return words == "/eidos-checkpoint" or words.partition(" ")[0] == "/eidos-resume"
 
 
 def _lead_in(message: Message) -> str:
@@ -142,7 +157,8 @@ def _lead_in(message: Message) -> str:
     if message.occasion == "approval":
         return f"approving {_quoted(excerpt(message.subject, CALL))}"
     reply = message.subject
-    if not reply or not (smalltalk.is_choice(message.words) or _ends_in_question(reply)):
+    answers_question = len(message.words) <= SHORT and _ends_in_question(reply)
+    if not reply or not (answers_question or smalltalk.is_choice(message.words)):
         return ""
     reply = redact(reply)
     if len(reply) > QUESTION:

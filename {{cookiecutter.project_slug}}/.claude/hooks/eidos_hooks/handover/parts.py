@@ -10,18 +10,53 @@ import json
 import os
 import time
 
+from eidos_hooks.claude import replies, settings
+from eidos_hooks.claude.events import Event
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Tell
 from eidos_hooks.project import files, store
+from eidos_hooks.text import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from eidos_hooks.handover.briefing import Briefing
+
+# The characters of each part. The first shares its entry with what other features say.
+ROOMS = [replies.LIMIT * 6 // 10, replies.LIMIT, replies.LIMIT, replies.LIMIT]
 WAIT = 8  # Seconds for another hook to make the parts, within the entries' timeout.
 FRESH = 15  # Seconds after which a part that nobody took is from an earlier event.
 
 
-def take(root: str, session: str, occasion: str, part: int, make: Callable[[], list[str]]) -> str:
-    """One part, counted from 1. `occasion` tells this event from others at about the same time."""
+def tell(
+    context: Context,
+    event: Event,
+    part: int,
+    make: Callable[[], Briefing | None],
+    entry: str,
+    about: str = "",
+) -> Tell:
+    """One part, counted from 1.
+
+    `entry` names the event through whose entries the further parts come. `about` tells this
+    briefing from another at about the same time.
+    """
+
+    def texts(rooms: list[int]) -> list[str]:
+        briefing = make()
+        return briefing.parts(rooms) if briefing else [""] * len(rooms)
+
+    def work() -> str:
+        if part == 1 and not settings.has_entry(context.root, f"{entry} 2"):
+            return texts([context.room])[0]  # Older wiring has only this one.
+        occasion = f"{entry} {fitting.digest(about)}"
+        return _take(context.root, event.session, occasion, part, lambda: texts(ROOMS))
+
+    return Tell(context.state.without_lock(work))
+
+
+def _take(root: str, session: str, occasion: str, part: int, make: Callable[[], list[str]]) -> str:
     try:
         path = store.path(root, store.SESSIONS, f"{session}.parts")
         held = store.lock(f"{path}.lock", WAIT)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.claude import sessions
 from eidos_hooks.claude.events import Event, Start, file_name
 from eidos_hooks.core.context import Context
+from eidos_hooks.core.state import State
 from eidos_hooks.handover import content, document
 from eidos_hooks.handover.cleared import Cleared
 from eidos_hooks.handover.content import Handover
@@ -68,11 +68,14 @@ def title(record: Record) -> str:
 
 
 def _default(context: Context, event: Event) -> Source:
-    for session, transcript in Cleared.of(context.state).sessions.items():
+    cleared = Cleared.of(context.state).sessions
+    for session, transcript in cleared.items():
         handover = _gather(context, session, transcript)
         if not handover.is_empty():
             record = _newest_of(context, session)
             return Source(handover, record.path if record else transcript)
+    if cleared:  # The newest record might be of another terminal.
+        raise NothingToResumeError("nothing was said in the session that you cleared.")
     for record in _on_this_branch(context, event):
         return _from_record(context, record)
     raise NothingToResumeError("there is no earlier session on this branch to resume.")
@@ -84,26 +87,32 @@ def _newest_of(context: Context, session: str) -> Record | None:
 
 
 def _on_this_branch(context: Context, event: Event) -> Iterator[Record]:
-    """The other sessions' records, newest first. One with no branch is on every branch."""
+    """The other sessions' records, newest first, without those of mere small talk.
+
+    One with no branch is on every branch.
+    """
     branch = git.branch(context.locate(".").checkout or context.root)
     for record in records.newest_first(context.root):
-        if record.session != event.session and record.branch in ("", branch):
+        has_substance = record.title != content.UNTITLED
+        if record.session != event.session and record.branch in ("", branch) and has_substance:
             yield record
 
 
 def _from_record(context: Context, record: Record) -> Source:
     if not _is_own(record):
         return _notes(record.place, record.path)
-    handover = _gather(context, record.session, sessions.transcript_of(file_name(record.session)))
+    handover = _gather(context, record.session)
     if handover.is_empty():
         raise NothingToResumeError(f"nothing was said in the session of {record.name}.")
     return Source(handover, record.path)
 
 
-def _gather(context: Context, session: str, transcript: str) -> Handover:
+def _gather(context: Context, session: str, transcript: str = "") -> Handover:
     from eidos_hooks.handover.gather import Gathered
 
-    return Gathered(context.root, file_name(session), transcript).handover
+    session = file_name(session)
+    undone = range(*State.read(context.root, session).session.unwritten_rewind)
+    return Gathered(context.root, session, transcript, undone).handover
 
 
 def _is_own(record: Record) -> bool:

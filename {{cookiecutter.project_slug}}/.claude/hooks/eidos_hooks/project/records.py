@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import stat
 import sys
 import time
 
@@ -57,8 +58,8 @@ class Record:
         self.size = info.st_size
         self.saved = info.st_mtime
         self.time = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.saved))
-        # We write records for their owner alone. Git and most archives do not keep that mode.
-        self.is_private = sys.platform == "win32" or not info.st_mode & 0o077
+        # We write records for their owner alone. Git and most archives let everyone read.
+        self.is_private = sys.platform == "win32" or not info.st_mode & stat.S_IROTH
 
     def body(self) -> str:
         return flatyaml.front_matter(files.read_text(self.place, LIMIT))[1].strip()

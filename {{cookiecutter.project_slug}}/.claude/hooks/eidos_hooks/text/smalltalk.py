@@ -26,7 +26,10 @@ JOINING = {"the", "one", "and", "use", "take", "with", "of", "them"}
 
 def is_acknowledgement(text: str) -> bool:
     """Such as "ok, go on". A refusal is none, since it says something."""
-    return len(text) <= LONGEST and _words(text) <= ACKNOWLEDGING
+    words = _words(text)
+    if not words:
+        return text.strip() in ("👍", ".")
+    return len(text) <= LONGEST and words <= ACKNOWLEDGING and words != {"keep", "it"}
 
 
 def is_small_talk(text: str) -> bool:
@@ -34,11 +37,10 @@ def is_small_talk(text: str) -> bool:
 
 
 def is_choice(text: str) -> bool:
-    """Such as "no" or "the second", which answers an offer even if that was no question."""
-    words = _words(text)
+    """Whether it starts like "no" or "the second", which answer an offer or a question."""
+    words = _words(re.split(r"[,.;:!]", text)[0])  # What follows may qualify the choice.
     is_only_a_choice = bool(words & CHOOSING) and words <= CHOOSING | ACKNOWLEDGING | JOINING
-    starts_with_answer = re.match(r"(?i)(?:yes|yeah|yep|no|nope)\s*[,.!]", text)
-    return is_only_a_choice or bool(starts_with_answer) or words == {"do", "it"}
+    return is_only_a_choice or words == {"do", "it"}
 
 
 def _words(text: str) -> set[str]:

@@ -15,6 +15,7 @@ export function register(on) {
   on("classic.PostToolBatch", passOn);
   on("classic.PreCompact", passOn);
   on("classic.Stop", passOn);
+  on("classic.SessionEnd", passOn);
   on("classic.ConfigChange", noteChange);
   on("command.run", noteChange);
 }
