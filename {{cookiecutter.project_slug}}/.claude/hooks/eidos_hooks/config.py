@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Generic, Json, T
-from eidos_hooks.project import files
-from eidos_hooks.text import flatyaml, numbers
+from eidos_hooks.project import cache, files
+from eidos_hooks.text import numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Literal, overload
 
 FILE = ".eidos-config.yaml"
@@ -121,12 +121,17 @@ class Config:
     subagent_watch = Key(SWITCH, True, "Tell the model of empty, failed or silent subagents.")
     todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")
 
-    def __init__(self, root: str, environ: Mapping[str, str]) -> None:
+    def __init__(self, root: str, environ: Mapping[str, str], *, cached: bool = False) -> None:
+        """With `cached`, the file is parsed only after a change, and `entries` may be empty."""
         self.values: dict[str, Json] = {}  # By name, as far as they were given.
-        self.problems: list[tuple[str, str]] = []  # Each with its fix.
-        self.entries = self._read(os.path.join(root, FILE))  # As written, each with its line.
-        for name, (written, line) in self.entries.items():
-            self._set(name, written, f"{FILE}:{line}")
+        self.problems: list[Sequence[str]] = []  # Each a problem and its fix.
+        self.entries: dict[str, tuple[Json, int]] = {}  # As written, each with its line.
+        path = os.path.join(root, FILE)
+        if cached:
+            found = cache.derived(root, "config.json", [path], lambda: self._take_file(path))
+            self.values, self.problems = found
+        else:
+            self._take_file(path)
         for variable in environ:
             if variable.startswith(VARIABLE_PREFIX) and environ[variable]:
                 name = variable.removeprefix(VARIABLE_PREFIX).lower()
@@ -142,7 +147,16 @@ class Config:
             return bool(self.value(KEYS[name]))
         return bool(self.values.get(name, default))
 
+    def _take_file(self, path: str) -> list[Json]:
+        """Returns the values and the problems, for the cache."""
+        self.entries = self._read(path)
+        for name, (written, line) in self.entries.items():
+            self._set(name, written, f"{FILE}:{line}")
+        return [self.values, [list(problem) for problem in self.problems]]
+
     def _read(self, path: str) -> dict[str, tuple[Json, int]]:
+        from eidos_hooks.text import flatyaml
+
         try:
             text = files.read_text(path, LIMIT)
         except FileNotFoundError:
@@ -167,7 +181,9 @@ class Config:
             try:
                 self.values[name] = KEYS[name].kind.parse(written.strip().lower())
             except ValueError:
-                self._refuse(KEYS[name], repr(written[:40]), place)
+                from eidos_hooks.text.excerpts import excerpt
+
+                self._refuse(KEYS[name], repr(excerpt(written, 40)), place)
 
     def _refuse(self, key: Key[Json], what: str, place: str) -> None:
         problem = f"{place}: {key.name} cannot be {what}; using {spell(self.value(key))}."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
@@ -15,7 +14,7 @@ from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tel
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
 from eidos_hooks.project import store
-from eidos_hooks.text import fitting
+from eidos_hooks.text import fitting, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def main(
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
         text = data.decode("utf-8", "replace").removeprefix("\ufeff")
-        event = events.parse(name, json.loads(text), part)
+        event = events.parse(name, quickjson.loads(text), part)
         if is_wanted and not is_wanted(event):
             return
         reply = respond(root, event)
@@ -59,7 +58,7 @@ def main(
 
 def respond(root: str, event: events.Event) -> str:
     state = State(root, event.session)
-    context = Context(root, event, Config(root, os.environ), state)
+    context = Context(root, event, Config(root, os.environ, cached=True), state)
     handlers = _load_handlers(event, context)  # Imports are slow, so they come before the lock.
     state.lock()
     try:

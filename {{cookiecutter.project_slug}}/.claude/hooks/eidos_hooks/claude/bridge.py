@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from eidos_hooks import Json
 from eidos_hooks.claude import events
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.window import Window
+from eidos_hooks.text import quickjson
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"
 MOST_TOKENS = 10**9
@@ -44,7 +44,7 @@ class HostFigures:
 def figures_for(event: events.Event) -> HostFigures | None:
     """None unless the variable holds usable figures that were taken for this very event."""
     try:
-        data = field(json.loads(os.environ.get(VARIABLE, "{}")), dict)
+        data = field(quickjson.loads(os.environ.get(VARIABLE, "{}")), dict)
     except (ValueError, RecursionError):
         return None
     if not _were_taken_for(event, data):

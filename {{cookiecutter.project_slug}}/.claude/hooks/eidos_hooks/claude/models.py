@@ -5,8 +5,6 @@ Measured on 2.1.118, 2.1.240, 2.1.300, 2.1.328 and 2.1.358.
 
 from __future__ import annotations
 
-import re
-
 SMALL = 200_000
 LARGE = 1_000_000
 LARGE_SUFFIX = "[1m]"
@@ -63,7 +61,7 @@ def size(model: str, version: tuple[int, ...]) -> Size:
 def family(model: str) -> str:
     """us.anthropic.claude-opus-4-7-v1:0 is opus-4-7. Empty for other makers' models."""
     _, _, name = model.lower().partition("claude-")
-    first, *rest = re.split("[^a-z0-9]", name)
+    first, *rest = "".join(sign if sign.isalnum() else "-" for sign in name).split("-")
     parts = [first]
     for part in rest:
         is_version_number = len(part) == 1 and part in "123456789"

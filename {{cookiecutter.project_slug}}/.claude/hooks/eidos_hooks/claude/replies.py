@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Compact, Event
+from eidos_hooks.text import quickjson
 
 LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
 
@@ -32,4 +31,4 @@ def render(event: Event, *, block: str, context: str, message: str, confirm: str
         reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **specific}
     if message:
         reply["systemMessage"] = message
-    return json.dumps(reply, ensure_ascii=False) if reply else ""
+    return quickjson.dumps(reply, ensure_ascii=False) if reply else ""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import folders, schema
+from eidos_hooks.claude import folders
 from eidos_hooks.claude.fields import field, objects
 from eidos_hooks.project import files, repository
+from eidos_hooks.text import quickjson
 
 NAME = "settings.json"  # In the user's own Claude folder.
 SHARED = ".claude/settings.json"
@@ -40,6 +40,10 @@ def text(path: str) -> str:
 
 def read(path: str) -> dict[str, Json]:
     """What Claude Code takes from one file: nothing, if it is not JSON or breaks the schema."""
+    import json
+
+    from eidos_hooks.claude import schema
+
     try:
         values: dict[str, Json] = json.loads(text(path), parse_constant=_refuse)
     except (OSError, ValueError, RecursionError):
@@ -65,7 +69,7 @@ def variables(path: str) -> dict[str, str]:
     """The environment variables that one file sets, as a hook would get them."""
     found = {}
     for name, value in field(read(path), dict, "env").items():
-        found[name] = value if isinstance(value, str) else json.dumps(value)
+        found[name] = value if isinstance(value, str) else quickjson.dumps(value)
     return found
 
 

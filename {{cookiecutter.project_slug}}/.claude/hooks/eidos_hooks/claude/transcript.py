@@ -5,15 +5,12 @@ The newest reply is read from the file's end, so that the file's size does not m
 
 from __future__ import annotations
 
-import itertools
-import json
 import os
-import re
 import time
 
 from eidos_hooks import Json
 from eidos_hooks.claude.fields import field, objects
-from eidos_hooks.text import numbers
+from eidos_hooks.text import numbers, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,7 +91,9 @@ def text(record: Json) -> str:
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
     """A line's record. Empty for a half-written line, and for a subagent's unless asked for."""
     try:
-        record = field(json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict)
+        record = field(
+            quickjson.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict
+        )
     except (ValueError, RecursionError):
         return {}
     if record.get("isSidechain") and not of_subagent:
@@ -205,6 +204,9 @@ def start_context(path: str) -> str:
 
 def raised_window(path: str) -> int:
     """The window in a recent notice such as "Raised ... from 400k to 572.3k tokens", or 0."""
+    import itertools
+    import re
+
     for line in itertools.islice(backwards(path), 100):
         if b"auto_compact_window" not in line:
             continue
@@ -217,6 +219,8 @@ def raised_window(path: str) -> int:
 
 def unreported(path: str, call_ids: Sequence[str]) -> list[str]:
     """The background calls whose notification is not among the recent records."""
+    import itertools
+
     recent = itertools.islice(backwards(path), 2000)
     notices = b"".join(line for line in recent if b"<task-notification>" in line)
     return [call_id for call_id in call_ids if f">{call_id}<".encode() not in notices]

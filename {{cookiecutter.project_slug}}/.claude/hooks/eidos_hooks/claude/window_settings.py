@@ -8,6 +8,7 @@ from eidos_hooks import Json
 from eidos_hooks.claude import models, settings
 from eidos_hooks.claude.fields import field
 from eidos_hooks.claude.window import PERCENT
+from eidos_hooks.project import cache
 from eidos_hooks.text import numbers
 
 TYPE_CHECKING = False
@@ -18,6 +19,16 @@ WINDOW_SETTING = "autoCompactWindow"
 WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 SIZE_VARIABLE = "CLAUDE_CODE_MAX_CONTEXT_TOKENS"
 NO_LARGE_VARIABLE = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
+KEYS = (WINDOW_SETTING, "autoCompactEnabled", "model", "modelSettings")
+VARIABLES = (
+    *(WINDOW_VARIABLE, SIZE_VARIABLE, NO_LARGE_VARIABLE, PERCENT),
+    *(
+        "DISABLE_COMPACT",
+        "DISABLE_AUTO_COMPACT",
+        "ANTHROPIC_MODEL",
+        "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
+    ),
+)
 LEAST_WINDOW = 100_000
 ROOM_FOR_OUTPUT = 20_000
 ROOM_FOR_SUMMARY = 13_000
@@ -37,7 +48,12 @@ class WindowSettings:
 
     @classmethod
     def read(cls, root: str) -> WindowSettings:
-        return cls([settings.read(path) for path in settings.paths(root)], os.environ)
+        paths = settings.paths(root)
+
+        def read_layers() -> list[dict[str, Json]]:
+            return [_what_matters(settings.read(path)) for path in paths]
+
+        return cls(cache.derived(root, "window-settings.json", paths, read_layers), os.environ)
 
     @property
     def never_compacts(self) -> bool:
@@ -113,3 +129,11 @@ class WindowSettings:
             return numbers.parse(self._variable(name), units)
         except ValueError:
             return 0
+
+
+def _what_matters(values: dict[str, Json]) -> dict[str, Json]:
+    """Only these are cached, since a settings file can hold secrets."""
+    variables = field(values, dict, "env")
+    layer = {key: values[key] for key in KEYS if key in values}
+    layer["env"] = {name: variables[name] for name in VARIABLES if name in variables}
+    return layer

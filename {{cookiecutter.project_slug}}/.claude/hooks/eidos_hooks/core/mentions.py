@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +39,8 @@ def in_call(call: Call, context: Context) -> list[Mention]:
 
 def in_prompt(text: str, context: Context) -> list[Mention]:
     """What is named as @file, which Claude Code reads with no tool call."""
+    import re
+
     paths = []
     for quoted, bare in re.findall(AT_MENTION, text)[:MOST_WORDS]:
         without_lines = (quoted or bare).partition("#L")[0]

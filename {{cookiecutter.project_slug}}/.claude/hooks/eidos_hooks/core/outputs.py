@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.project import files
 from eidos_hooks.text import fitting
 
 TYPE_CHECKING = False
@@ -73,4 +72,6 @@ class Confirm(Output):
 
 def text(name: str, /, **values: object) -> str:
     """One of the texts in texts/, filled in."""
-    return files.read_text(os.path.join(TEXTS, f"{name}.md")).strip().format(**values)
+    with open(os.path.join(TEXTS, f"{name}.md"), encoding="utf-8") as file:
+        template = file.read()
+    return template.strip().format(**values)

@@ -11,11 +11,11 @@ the core keeps or that several features read. A feature declares its own in a su
 
 from __future__ import annotations
 
-import json
 import os
 
 from eidos_hooks import Generic, Json, T
 from eidos_hooks.project import files, store
+from eidos_hooks.text import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Field(Generic[T]):
         return value if _is_like(value, self.default) else self.default
 
     def __set__(self, fields: Fields, value: T) -> None:
-        json.dumps(value)  # What cannot be stored fails in the feature, and not in the saving.
+        quickjson.dumps(value)  # What cannot be stored fails in the feature, and not in the saving.
         if value == self.default:
             fields.stored.pop(self.key, None)
         else:
@@ -197,7 +197,7 @@ class State:
     def _save(self) -> None:
         if self.obstacle:
             raise self.obstacle
-        files.write(self._path, json.dumps({"format": FORMAT, **self.scopes}).encode())
+        files.write(self._path, quickjson.dumps({"format": FORMAT, **self.scopes}).encode())
 
     def _fill(self, source: dict[str, Json]) -> None:
         """In place, so that the views which features hold stay true."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
 from eidos_hooks.claude.events import Prompt, ToolCall
@@ -10,7 +9,7 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
 from eidos_hooks.project import library
-from eidos_hooks.text import globs
+from eidos_hooks.text import glob_matching
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ def _rules_for(call: Call, context: Context) -> list[Rule]:
             continue
         if rule.tools and not rule.names_tool(call.tool):
             continue
-        if rule.paths and not any(globs.match(rule.paths, path) for path in paths):
+        if rule.paths and not any(glob_matching.match(rule.paths, path) for path in paths):
             continue
         if rule.pattern and not searcher.finds(rule.pattern, _text(call, rule, context), rule):
             continue
@@ -101,6 +100,8 @@ class Searcher:
 
 
 def _search_in_time(expression: str, text: str) -> bool:
+    import re
+
     if sys.platform == "win32":  # It has no alarm.
         return bool(re.search(expression, text))
     import signal

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.text import globs
-from eidos_hooks.text.globs import Glob
+from eidos_hooks.text import glob_matching
+from eidos_hooks.text.glob_matching import Glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Spec:
         self.mapped = mapped
 
     def maps(self, path: str) -> bool:
-        return globs.match(self.mapped, path)
+        return glob_matching.match(self.mapped, path)
 
     def stored(self) -> Json:
         return [self.version, self.tldr, [glob.stored() for glob in self.mapped]]
@@ -37,9 +37,8 @@ class Rule:
         self.path = path
         self.version = version  # Changes with the file's text.
         self.text = text
-        self.tools: list[
-            str
-        ] = []  # In lower case. One that ends in * stands for all that so start.
+        # In lower case. One that ends in * stands for all that so start.
+        self.tools: list[str] = []
         self.paths: list[Glob] = []
         self.pattern = ""
         self.prompt = ""

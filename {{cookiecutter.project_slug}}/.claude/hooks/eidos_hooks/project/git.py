@@ -87,6 +87,6 @@ def _line(path: str) -> str:
 
 def _text(path: str) -> str:
     try:
-        return files.read_text(path)
+        return os.fsdecode(files.read(path, 1 << 20))
     except OSError:
         return ""

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from eidos_hooks import VERSION, Json
-from eidos_hooks.project import files, store
+from eidos_hooks.project import cache, files, store
 from eidos_hooks.project.documents import Rule, Spec
 from eidos_hooks.project.listing import RULES, SPECS, Listing
-from eidos_hooks.text import fitting
+from eidos_hooks.text import fitting, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ class Cache:
     def _build_in_turn(self) -> None:
         """Of many calls at once, one does the work and the others find it done."""
         try:
-            lock = store.lock(store.path(self._root, "cache", f"{self._name}.lock"))
+            lock = store.lock(store.path(self._root, cache.FOLDER, f"{self._name}.lock"))
         except OSError:  # Busy, or not writable. What is parsed then serves only this call.
             self._load()
             self._build(least_work=0)
@@ -110,19 +109,19 @@ class Cache:
 
     def _load(self) -> None:
         """A cache that is damaged, or that another version wrote, counts as none."""
-        place = os.path.join(self._root, store.FOLDER, "cache", self._name)
+        place = os.path.join(self._root, store.FOLDER, cache.FOLDER, self._name)
         try:
             text = files.read(place, CACHE_LIMIT).decode("ascii")
         except (OSError, ValueError):
             return
         content = text.partition("\n")[2].removesuffix("}")
         if text == _sealed(content):
-            self._marks, self._parsed = json.loads(content)
+            self._marks, self._parsed = quickjson.loads(content)
 
     def _save(self) -> None:
-        text = _sealed(json.dumps([self._marks, self._parsed]))
+        text = _sealed(quickjson.dumps([self._marks, self._parsed]))
         try:
-            files.write(store.path(self._root, "cache", self._name), text.encode("ascii"))
+            files.write(store.path(self._root, cache.FOLDER, self._name), text.encode("ascii"))
         except OSError:
             return  # The next call is slower, but no less right.
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import errno
-import json
 import os
 import sys
 import time
 
 from eidos_hooks import Json
 from eidos_hooks.project import files
+from eidos_hooks.text import quickjson
 
 FOLDER = ".eidos"
 SESSIONS = "sessions"
@@ -86,7 +86,7 @@ def _try_to_lock(handle: int) -> bool:
 def log(root: str, name: str, entry: dict[str, Json]) -> None:
     """Appends one JSON line, with the time. A full log becomes <name>.1."""
     place = path(root, name)
-    line = json.dumps({"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry})
+    line = quickjson.dumps({"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry})
     held = lock(place + ".lock")
     try:
         if os.path.exists(place) and os.path.getsize(place) > LOG_LIMIT:

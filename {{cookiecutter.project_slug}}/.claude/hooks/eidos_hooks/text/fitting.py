@@ -7,6 +7,8 @@ GAP = "\n\n"
 
 def size(text: str) -> int:
     """The length in UTF-16 units, in which an emoji is two."""
+    if text.isascii():
+        return len(text)
     return len(text.encode("utf-16-le", "replace")) // 2
 
 

@@ -5,8 +5,6 @@ Values stay text, since only the reader of a key knows its type. Any other value
 
 from __future__ import annotations
 
-import json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
@@ -155,6 +153,8 @@ def _is_glob(text: str) -> bool:
 def _quoted(text: str) -> tuple[str, str]:
     """The quoted text at the start, and what follows it."""
     if text[0] == '"':
+        import json
+
         value, end = json.JSONDecoder(strict=False).raw_decode(text)
         return value, text[end:]
     if text[0] in CURLY_QUOTES:

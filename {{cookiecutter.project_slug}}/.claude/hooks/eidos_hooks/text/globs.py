@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+from eidos_hooks.text.glob_matching import Glob, match
+
+__all__ = ["Glob", "literal", "match", "parse"]
 
 PIECE = r"""(?xs)
       (?<![^/]) \*\*+ (?: / | $ )   # Any folders.
@@ -20,26 +20,6 @@ ANY_FOLDERS = "(?:.*/)?"
 NOT_OUTSIDE = r"(?!\.\./)"  # A path outside the repository starts with ../
 
 
-class Glob:
-    """A pattern, translated."""
-
-    def __init__(self, expression: str, needle: str, includes: bool) -> None:
-        self.expression = expression
-        # A text that every match holds. For want of it, most expressions are never compiled.
-        self.needle = needle
-        self.includes = includes  # False for a pattern that starts with !
-
-    def stored(self) -> tuple[str, str, bool]:
-        """The arguments that make it again."""
-        return self.expression, self.needle, self.includes
-
-    def select(self, paths: Iterable[str]) -> Iterator[str]:
-        """The paths that it matches, or that lie in a folder that it matches."""
-        candidates = [path for path in paths if self.needle in path]
-        if candidates:
-            yield from filter(re.compile(f"{self.expression}(?:(?<=/)|$)").match, candidates)
-
-
 def parse(pattern: str) -> list[Glob]:
     """One glob for each choice in braces. A bad pattern is a ValueError."""
     includes = not pattern.startswith("!")
@@ -51,19 +31,6 @@ def literal(path: str) -> Glob:
     """For exactly this file or folder from the root, whatever signs its name has."""
     body = path.strip("/")
     return Glob(NOT_OUTSIDE + re.escape(body) + _ending(path), body, includes=True)
-
-
-def match(globs: Sequence[Glob], path: str) -> bool:
-    """As in git, the last pattern decides, and a folder takes in all that is below it."""
-    possible = [glob for glob in globs if glob.needle in path]
-    if not possible:
-        return False
-    folders = [path[: position + 1] for position, sign in enumerate(path) if sign == "/"]
-    for step in (*folders, path):
-        hits = [glob for glob in possible if re.fullmatch(glob.expression, step)]
-        if hits and hits[-1].includes:
-            return True
-    return False
 
 
 def _expand_braces(pattern: str) -> list[str]:
