@@ -91,6 +91,10 @@ class Searcher:
     def finds(self, expression: str, text: str, rule: Rule) -> bool:
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
+        from eidos_hooks.text import expressions
+
+        if not expressions.may_match(expression, text):
+            return False
         try:
             return _search_in_time(expression, text)
         except TimeoutError:
