@@ -11,6 +11,7 @@ from eidos_hooks.core.state import Field, Fields, Turn
 
 IDLE_ROUNDS = 3
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
+PLACE_OF_OPTIONS = "An option stands first or last, with quotes around several words."
 
 
 class Loop(Fields):
@@ -58,9 +59,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
         yield Hold(refusal) if is_command else Show(refusal)  # A prompt is never thrown away.
         return
     if not is_command and request.is_talk():
-        yield Show(
-            "eidos: no loop has started, as this reads as a question. /eidos-loop starts one."
-        )
+        reason = "this reads as a question or a remark"
+        yield Show(f"eidos: no loop has started, as {reason}. /eidos-loop starts one.")
         return
     loop = Loop({})
     loop.task = request.task
@@ -70,7 +70,10 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     loop.idle_rounds = 1
     Memory.of(context.state).keep(loop)
     yield Tell(loop.instruction())
-    yield Show(f"eidos: a loop of up to {loop.most} rounds. Escape stops it.")
+    news = f"eidos: a loop of up to {loop.most} rounds. Escape stops it."
+    if option := request.option_in_task():
+        news += f" {option} was taken as a part of the task. {PLACE_OF_OPTIONS}"
+    yield Show(news)
 
 
 def on_results(event: ToolResults, context: Context) -> None:

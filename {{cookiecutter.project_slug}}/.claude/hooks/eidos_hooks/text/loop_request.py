@@ -12,23 +12,34 @@ PROMISE = "DONE"
 PROMISE_LIMIT = 200
 TASK_LIMIT = 6000
 # Autocorrection makes a dash of "--", and curly quotes of straight ones.
-OPTION = r"""
-    (?: -- | [\u2013\u2014] ) (?P<name> max | until ) (?: = | \s+ | $ )
-    (?P<value> ["“] [^"“”]* ["”] | ['‘] [^'‘’]* ['’] | {bare} )
+NAME = r"(?: -- | [\u2013\u2014] ) (?P<name> max | until )"
+QUOTED = r"""["“] [^"“”]* ["”] | ['‘] [^'‘’]* ['’]"""
+FIRST_OPTION = rf"(?xi) {NAME} (?: = | \s+ | $ ) (?P<value> {QUOTED} | \S* ) [,:;]? \s*"
+LAST_OPTION = rf"""(?xi)
+    (?<!\S) \(? {NAME} (?: = | \s+ )
+    (?P<value> {QUOTED} | [^\s`"']+? )              # One in backticks is a part of the task.
+    (?: [ ] (?: rounds? | times | please ) )* [.,;!)]* $
 """
-FIRST_OPTION = "(?x)" + OPTION.format(bare=r"\S*") + r"\s*"
-# At the end, one in backticks or with no value is a part of the task.
-LAST_OPTION = r"(?x) (?<!\S)" + OPTION.format(bare=r"""[^\s`"']+""") + r"\.? $"
+ANY_OPTION = rf"(?xi) (?<!\S) {NAME} \S* [ =] \S"
 QUOTES = "\"'“”‘’"
 # After `ultrawork`, one of these makes that word the subject of the sentence.
 TALK_ABOUT_IT = r"""(?xi)
-    (?: is | was | has | does | did | isn.t | wasn.t | hasn.t | doesn.t | didn.t | won.t | can.t
-      | keeps | kept | seems | stops | stopped | fails | failed | ended | what | why | how ) \s
+    \W*
+    (?: (?: mode | loop | command | still | just | never | always | only | now | also ) \s ){0,3}
+    (?: (?: is | was | has | does | did | should | would ) (?: n.?t )? | won.?t | can.?t | cannot
+      | keeps | kept | seems | stops | stopped | fails | failed | ends | ended | runs | ran
+      | starts | started | restarts | restarted | loops | looped | hangs | hung | breaks | broke
+      | works | worked | ignores | ignored | uses | used | ate | went | goes | got | gets | means
+      | and | or | vs\.? | (?: what | why | how | where | who ) (?: .?s )?
+      | (?: can | could ) \s you \s (?: explain | tell )
+    ) (?: [\s.,!] | $ )
+  | \W* (?: stop | cancel | off | help | status ) \W* $     # Meant as a command to the loop.
+  | (?s: .* ) [.,] \s (?: why | how \s come ) \W* $         # A question without its mark.
 """
 
 
 class Request:
-    """One that makes no sense is a ValueError, which says why."""
+    """A task and its options. One that makes no sense is a ValueError, which says why."""
 
     def __init__(self, text: str) -> None:
         self.most_rounds = ROUNDS
@@ -47,24 +58,31 @@ class Request:
         """Whether the user asks or tells something about loops, and gives no task."""
         return bool(re.match(TALK_ABOUT_IT, self.task)) or prose.is_question(self.task)
 
+    def option_in_task(self) -> str:
+        """An option that was left in the task, where the user may have meant it for the loop."""
+        found = re.search(ANY_OPTION, prose.own_words(self.task))
+        return f"--{found['name'].lower()}" if found else ""
+
     def _take_first_options(self) -> None:
         while option := re.match(FIRST_OPTION, self.task):
-            self._set(option["name"], option["value"])
+            self._set(option["name"].lower(), option["value"].rstrip(",:;"))
             self.task = self.task[option.end() :]
 
     def _take_last_options(self) -> None:
         pattern = re.compile(LAST_OPTION)
         while option := pattern.search(self.task, max(len(self.task) - 2 * PROMISE_LIMIT, 0)):
-            value = option["value"].removesuffix(".")
-            is_word_of_task = option["name"] == "max" and value.isalpha()  # "what --max does"
+            name = option["name"].lower()
+            value = option["value"]
+            is_word_of_task = name == "max" and value.isalpha()  # "what --max does"
             if is_word_of_task:
                 return
-            self._set(option["name"], value)
-            self.task = self.task[: option.start()].rstrip()
+            self._set(name, value)
+            self.task = self.task[: option.start()].rstrip().removesuffix(",")
 
     def _set(self, name: str, value: str) -> None:
         if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES:
             value = value[1:-1].strip()
+        value = value.removeprefix("<promise>").removesuffix("</promise>")
         if name == "max":
             if not re.fullmatch("[0-9]{1,4}", value) or not 1 <= int(value) <= MOST_ROUNDS:
                 raise ValueError(f"--max takes a number from 1 to {MOST_ROUNDS}")

@@ -24,10 +24,22 @@ SENTENCE_END = r"[.!](?=\s)|[\n。]"
 REQUESTS = r"(?i)\b(?:let me know (?:which|how|what|whether)|please (?:confirm|choose|tell me))\b"
 # What may stand on the line of a promise, before it and after it.
 BEFORE_PROMISE = r"""(?x)
-    (?: ^ \#* | (?<!\.\.) (?<!e\.g) (?<!i\.e) (?<!^\d) [.!。] [*_)]* )     # A sentence's end.
-    [\s*_`\u2600-\U0001faff]* $                                           # Emphasis, or an emoji.
+    (?: ^ \#*
+      | (?<!\.\.) (?<!e\.g) (?<!i\.e) (?<!^\d) [.!。！] ["”]? [*_)]*     # A sentence's end.
+      | \w [ ] [✅✔🎉]                                                  # The same, as an emoji.
+    )
+    [\s*_`\u2600-\U0001faff]* $                                        # Emphasis, or an emoji.
 """
-AFTER_PROMISE = r"[\s*_`.!\u2600-\U0001faff]*"
+AFTER_PROMISE = r"""(?x)
+    [\s*_`.!\u2600-\U0001faff]*
+    (?: $ | (?<=\s) [A-Z][a-z] )        # Nothing more, or a new sentence.
+"""
+# The end of a line that announces a promise on the next one.
+ANNOUNCEMENT = r"""(?xi)
+    \b (?: say | output | write | print | emit | reply | send | with | is | tag | marker | promise )
+    :? $
+"""
+PUTS_OFF = r"(?i)\b(?:when|once|after|until|later|not)\b[^.!]*$"
 
 
 def without_fences(text: str) -> list[str]:
@@ -54,8 +66,8 @@ def _plain_lines(text: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def _own_words(text: str) -> str:
-    """With a NUL in place of each quotation, so that the words around it make no phrase."""
+def own_words(text: str) -> str:
+    """The text without code and quotations. A NUL parts the words that stood around each."""
     words = "\n".join(without_fences(text))[-LIMIT:]
     words = words.replace("\u2018", "'").replace("\u2019", "'")
     return re.sub(QUOTED, "\0", words)
@@ -66,18 +78,25 @@ def has_promise(text: str, promise: str) -> bool:
     inside = r"\s+".join(map(re.escape, promise.split()))
     tag = rf"(?i)< ?promise ?>[\s*_`]{{0,20}}{inside}[\s*_`.]{{0,20}}< ?/ ?promise ?>"
     lines = _plain_lines(re.sub(tag, "\0", text.replace("\0", "")))
-    for number, line in enumerate(lines):
+    for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""]):
         before, found, after = line.rpartition("\0")
         if not found or line.startswith(">"):
             continue
-        is_introduced = number > 0 and lines[number - 1].endswith(":")
-        is_example = before == "`" and is_introduced and number + 1 < len(lines)
-        stands_apart = re.search(BEFORE_PROMISE, before[-200:]) and re.fullmatch(
-            AFTER_PROMISE, after
-        )
-        if stands_apart and not is_example:
+        if not re.search(BEFORE_PROMISE, before[-200:]) or not re.match(AFTER_PROMISE, after):
+            continue
+        starts_line = not before.strip("*_`")
+        if not (starts_line and _is_example(previous[-200:], following)):
             return True
     return False
+
+
+def _is_example(previous: str, following: str) -> bool:
+    """Whether the lines around a promise make it one, as "Once it works, I will say:" does."""
+    sentence_goes_on = previous.endswith(":") and following[:1].islower()
+    if sentence_goes_on:
+        return True
+    is_announced = re.search(ANNOUNCEMENT, previous)
+    return bool(is_announced and (following or re.search(PUTS_OFF, previous)))
 
 
 def has_goal(text: str) -> bool:
@@ -86,13 +105,13 @@ def has_goal(text: str) -> bool:
 
 def asks(text: str) -> bool:
     """Whether a reply waits for an answer. In doubt it does: talking over a question is worse."""
-    words = _own_words(text)
+    words = own_words(text)
     return bool(re.search(QUESTION_MARK, words) or re.search(REQUESTS, words))
 
 
 def is_question(text: str) -> bool:
     """Whether a prompt starts or ends with a question. One in its middle is part of a task."""
-    words = _own_words(text).strip()
+    words = own_words(text).strip()
     marks = list(re.finditer(QUESTION_MARK, words))
     if not marks:
         return False
@@ -103,7 +122,7 @@ def is_question(text: str) -> bool:
 
 def moments(text: str) -> list[str]:
     """The turning points that a reply announces. None if it speaks of how they are detected."""
-    words = _own_words(text).lower()
+    words = own_words(text).lower()
     if any(_describes_mechanism(line) for line in words.split("\n")):
         return []
     words = " ".join(words.split())
