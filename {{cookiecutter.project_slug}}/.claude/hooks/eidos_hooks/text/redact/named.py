@@ -33,16 +33,19 @@ NAME_AND_TIE = rf"""(?x)
             (?P<scheme> ["']? (?: basic | bearer | token | bot | apikey ) [ ] (?=\w) )?
         )
       | (?P<element> > (?= [^<\n]{{1,200}} </ ) )
+      | (?P<cell> [ ]{{1,30}} \| [ ] (?= \S{{1,100}} [ ]{{1,30}} \| ) )  # In a table.
       | (?P<argument> (?: \( | ,[ ]? ) (?=["']) | [ ]? \| [ ]? )
       | (?P<words>
             (?: [ ] (?: for | of | on | to | in ) (?: [ ] [\w@.'-]{{1,30}} ){{1,4}}? )?
             (?: [ ] (?: is | was | ist | est | es | é | to ) (?: [ ]now )? :? [ ] | :[ ] )
-          | [ ][-–—][ ] | [ ]? [是为は는] [ ]?
+          | [ ][-–—][ ] | [ ]? [是为は는] [ ]? | s[ ] (?<= ['’]s[ ] ) | ’s[ ]
+          | : [ ]? \r? \n (?= [^\s:=]{{1,100}} \r? (?: \n | $ ) )  # Alone on the next line.
         )
       | (?P<space> [ \t]{{1,30}} )
     )
     (?= [^\s\u2100-\uffff]{{3}} | ["'] )
-    (?! (?P=word) [=:] )                                        # Only the name once more.
+    (?! ["']? (?P=word) [=:] )                                  # Only the name once more.
+    (?! ["']? \[redacted\] )
 """
 QUOTED_VALUE = r"""(?x)
     [bru]? (?: \\" (?P<escaped> [^"\\\n]{0,4000} ) \\"
@@ -55,15 +58,23 @@ QUOTED_VALUE = r"""(?x)
 VALUE_END = r"""(?x)
       [\s\u2000-\uffff] | </ | \\[nr"]
     | ["'`] (?!\w)                      # The end of a string around it.
+    | (?<==) ["']                       # The start of the next field's string.
     | [&;,] (?: [\w.-]{1,40} [=:] | ["'] )  # The next field.
     | $
+"""
+# The least that a random value has. Most of the keys and tokens in a log fall short of it.
+MAY_BE_RANDOM = r"""(?x)
+    (?: [bru]? \\? ["'“‘] [^\n]{0,100}? | (?= \S{12} ) \S{0,100}? ) [A-Za-z0-9]{8}
 """
 SURELY_A_FILE = r"\.[a-z]{1,5}(?::\d+)*$|^(?:[~.]|/[a-z]{3,}/)"
 VARIABLE = r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\d?|(?:password|pw)\d"
 CLOSING_SIGNS = ".,;:)]}"
 SAMPLE = 100  # A longer value is judged by its start.
+REST_OF_LINE = 20  # The characters after a value that bear on it.
+MOST_REMEMBERED = 5000
 # A random value can also come before its name, or some words after it.
 RANDOM_VALUE = r"(?<![^\s\"'`(,])[\w+/-]{20,}=*(?![^\s\"'`).,;])"
+NEARBY_WORDS = ("key", "token", "secret", "password", "credential")
 NAME_BEFORE = r"""(?x)
     (?: (?<![a-z]) key | token | secret | password | credentials? ) ["'`*]{0,3}
     (?: [ ,] [^\n:=.\[]{0,50} (?<!id) (?<!hash) (?<!commit) (?<!sum) (?: : | [ ]is ) | [ :=>|]* )
@@ -86,7 +97,7 @@ class Value:
             self.start = position + text.startswith(("`", '"', "'", "("), position)
             self.end = _bare_end(text, self.start, self.start + SAMPLE)
         self.text = text[self.start : self.end][:SAMPLE]
-        self.rest_of_line = text[self.end : self.end + 20].partition("\n")[0].rstrip()
+        self.rest_of_line = text[self.end : self.end + REST_OF_LINE].partition("\n")[0].rstrip()
 
     def span(self, text: str) -> Span:
         """All of it, however long."""
@@ -109,17 +120,28 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _tied_values(text: str, lowered: str) -> Iterator[Span]:
+    """A log can have 100,000 names in a megabyte, so the quick tests come first."""
     pattern = re.compile(NAME_AND_TIE)
+    may_be_random = re.compile(MAY_BE_RANDOM)
+    harmless: set[str] = set()  # Passages without a secret, which a log has many times.
     position = 0
     while tie := pattern.search(lowered, position):
         position = tie.end("word")
-        value = Value(text, tie.end())
-        if len(value.text) < 3:
+        passage = text[max(tie.start() - names.LOOK_BACK, 0) : tie.end() + SAMPLE + REST_OF_LINE]
+        if passage in harmless:
             continue
         name = names.Name(text, tie.start(), tie["word"], tie["suffix"])
-        if Candidate(name, tie, value).is_secret():
-            start, position = value.span(text)
-            yield start, position
+        is_ruled_out = name.promise == names.NOTHING or (
+            name.promise == names.PERHAPS and not may_be_random.match(text, tie.end())
+        )
+        if not is_ruled_out:
+            value = Value(text, tie.end())
+            if Candidate(name, tie, value).is_secret():
+                start, position = value.span(text)
+                yield start, position
+                continue
+        if len(harmless) < MOST_REMEMBERED and tie.start() >= names.LOOK_BACK:
+            harmless.add(passage)
 
 
 class Candidate:
@@ -139,7 +161,7 @@ class Candidate:
         self.sets_variable = self.sign == "=" and not is_argument and not value.is_quoted
 
     def is_secret(self) -> bool:
-        if self.name.promise == names.NOTHING or values.is_stand_in(self.text):
+        if len(self.text) < 3 or values.is_stand_in(self.text):
             return False
         if not self.value.is_quoted and values.is_call(self.text):
             return False
@@ -232,21 +254,24 @@ def _names_something(value: str) -> bool:
     """Whether it is the name of a variable, a type, a field or a file that holds the secret."""
     is_constant = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
     is_field = re.fullmatch(r"[a-z_]*_(?:password|passwd|secret|pw|key|token)|password_\w+", value)
-    is_type = re.fullmatch(r"[A-Za-z]+(?:Password|Secret|Str|String|Field|Type|Input)", value)
+    is_type = re.fullmatch(r"[A-Za-z]+(?:Password|Secret|Str|String|Bytes|Field|Type|Input)", value)
     return bool(is_constant or is_field or is_type) or values.is_reference(value)
 
 
 def _nearby_values(text: str, lowered: str) -> Iterator[Span]:
     """As in "here is the token, keep it safe: …" and "use … as the API key"."""
     for found in re.finditer(RANDOM_VALUE, text, re.ASCII):
+        is_named = re.compile(NAME_AFTER).match(lowered, found.end())
+        if not is_named and values.is_hash_or_uuid(found[0]):  # A commit or an id.
+            continue
         before = lowered[max(found.start() - 90, 0) : found.start()]
-        named_after = re.compile(NAME_AFTER).match(lowered, found.end())
-        named_before = re.search(NAME_BEFORE, before)
-        if named_before and re.search(names.IS_NO_SECRET, before[: named_before.start()]):
+        if not is_named and not any(word in before for word in NEARBY_WORDS):
             continue
-        if not named_before and not named_after:
-            continue
-        is_commit_or_id = values.is_hash_or_uuid(found[0]) and not named_after
         is_path = re.match(r"/?[a-z_]{3,}/[a-z_]{3,}", found[0])
-        if values.looks_generated(found[0]) and not is_commit_or_id and not is_path:
+        if is_path or not values.looks_generated(found[0]):
+            continue
+        if name := re.search(NAME_BEFORE, before):
+            if not names.ends_in(before[: name.start()], names.IS_NO_SECRET):
+                yield found.span()
+        elif is_named:
             yield found.span()

@@ -30,23 +30,31 @@ WORDS = (
     *OTHER_WORDS,
 )
 
-# Each of these three is matched against the end of what comes before the word.
-HAS_AN_ACCOUNT = r"""(?x)
-    (?: db | database | sql | pg | postgres | redis | mongo | smtp | mail | ftp | ssh | sudo | ldap
-      | admin | root | user | auth | login | store | key | require | become | wifi ) [_.-]? $
-"""
-GRANTS_ACCESS = r"""(?x)
-    (?: api | access | auth | account | private | encryption | signing | master | license | refresh
-      | bearer | bot ) [ _.-]? $
-"""
-IS_NO_SECRET = r"""(?x)
-    (?: public | publishable | pub | host | gpg | cache | primary | foreign | partition | sort | row
-      | object | s3 | routing | idempotency | dedupe? | lookup | unique | shard | page | next
-      | continuation ) [ _.-]? $
-"""
+# Each of these three holds endings of what comes before the word.
+HAS_AN_ACCOUNT = (
+    *("db", "database", "sql", "pg", "postgres", "redis", "mongo", "smtp", "mail", "ftp", "ssh"),
+    *("sudo", "ldap", "admin", "root", "user", "auth", "login", "store", "key", "require"),
+    *("become", "wifi"),
+)
+GRANTS_ACCESS = (
+    *("api", "access", "auth", "account", "private", "encryption", "signing", "master"),
+    *("license", "refresh", "bearer", "bot"),
+)
+IS_NO_SECRET = (
+    *("public", "publishable", "pub", "host", "gpg", "cache", "primary", "foreign", "partition"),
+    *("sort", "row", "object", "s3", "routing", "idempotency", "dedup", "dedupe", "lookup"),
+    *("unique", "shard", "page", "next", "continuation"),
+)
+SEPARATORS = " _.-"
+LOOK_BACK = 40  # The characters before a word that bear on it.
 # After the word: DB_PASSWORD_PROD is still a password, and PASSWORD_FILE is none.
 SAME_SECRET = r"(?:[_-]?(?:prod|production|dev|staging|test|live|local|old|new|base|value|\d+))*"
 ABOUT_A_SECRET = r".*(?:id|ids|sha|sha\d+|hash|commit|rev|fingerprint|name|file|path|dir|url|uri)"
+
+
+def ends_in(before: str, endings: tuple[str, ...]) -> bool:
+    """Whether the text before a word has one of the endings, as "api_" has "api"."""
+    return before.rstrip(SEPARATORS).endswith(endings)
 
 
 class Name:
@@ -57,13 +65,19 @@ class Name:
         self._suffix = suffix
         self._written = text[start : start + len(word)]
         self._is_variable = text.startswith("=", start + len(word))
-        self._before = text[max(start - 40, 0) : start].rpartition("\n")[2].lower()
+        self._before = text[max(start - LOOK_BACK, 0) : start].rpartition("\n")[2].lower()
         self._before_name = self._before.rstrip("abcdefghijklmnopqrstuvwxyz0123456789_.-")
         self._prefix = self._before[len(self._before_name) :]  # The "db_" of db_password.
-        self.is_upper_case = self._written.isupper()
-        self.is_english = word not in FOREIGN_PASSWORD_WORDS
         self.is_option = self._prefix.startswith("--")
         self.promise = self._promise()
+
+    @property
+    def is_upper_case(self) -> bool:
+        return self._written.isupper()
+
+    @property
+    def is_english(self) -> bool:
+        return self.word not in FOREIGN_PASSWORD_WORDS
 
     @property
     def is_field(self) -> bool:
@@ -89,7 +103,7 @@ class Name:
     def _promise(self) -> str:
         if self.word == "session" and self._suffix in ("id", "_id"):
             return PERHAPS
-        if not re.fullmatch(SAME_SECRET, self._suffix):
+        if self._suffix and not re.fullmatch(SAME_SECRET, self._suffix):
             is_other_word = self._suffix[0].isalpha() and self._suffix != "s"
             if re.fullmatch(ABOUT_A_SECRET, self._suffix) or is_other_word:
                 return NOTHING
@@ -105,7 +119,7 @@ class Name:
         return CREDENTIAL if self.word in CREDENTIAL_WORDS else PERHAPS
 
     def _abbreviates_password(self) -> bool:
-        if re.search(HAS_AN_ACCOUNT, self._prefix) or self._follows_account:
+        if ends_in(self._prefix, HAS_AN_ACCOUNT) or self._follows_account:
             return True
         if self.word != "pass":
             return not self._prefix[-1:].isalpha()
@@ -117,9 +131,11 @@ class Name:
         return self._written == "pass" and self._before.rstrip()[-1:] in "{(,-\"'"
 
     def _promise_of_key_or_token(self) -> str:
-        if re.search(IS_NO_SECRET, self._before):
+        if ends_in(self._before, IS_NO_SECRET):
             return NOTHING
-        if re.search(r"secret[_.-]?$", self._prefix):
+        if ends_in(self._prefix, ("secret",)):
             return PASSWORD
         is_named_token = self.word == "token" and self._prefix != ""
-        return CREDENTIAL if is_named_token or re.search(GRANTS_ACCESS, self._before) else PERHAPS
+        if is_named_token or ends_in(self._before, GRANTS_ACCESS):
+            return CREDENTIAL
+        return PERHAPS

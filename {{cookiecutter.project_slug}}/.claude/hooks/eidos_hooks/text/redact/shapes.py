@@ -35,8 +35,15 @@ def _is_given(value: str) -> bool:
 
 def _is_password(value: str) -> bool:
     """In a place that holds only passwords. An example has the word itself there."""
-    is_example = value.strip("\"'").lower() in ("password", "passwd", "pass", "pwd", "pw", "token")
-    return not is_example and not values.is_stand_in(value.strip("\"'"))
+    is_example = value.lower() in ("password", "passwd", "pass", "pwd", "pw", "token")
+    return not is_example and not values.is_stand_in(value)
+
+
+def _is_chosen(value: str) -> bool:
+    """In a sentence, where a plain word, a number or a name in code may stand as well."""
+    if re.fullmatch(r"[\d\W]+|\w+_\w+|.*/.*", value) or values.is_call(value):
+        return False
+    return _is_given(value) and values.looks_chosen(value)
 
 
 def _is_token(value: str) -> bool:
@@ -67,9 +74,27 @@ URL_PASSWORD = r"""(?x)
 WEBHOOK = r"""(?x)
     / (?: services/T\w{5,15}/B\w{5,15} | api/webhooks/\d{10,25} ) / (?P<secret> [\w-]{20,} )
 """
-ARGUMENT = r"""(?P<secret> "[^"\n]{1,200}" | '[^'\n]{1,200}' | [^\s"'`]{1,200} )"""
-# What lies between a program and one of its options, over continued lines too.
-OPTIONS = r"(?: [^\n|;&] | (?<=\\)\n ){0,300}? [ ]"
+ARGUMENT = r"""
+    ["']? (?P<secret> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,200} (?=') | [^\s"'`]{1,200} )
+"""
+# An account and its password, as people hand them over: "log in with admin / hunter2".
+ACCOUNT = r"""(?x)
+    (?: [Ll]og [ ]? in | [Ss]ign [ ] in | [Cc]reds | [Cc]redentials ) :?
+    (?: [ ] (?: with | as | are | is ) :? )? [ ]
+    [\w.@+-]{1,60} (?: : | [ ]/[ ] )
+    (?P<secret> [^\s"'`]{4,100}? ) [.,;]? (?!\S)
+"""
+ACCOUNT_IN_CODE = rf"""(?x)
+    uth (?<= [Aa]uth ) (?: [ ]? = [ ]? )? \( ["'] [^"'\n]{{1,100}} ["'] , [ ]? (?=["']) {ARGUMENT}
+"""
+PASSWORD_FIRST = r"""(?x)
+    (?<!\S) ["'`]? (?P<secret> [^\s"'`]{5,100} ) ["'`]?
+    [ ] (?: is | as ) [ ] (?: the | my ) [ ] (?: \w+ [ ] )? password
+    (?= [.,;!\n] | $ | [ ]for[ ] )
+"""
+PIPED_PASSWORD = rf"""(?x)
+    echo [ ] (?: -n [ ] )? {ARGUMENT} ["']? [ ]? \| [^\n|]{{0,100}} --password-stdin
+"""
 
 
 def _provider(prefix: str) -> Shape:
@@ -81,7 +106,11 @@ def _provider(prefix: str) -> Shape:
 
 def _option(program: str, option: str) -> Shape:
     """A password on a command line."""
-    return Shape((program,), f"(?x) {program} (?!:) {OPTIONS} {option} {ARGUMENT}", _is_password)
+    # The search for the option ends where the program comes again, so no text is read twice.
+    start = f"{re.escape(program)} (?!:)"
+    other_options = rf"(?: (?! {start} ) [^\n|;&] | (?<=\\)\n ){{0,300}}?"
+    pattern = f"(?x) {start} {other_options} [ ] {option} {ARGUMENT}"
+    return Shape((program,), pattern, _is_password)
 
 
 SHAPES = [
@@ -100,6 +129,12 @@ SHAPES = [
     _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),
     _option("redis-cli", r"-a [ ]"),
     _option("login", r"(?: -u | --username ) [ ] \S{1,100} [ ] -p [ ]"),
+    _option("openssl", r"pass:"),
+    _option("secret set", r"(?: -b | --body ) [ =]"),
+    Shape(("--password-stdin",), PIPED_PASSWORD, _is_password),
+    Shape(("auth",), ACCOUNT_IN_CODE, _is_password),
+    Shape(("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
+    Shape((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
 ]
 COOKIE_HEADER = r"""cookie["']?: ?([^\n]+)"""
 COOKIE_VALUE = r"=([\w%+/.:=-]{16,})"

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 MARK = "[redacted]"
+remembered = lru_cache(maxsize=1000)  # A pasted log has the same values many times.
 
 # Each letter, with the letters that often follow it in English and in identifiers.
 FOLLOWERS = """
@@ -34,7 +36,7 @@ DESCRIBING_WORDS = """
     number object off okay old option parameter pass passwd password plain plaintext present private
     prompt random redact remove reset rotate safe same secret secure separate set short skip stdin
     str string strong tbd text todo token true unique unknown unset valid value varchar varies vault
-    weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass
+    weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass required optional missing
 """
 # Well-known passwords that are plain words, and that nobody says of a password.
 WELL_KNOWN = (
@@ -62,6 +64,7 @@ STAND_IN = r"""(?x)
     | (?i: your | insert | replace | enter ) [_ -]
     | [\WxX_]* $                                    # Masked or empty.
     | .* (?: \.\.\. | … | \*\*\* | xxxx | XXXX )    # Shortened.
+    | (?: Ed\d+ | X\d+ | RSA | DSA | EC ) P (?: rivate | ublic ) Key \b   # A type in code.
     | [a-z][a-z0-9+]{1,15} :// | arn: | vault:      # The address of a secret.
 """
 CALL = r"""(?x)
@@ -90,6 +93,7 @@ def is_hash_or_uuid(value: str) -> bool:
     return bool(re.fullmatch(HASH_OR_UUID, value))
 
 
+@remembered
 def looks_generated(value: str) -> bool:
     """Whether it is, or holds, a random run of letters and digits. Words and names are not."""
     runs = re.findall(r"[A-Za-z0-9]+", value[:100])
@@ -125,6 +129,7 @@ def _are_random(runs: list[str]) -> bool:
     return pairs >= 6 and uncommon >= share * pairs
 
 
+@remembered
 def looks_chosen(value: str) -> bool:
     """Whether it has the digits or signs that people add to a password, as in hunter2."""
     if len(value) < 5 or re.match(TECHNICAL_TERM, value) or is_reference(value):
@@ -134,21 +139,25 @@ def looks_chosen(value: str) -> bool:
     return value.lower().rstrip("!") in WELL_KNOWN or bool(re.search(DIGIT_OR_SIGN, value))
 
 
+@remembered
 def is_stand_in(value: str) -> bool:
     """Whether it only marks the place of a secret, as $TOKEN and <password> do."""
     return MARK[:-1] in value or bool(re.match(STAND_IN, value))
 
 
+@remembered
 def is_call(value: str) -> bool:
     """Whether it is code that calls or indexes something."""
     return bool(re.match(CALL, value))
 
 
+@remembered
 def is_reference(value: str) -> bool:
     """Whether it is a path, or a name with dots such as config.db.password."""
     return bool(re.match(PATH, value) or re.match(MEMBER, value))
 
 
+@remembered
 def is_ordinary(value: str) -> bool:
     """Whether it describes a password, as `required`, `string` and `argon2id` do."""
     if re.match(TECHNICAL_TERM, value):
