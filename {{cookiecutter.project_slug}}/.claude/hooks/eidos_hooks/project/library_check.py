@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eidos_hooks.claude.calls import COMMON_TOOLS
+from eidos_hooks.project import rule_doubts
 from eidos_hooks.project.links import LinkChecker
 from eidos_hooks.project.listing import RULES, SPECS, Listing
-from eidos_hooks.project.rule_file import CONDITIONS, RuleFile
+from eidos_hooks.project.rule_file import RuleFile
 from eidos_hooks.project.spec_file import SpecFile
 from eidos_hooks.text.errors import BadFileError
 
-# Keys that only describe a rule.
-LABELS = ("title", "name", "description", "tldr", "tags", "author", "date", "alwaysapply")
 MOST_WARNINGS = 50
 RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")
 
@@ -38,9 +35,10 @@ def findings(root: str) -> list[Finding]:
             else:
                 found += _doubts_of_spec(SpecFile(root, path), checker)
         except BadFileError as error:
-            found.append(Finding(True, error.problem, error.fix))
+            found.append(Finding(is_fault=True, problem=error.problem, fix=error.fix))
         except OSError as error:
-            found.append(Finding(True, f"{path}: {error.strerror}.", "Make it a short text file."))
+            problem = f"{path}: {error.strerror}."
+            found.append(Finding(is_fault=True, problem=problem, fix="Make it a short text file."))
     return _without_flood(found)
 
 
@@ -55,7 +53,7 @@ def _without_flood(found: list[Finding]) -> list[Finding]:
 
 
 def _warning(place: str, problem: str, fix: str) -> Finding:
-    return Finding(False, f"{place}: {problem}.", fix)
+    return Finding(is_fault=False, problem=f"{place}: {problem}.", fix=fix)
 
 
 def _skipped(rules: Listing, specs: Listing) -> Iterator[Finding]:
@@ -68,32 +66,8 @@ def _skipped(rules: Listing, specs: Listing) -> Iterator[Finding]:
 
 
 def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
-    for entry in file.header.replaced:
-        problem = f"{entry.key} comes again further down, and only that one counts"
-        yield _warning(f"{file.path}:{entry.line}", problem, "Merge the two.")
-    has_condition = file.rule.needs_call or file.rule.prompt
-    for key, entry in file.header.entries.items():
-        place = f"{file.path}:{entry.line}"
-        if key.lower() == "tools":
-            yield from _misspelt_tools(place, file.rule.tools)
-        if key.lower() in CONDITIONS or key.lower() in LABELS:
-            continue
-        if near := difflib.get_close_matches(key.lower(), CONDITIONS, 1, 0.7):
-            yield _warning(place, f"{key} is ignored", f"Did you mean {CONDITIONS[near[0]]}?")
-        elif not has_condition or key.lower().startswith(("exclude", "ignore", "include")):
-            problem = f"{key} is ignored, so the rule may match more than you meant"
-            yield _warning(place, problem, "The conditions are tools, paths, pattern and prompt.")
-
-
-def _misspelt_tools(place: str, names: list[str]) -> Iterator[Finding]:
-    """Tools come and go, so an unknown name is doubted only if it is much like a common one."""
-    common = {tool.lower(): tool for tool in COMMON_TOOLS}
-    for name in names:
-        if name in common or name.endswith("*"):
-            continue
-        if near := difflib.get_close_matches(name, common, 1, 0.65):
-            problem = f"there may be no tool {name}"
-            yield _warning(place, problem, f"Did you mean {common[near[0]]}?")
+    for doubt in rule_doubts.find(file):
+        yield _warning(f"{file.path}:{doubt.line}", doubt.problem, doubt.fix)
 
 
 def _doubts_of_spec(spec: SpecFile, checker: LinkChecker) -> Iterator[Finding]:

@@ -30,9 +30,26 @@ MISTAKEN_KEYS = {
 }
 KNOWN_KEYS = {*CONDITIONS, *MISTAKEN_KEYS}
 QUOTE = "Put each value in single quotes, and write a list as ['a', 'b']."
-ONE_OF_SEVERAL = r"(?:\\.|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^][]*\]|[^,;|\n])+"
+ONE_OF_SEVERAL = r"""(?x)
+    (?: \\.
+      | \{ (?: [^{}] | \{ [^{}]* \} )* \}       # A comma in braces or in brackets parts nothing.
+      | \[ [^][]* \]
+      | [^,;|\n]
+    )+
+"""
+# A name can have spaces, so one parts two globs only if the first is plainly complete.
+COMPLETE_GLOB = r".*(?:[^*]\*+|\*\*|/|\}|\.[A-Za-z]\w{0,9})|\*\*/[A-Z]\w+file"
 WINDOWS_SEPARATOR = r"\\(?:\w|\*[*.]|$)"
 REGULAR_EXPRESSION = r"^\^|\$$|\.[*+]\\\."
+# Other ways to write {ts,tsx}, which a glob takes to the letter.
+MISWRITTEN_CHOICE = r"""(?x)
+      [({] [^(){}|]* \|                         # *.(ts|tsx)
+    | \*\. (?: \[ \w\w+ , | \( \w+ , )          # *.[ts,tsx]
+    | \*\. \{ (?: \w+ \} | [^{}]* $ )           # *.{ts} and *.{ts,tsx
+"""
+STARTS_OUTSIDE = r"~/|\.\./|[A-Za-z]:[/\\]|/Users/|\$\{?[A-Z_]+\}?/"
+BARE_EXTENSION = r"\.(?:[jt]sx?|py|rb|go|rs|java|kt|cs|cpp|c|h|php|sh|sql|md|css|html|json|ya?ml)"
+ANY_TOOL = ("all", "any")
 
 
 class BadValueError(ValueError):
@@ -47,6 +64,7 @@ class RuleFile:
     def __init__(self, root: str, path: str) -> None:
         text = files.read_text(os.path.join(root, path))
         self.path = path
+        self._root = root
         header, body = flatyaml.front_matter(text, KNOWN_KEYS)
         if header is None:
             raise self._error(1, "the front matter has no end", "Close it with a line ---.")
@@ -85,7 +103,7 @@ class RuleFile:
         if condition == "tools":
             self.rule.tools += _tools(_items(entry))
         elif condition == "paths":
-            self.rule.paths += _paths(_items(entry))
+            self.rule.paths += _paths(_items(entry), self._root)
         elif condition == "pattern":
             self.rule.pattern = _expression(entry, flags="")
         elif condition == "prompt":
@@ -103,10 +121,11 @@ def _items(entry: flatyaml.Entry) -> list[str]:
 def _tools(items: list[str]) -> list[str]:
     written = " ".join(items)
     if permission := re.search(r"(\w+)\(", written):
-        fix = (
-            f"Write `tools: [{permission[1]}]`, with files under `paths` or a command as `pattern`."
-        )
-        raise BadValueError(f"{permission[1]}(…) is a permission, and no tool's name", fix)
+        tool = permission[1]
+        fix = f"Write `tools: [{tool}]`, with files under `paths` or a command as `pattern`."
+        raise BadValueError(f"{tool}(…) is a permission, and no tool's name", fix)
+    if written.lower() in ANY_TOOL:
+        return ["*"]
     names = re.findall(r"[^\s,;|/]+", written.lower().replace(".*", "*"))
     for name in names:
         if not re.fullmatch(r"[\w.:-]*\*?", name):
@@ -117,24 +136,17 @@ def _tools(items: list[str]) -> list[str]:
     return names + [f"{server}__*" for server in servers]
 
 
-def _paths(items: list[str]) -> list[globs.Glob]:
+def _paths(items: list[str], root: str) -> list[globs.Glob]:
     found = []
-    for pattern in (pattern for item in items for pattern in _patterns(item)):
-        if re.search(REGULAR_EXPRESSION, pattern):
-            raise BadValueError(f"{pattern} is a regular expression", "Write a glob: src/**/*.ts")
-        if pattern.startswith(("~/", "../")):
-            fix = "Write it from the repository's root, or start it with **/ for any place."
-            raise BadValueError(f"{pattern} starts outside the repository", fix)
-        if re.search(WINDOWS_SEPARATOR, pattern):
-            pattern = pattern.replace("\\", "/")
-        try:
-            found += globs.parse(pattern)
-        except ValueError as error:
-            raise BadValueError(f"in {pattern}, {error}", "Correct the glob.") from None
+    for item in items:
+        if re.search(MISWRITTEN_CHOICE, item):
+            fix = "Write a choice as '*.{ts,tsx}', and one ending as '*.ts'."
+            raise BadValueError(f"{item} would be taken to the letter", fix)
+        for pattern in _patterns(item):
+            found += _globs(pattern, root)
     if not any(glob.includes for glob in found):
-        raise BadValueError(
-            "it only leaves files out", "Put '*.*', or what it is for, before them."
-        )
+        fix = "Put '*.*', or what it is for, before them."
+        raise BadValueError("it only leaves files out", fix)
     return found
 
 
@@ -142,12 +154,31 @@ def _patterns(item: str) -> list[str]:
     """One text can hold several, with commas between them, or only spaces if each is a glob."""
     patterns = []
     for part in re.findall(ONE_OF_SEVERAL, item):
-        words = part.split()
-        if "{" not in part and all("*" in word or word.endswith("/") for word in words):
+        words = [word for word in part.split() if word not in ("and", "or")]
+        are_globs = all("*" in word or "/" in word for word in words)
+        are_complete = all(re.fullmatch(COMPLETE_GLOB, word) for word in words[:-1])
+        if are_globs and are_complete and words:
             patterns += words
         else:
             patterns.append(part.strip())
     return [pattern.strip("\"'“”‘’`") for pattern in patterns]
+
+
+def _globs(pattern: str, root: str) -> list[globs.Glob]:
+    if re.search(REGULAR_EXPRESSION, pattern):
+        raise BadValueError(f"{pattern} is a regular expression", "Write a glob: src/**/*.ts")
+    if re.fullmatch(BARE_EXTENSION, pattern):
+        raise BadValueError(f"{pattern} is only a file of that very name", f"Write '*{pattern}'.")
+    is_absolute = root.count("/") > 1 and pattern.startswith(f"{root}/")  # /app/ may be inside.
+    if is_absolute or re.match(STARTS_OUTSIDE, pattern):
+        fix = "Write it from the repository's root, or start it with **/ for any place."
+        raise BadValueError(f"{pattern} starts outside the repository", fix)
+    if re.search(WINDOWS_SEPARATOR, pattern):
+        pattern = pattern.replace("\\", "/")
+    try:
+        return globs.parse(pattern)
+    except ValueError as error:
+        raise BadValueError(f"in {pattern}, {error}", "Correct the glob.") from None
 
 
 def _expression(entry: flatyaml.Entry, flags: str) -> str:
@@ -161,4 +192,7 @@ def _expression(entry: flatyaml.Entry, flags: str) -> str:
     try:
         return re.compile(flags + entry.value).pattern
     except (re.error, OverflowError, RecursionError) as error:
-        raise BadValueError(str(error), "Correct the regular expression.") from None
+        fix = "Correct the regular expression."
+        if "*." in entry.value or "**" in entry.value:
+            fix += " A glob for files belongs under `paths`."
+        raise BadValueError(str(error), fix) from None

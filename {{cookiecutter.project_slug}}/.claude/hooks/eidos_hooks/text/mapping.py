@@ -14,6 +14,16 @@ TITLE = r"""(?xi)
     [\W\d_]* mappings? [\W_]*           # With any numbering, emphasis or emoji.
     (?: (?<= [(:–—-] ) .* | (?<= [:–—-][ ] ) .* )?     # "Mapping (entry points)"
 """
+# These count in a spec that has no heading with the plain title.
+OTHER_TITLE = r"""(?xi)
+    [\W\d_]*
+    (?: (?: code | file | source | implementation ) [ ] mappings?
+      | mappings? [ ] to [ ] (?: the [ ] )? (?: code | files | sources? | implementation ) )
+    [\W_]*
+"""
+LONGER_TITLE = r"(?i)mapping\b"
+BOLD_LINE = r"\*\*[^*]+\*\*:?"
+BOLD_LEVEL = 7  # A line in bold serves as a heading, below all real ones.
 MARKED_UP = r"""(?x)
       (?<!/) \[\[ (?P<wiki> (?: (?!\[\[) . ){1,500}? ) \]\] (?!\])
     | \[ (?P<label> (?: [^][] | \[ [^][]* \] ){0,500} ) \]
@@ -23,6 +33,7 @@ MARKED_UP = r"""(?x)
 # What starts an item: the marks of a quote, a list, a task or a table's row.
 ITEM_START = r"\s*(?:(?:>|[-*+•]\s|\d+[.)]\s|\[[ xX]\]\s|\|)\s*)*"
 DESCRIPTION_START = r"\s[-–—#|]+\s|:\s|\s\("
+BETWEEN_WORDS = r"[,;]?\s+|[,;](?![^{]*\})"  # Not the comma of {ts,tsx}.
 ENDS_LIKE_PATH = r"(?:\.[A-Za-z]\w{0,9}|[/\\*}])$"
 LINE_REFERENCE = r"(?:#.*|::.*|:\d+(?:[-:]\d+)?)$"
 MOST_SECTIONS = 20
@@ -36,9 +47,8 @@ class Link:
         self.path = path.strip().replace("\\", "/").replace("\xa0", " ").replace("\0", "")
         self.line = line
         self.is_wiki = is_wiki  # It may name a note, and may leave out the .md of a file.
-        self.is_guess = (
-            is_guess  # It may be any word, so it is no mistake if there is no such file.
-        )
+        # It may be any word, so it is no mistake if there is no such file.
+        self.is_guess = is_guess
 
 
 class Heading:
@@ -49,10 +59,12 @@ class Heading:
 
 
 class Mapping:
+    """The links in the section of that name, in the order of the text."""
+
     def __init__(self, text: str) -> None:
         self._lines = prose.without_fences(_without_comments(text))
         self._headings = list(_headings(self._lines))
-        titled = [heading for heading in self._headings if re.fullmatch(TITLE, heading.title)]
+        titled = self._titled(TITLE) or self._titled(OTHER_TITLE)
         self.line = 0  # Of the section's heading, if there is one.
         self.links: list[Link] = []
         if titled:
@@ -64,9 +76,12 @@ class Mapping:
             self.links = [link for heading in chosen for link in self._links_below(heading)]
             return
         # "Mapping of fields" is likely about something else, so only its wiki links count.
-        longer = [each for each in self._headings if each.title.lower().startswith("mapping ")]
+        longer = [each for each in self._headings if re.match(LONGER_TITLE, each.title)]
         for heading in longer[:MOST_SECTIONS]:
             self.links += [link for link in self._links_below(heading) if link.is_wiki]
+
+    def _titled(self, title: str) -> list[Heading]:
+        return [heading for heading in self._headings if re.fullmatch(title, heading.title)]
 
     def _links_below(self, heading: Heading) -> Iterator[Link]:
         end = len(self._lines) + 1
@@ -78,9 +93,7 @@ class Mapping:
         for number in range(heading.line + 1, end):
             line = self._lines[number - 1][:LONGEST_LINE]
             item = re.sub(f"^{ITEM_START}", "", line).strip()
-            if item:
-                marked_up = list(_marked_up_links(item, number))
-                yield from marked_up or _bare_links(item, number)
+            yield from _links_in(item, number)
 
 
 def _without_comments(text: str) -> str:
@@ -94,10 +107,26 @@ def _headings(lines: list[str]) -> Iterator[Heading]:
         content = line.strip()[:200]
         if content.startswith("#"):
             title = content.lstrip("#")
-            yield Heading(number, len(content) - len(title), title)
+            level = len(content) - len(title)
+            is_tag = level == 1 and title[:1].isalnum() and not re.match(LONGER_TITLE, title)
+            if not is_tag:  # As #todo and #12 are.
+                yield Heading(number, level, title)
+        elif re.fullmatch(BOLD_LINE, content) and re.fullmatch(TITLE, content):
+            yield Heading(number, BOLD_LEVEL, content)
         elif content.startswith(("---", "===")) and not content.strip("-=") and previous.isalpha():
             yield Heading(number - 1, 2, previous)  # A word that is underlined.
         previous = content
+
+
+def _links_in(item: str, line: int) -> Iterator[Link]:
+    """An item can mix the forms, as in "src/a.py, which has `charge()`"."""
+    if not re.search(MARKED_UP, item):
+        yield from _bare_links(item, line)
+        return
+    # A sign that is no path holds the place of each link, so that no other word comes first.
+    plain = re.sub(MARKED_UP, " \N{BULLET} ", item).strip()
+    yield from (link for link in _bare_links(plain, line) if _looks_like_path(link.path))
+    yield from _marked_up_links(item, line)
 
 
 def _marked_up_links(item: str, line: int) -> Iterator[Link]:
@@ -135,10 +164,10 @@ def _bare_links(item: str, line: int) -> Iterator[Link]:
     if starts_path and others_are_names and re.search(ENDS_LIKE_PATH, words[-1]):
         yield Link(" ".join(words), line, is_guess=False)  # docs/user guide.md
         return
-    first, *others = [_without_punctuation(word) for word in re.split(r"[,;]?\s+", item)]
+    first, *others = [_without_punctuation(word) for word in re.split(BETWEEN_WORDS, item)]
     if _looks_like_path(first):
         yield Link(first, line, is_guess=False)
-    elif len(words) == 1:
+    elif len(words) == 1 and first:
         yield Link(first, line, is_guess=True)  # Makefile, or TBD.
     for word in others:
         if _looks_like_path(word):
@@ -149,7 +178,11 @@ def _without_punctuation(word: str) -> str:
     is_bold = word.startswith("**") and word.rstrip(":").endswith("**") and word[2:3] not in "/*"
     if is_bold:
         word = word.rstrip(":")[2:-2]
-    return _without_line(word.strip("\"'“”‘’").rstrip(".,;:"))
+    word = word.rstrip(".,;:").strip("\"'“”‘’").rstrip(".,;:")
+    is_in_brackets = word.startswith(("(", "<")) and word.endswith((")", ">")) and "." in word
+    if is_in_brackets:
+        word = word[1:-1]
+    return _without_line(word)
 
 
 def _without_line(path: str) -> str:
