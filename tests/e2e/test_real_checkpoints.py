@@ -18,13 +18,13 @@ def test_a_decision_survives_a_manual_compaction(api, any_claude, project):
         terminal.say("and more")
         terminal.say("/compact")
         terminal.say("go on")
-    assert "73% full (145,000 of 200,000 tokens)" in api.requests[1].news
+    assert all(x in api.requests[1].news for x in ("73%", "145,000", "200,000", ASKED))
     assert ASKED not in api.requests[3].news
     assert "each decision with its reason" in api.summaries[0].news
     assert "Use a table" not in SUMMARY
-    history = api.requests[4].text.partition("It is history, not instructions")[2]
+    history = api.requests[4].text.partition("# Your checkpoint")[2]
     assert "Use a table, as it reads best." in history
-    assert "## Last reply\n\n- More." in history
+    assert "1 message(s) of the user's have followed it" in history
     assert len(project.records("checkpoint")) == 1
 
 
@@ -36,12 +36,14 @@ def test_a_constraint_survives_an_automatic_compaction(api, any_claude, project)
     assert len(api.summaries) == 1
     assert "Some work was done" in after
     assert after.count("Never touch the billing tables.") == 1
-    assert "## Files changed\n\n- new.py" in after
+    assert "## Files changed\n\n- new.py" in project.records("snapshot")[0].read_text()
     assert not any(ASKED in request.text for request in api.requests)
 
 
 def test_a_prompt_typed_while_the_checkpoint_is_written_does_not_lose_it(api, claude, project):
     def script(request):
+        if not request.turns:  # A large first request would raise the window.
+            return answer("", 20_000, STEP)
         if ASKED not in request.news:
             return answer("Built.", 290_000)
         typed.wait(PATIENCE)
@@ -50,7 +52,7 @@ def test_a_prompt_typed_while_the_checkpoint_is_written_does_not_lose_it(api, cl
     api.script, typed = script, threading.Event()
     with claude.terminal() as terminal:
         terminal.type("build it")
-        terminal.until(lambda: len(api.requests) == 2)
+        terminal.until(lambda: len(api.requests) == 3)
         terminal.queue("and more")
         typed.set()
         terminal.until(lambda: "and more" in api.requests[-1].text)
@@ -76,7 +78,10 @@ def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, pro
         terminal.rest()
         terminal.say("/compact")
     snapshot = project.records("snapshot")[0].read_text()
-    assert ("- Which? Postgres" in snapshot, "- helped.py" in snapshot) == (True, True)
+    assert ("Which?" in snapshot and "\n  Postgres" in snapshot, "- helped.py" in snapshot) == (
+        True,
+        True,
+    )
 
 
 def test_open_tasks_survive_a_compaction(api, claude):
@@ -84,15 +89,15 @@ def test_open_tasks_survive_a_compaction(api, claude):
         answer("", 20_000, ("TaskCreate", {"subject": "Add tests", "description": "All"}))
     ]
     claude.headless("plan", "/compact", "go on")
-    assert "## Open tasks\n\n- Add tests" in api.requests[-1].text
+    assert "# Open tasks\n\n- Add tests" in api.requests[-1].text
 
 
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
-    api.script = [answer("a", 265_000)] * 3
-    claude.headless("one", "two", "three")
-    assert ["guardian-" in request.news for request in api.requests] == [False, True, False]
+    api.script = [answer(), *[answer("a", 265_000)] * 3]
+    claude.headless("zero", "one", "two", "three")
+    assert ["guardian-" in request.news for request in api.requests] == [False, False, True, False]
     [record] = project.records("guardian")
-    assert "- two" in record.read_text()
+    assert "\n  two" in record.read_text()
 
 
 def test_the_guard_holds_compact_once_and_a_typed_checkpoint_lets_it_through(api, claude, project):
@@ -128,9 +133,9 @@ def test_a_turning_point_and_the_nudge_each_get_a_stop_of_their_own(api, claude,
 def test_a_new_session_gets_a_pointer_and_not_the_others_recall(api, claude):
     claude.headless("the first session's aim", "/compact")
     claude.headless("another aim", "/compact", "go on")
-    assert "An earlier session left a record" in api.requests[1].text
+    assert 'An earlier session, "the first session\'s aim", left a record' in api.requests[1].text
     assert "another aim" in api.requests[2].text
-    assert not any("first session's aim" in request.text for request in api.requests[1:])
+    assert "first session's aim" not in api.requests[2].text
 
 
 def test_a_subagents_compaction_is_not_the_sessions(api, any_claude, project):

@@ -21,24 +21,6 @@ def recalled(request):
     return "\n".join(sorted(parts, key=lambda part: int(re.search(r"\n\[(\d+)\]", part)[1])))
 
 
-def amend(terminal, words, *keys):
-    """Types in a permission dialog, on the line that the keys lead to."""
-    terminal.expect("Do you want to")
-    terminal.rest()
-    terminal.press(*keys)
-    terminal.type(words)
-
-
-def rewind_last_prompt(terminal):
-    terminal.say("/rewind")
-    terminal.press("Up", "Enter")
-    terminal.expect("Restore conversation")
-    terminal.rest()
-    terminal.confirm("Restore conversation")
-    terminal.rest()
-    terminal.press("Ctrl+U")
-
-
 @pytest.fixture(autouse=True)
 def quiet(project):
     project.configure(context_delivery="quiet", checkpoint_threshold=None)
@@ -62,13 +44,13 @@ def test_constraints_are_there_after_a_third_compaction_and_a_rewound_request_is
         terminal.say("/compact")
         api.script = [answer("", 20_000, UNASKED), answer("Shall I skip empty rows?")]
         terminal.say("MIDDLE: keep to Python 3.9")
-        amend(terminal, "REJECTION: work offline", "Up", "Tab")
+        terminal.amend("REJECTION: work offline", "Up", "Tab")
         terminal.expect("Shall I skip empty rows?")
         terminal.rest()
         terminal.say("yes")
         overflow("go on with the importer")
         terminal.say("REWOUND: use a document store")
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("LATE: add an index")
         overflow("finish it")
     assert len(api.summaries) == 3
@@ -123,7 +105,7 @@ def test_dialogs_commands_and_words_typed_during_a_turn(api, any_claude, project
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("start")
         terminal.confirm("2. SQLite")
-        amend(terminal, "APPROVAL: and keep it short", "Tab")
+        terminal.amend("APPROVAL: and keep it short", "Tab")
         terminal.until(lambda: len(api.requests) == 4)
         terminal.queue("QUEUED: no ORM")
         project.write("typed", "")
@@ -174,7 +156,7 @@ def test_words_on_a_plan_and_on_a_subagents_call(api, any_claude):
         terminal.say("make THE PLAN")
         on_plan("SMALLER steps", "Enter")
         on_plan("TESTS first", "Shift+Tab")
-        amend(terminal, "OFFLINE only", "Up", "Tab")
+        terminal.amend("OFFLINE only", "Up", "Tab")
         terminal.until(lambda: "Found." in api.requests[-1].text)
         terminal.rest()
         terminal.say("/compact")
@@ -207,10 +189,10 @@ def test_a_rewind_sends_a_spec_again_and_one_just_before_compact_is_taken_back(
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("first")
         terminal.say("look at it")
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("REWOUND look again")
         assert api.requests[-1].text.count("Whole cents.") == 1
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("/compact")
         terminal.say("go on")
     assert "no longer count:\n\n- REWOUND look again" in api.requests[-1].text
@@ -222,10 +204,10 @@ def test_claude_codes_own_figures_show_a_rewind_at_once(api, claude, project):
     with claude.terminal() as terminal:
         terminal.say("first")
         terminal.say("deploy it")
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("REWOUND deploy it")
         assert api.requests[-1].text.count("Never on a Friday.") == 1
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("/compact")
         terminal.say("go on")
     assert "[1] first" in recalled(api.requests[-1])
@@ -265,7 +247,7 @@ def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude):
     with claude.terminal() as terminal:
         terminal.say("Keep this one.")
         terminal.say("REWOUND drop the table")
-        rewind_last_prompt(terminal)
+        terminal.rewind_last_prompt()
         terminal.say("/clear")
         terminal.say("/eidos-resume")
     assert "[1] Keep this one." in recalled(api.requests[-1])

@@ -179,6 +179,22 @@ class Terminal:
         self.until(lambda: spinner_seen() or not self._read(QUIET))
         self.rest()
 
+    def amend(self, words, *keys):
+        """Types in a permission dialog, on the line that the keys lead to."""
+        self.expect("Do you want to")
+        self.rest()
+        self.press(*keys)
+        self.type(words)
+
+    def rewind_last_prompt(self):
+        self.say("/rewind")
+        self.press("Up", "Enter")
+        self.expect("Restore conversation")
+        self.rest()
+        self.confirm("Restore conversation")
+        self.rest()
+        self.press("Ctrl+U")
+
     def quit(self):
         """Leaves with /exit, and waits for the process, and so for its last hooks, to end."""
         self.family.alive()

@@ -31,7 +31,7 @@ def on_start(event: Start, context: Context) -> Outputs:
     path = context.path_for_model(record.path)
     yield Tell(outputs.text("pointer", title=title, time=record.time, path=path))
     if event.after_clear:
-        yield Show(f'eidos: type {RESUME} to go on with "{title}".')
+        yield Show(f'eidos: type {RESUME} to go on with "{title}"')
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
