@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from eidos_hooks.project import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.claude.calls import Call
@@ -12,9 +14,13 @@ if TYPE_CHECKING:
 MOST_WORDS = 200
 MOST_QUOTED = 20
 MOST_FOLDERS = 3
+MOST_WILDCARDS = 5  # The words of one command that are expanded.
 LONGEST_PATH = 1000
+ENTERS_FOLDER = ("cd", "pushd", "-C")
+WORKING_FOLDER = ("$PWD", "${PWD}", "$(pwd)")
 SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
 AT_MENTION = r"""(?<![\w@])@(?:"([^"\n]+)"|(\S+))"""
+AFTER_MENTION = r"""(?:[:#][\d-]+|['’]s)?[.,;:!?)\]'"`]*$"""  # Lines, a possessive, punctuation.
 
 
 class Mention:
@@ -44,15 +50,50 @@ def in_prompt(text: str, context: Context) -> list[Mention]:
     paths = []
     for quoted, bare in re.findall(AT_MENTION, text)[:MOST_WORDS]:
         without_lines = (quoted or bare).partition("#L")[0]
-        paths += [without_lines, without_lines.rstrip(".,;:!?)]'\"`")]
+        paths += [without_lines, re.sub(AFTER_MENTION, "", without_lines[:LONGEST_PATH])]
     return [mention for mention in _locate(paths, context) if mention.exists]
 
 
+def by_wildcard(named: list[Mention], context: Context) -> list[Mention]:
+    """The files that a shell would make of words such as src/*.py and src/{a,b}.py."""
+    patterns = [each.path for each in named if each.is_inside and _has_wildcard(each.path)]
+    if not patterns:
+        return []
+    checkout = context.locate(".").checkout or context.root
+    paths = [path for pattern in patterns[:MOST_WILDCARDS] for path in _expand(pattern, checkout)]
+    return [Mention(path, is_inside=True, exists=True) for path in paths]
+
+
+def _expand(pattern: str, checkout: str) -> list[str]:
+    """Only a wildcard in the last step counts, so that just one folder is read."""
+    from eidos_hooks.text import globs
+
+    folder, slash, last_step = pattern.rpartition("/")
+    try:
+        choices = globs.parse(last_step)
+    except ValueError:
+        return []
+    names = files.names(os.path.join(checkout, folder))
+    matching = [name for glob in choices for name in glob.select(names)]
+    return [folder + slash + name for name in matching[:MOST_WORDS]]
+
+
+def _has_wildcard(path: str) -> bool:
+    """A lone * or .* is too often an operator or an expression."""
+    name = path.rpartition("/")[2]
+    return ("*" in name or "{" in name) and ("/" in path or name.startswith("*."))
+
+
 def _paths_in_command(command: str) -> list[str]:
+    for variable in WORKING_FOLDER:
+        command = command.replace(f'"{variable}"/', "./").replace(f"{variable}/", "./")
     escaped_space = "\0"
     plain = command.replace("\0", "").replace("\\ ", escaped_space).translate(SHELL_SIGNS)
     words = [word.replace(escaped_space, " ") for word in plain.split()[:MOST_WORDS]]
-    folders = [folder for before, folder in zip(words, words[1:]) if before == "cd"]
+    folders = [folder for before, folder in zip(words, words[1:]) if before in ENTERS_FOLDER]
+    folders = folders[:MOST_FOLDERS]
+    if len(folders) > 1:  # Each may have been entered from the one before.
+        folders.append(os.path.join(*folders))
     # A name with a space or a bracket is whole only in its quotes.
     quoted = [text for quote in "\"'" for text in command.split(quote)[1::2]]
     paths = []
@@ -61,7 +102,12 @@ def _paths_in_command(command: str) -> list[str]:
             paths.append(word.lstrip("@"))
         if ":" in word and "://" not in word:  # a.py:12, test_a.py::test_b or HEAD:a.py
             paths += word.split(":")[:2]
-    entered = [os.path.join(folder, path) for folder in folders[:MOST_FOLDERS] for path in paths]
+        if "," in word and "{" not in word:
+            paths += word.split(",")[:MOST_QUOTED]
+        if word.startswith("~/"):
+            paths.append(os.path.expanduser(word))
+    paths = paths[: 2 * MOST_WORDS]
+    entered = [os.path.join(folder, path) for folder in folders for path in paths]
     return paths + [path for path in entered if path not in folders]
 
 

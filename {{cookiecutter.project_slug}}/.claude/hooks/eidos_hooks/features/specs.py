@@ -59,7 +59,10 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
     call = event.call
     paths = []
-    for mention in mentions.in_call(call, context):
+    named = mentions.in_call(call, context)
+    if not call.file:
+        named += mentions.by_wildcard(named, context)
+    for mention in named:
         is_any_word = not call.target and not mention.exists and "/" not in mention.path
         if mention.is_inside and not is_any_word:
             paths.append(mention.path)

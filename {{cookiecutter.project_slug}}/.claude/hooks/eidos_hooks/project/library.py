@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     Report = Callable[[Exception], None]
 
-FORMAT = 2  # Raise it when a file is parsed or stored in another way.
+FORMAT = 3  # Raise it when a file is parsed or stored in another way.
 CACHE_LIMIT = 64 << 20
 SECONDS = 1.0  # What is not parsed by then waits for the next call.
 # Among many calls at once, the one that parses can spend its second waiting for a processor, while
