@@ -47,13 +47,15 @@ ABSENT = RUN.journal.absent
 IS_UPDATE = PACKAGE not in ABSENT
 
 try:
-    from eidos_hooks import VERSION
+    from eidos_hooks import COMMAND, VERSION
     from eidos_hooks.claude import bridge_files, layout, settings_file, wiring
     from eidos_hooks.claude.entries import ENTRIES
     from eidos_hooks.claude.settings import LOCAL
     from eidos_hooks.cli import check
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
-    from eidos_hooks.project import backups, files, ignored
+    from eidos_hooks.diagnosis import FAULT, Finding, config_file, folders, settings_files
+    from eidos_hooks.diagnosis.install import Install
+    from eidos_hooks.project import backups, files, ignored, repository
 except Exception as damage:
     RUN.abandon(damage)
 
@@ -79,12 +81,27 @@ def wants_starter(name: str) -> bool:
     return True
 
 
-def wants_workflow() -> bool:
-    """An update keeps the earlier choice, and a private install has nothing for CI to check."""
-    is_asked_for: bool = ANSWERS["github_actions"]
+def reason_against_workflow() -> str:
+    """Why the project does not get our workflow, though it may be asked for. Empty if it does."""
+    how_to_get_it = "To get it, create it empty and rerun."
+    path = Path(WORKFLOW)
+    has_text = WORKFLOW not in ABSENT and path.is_file() and path.read_bytes().strip()
+    if has_text and not layout.is_marked(path):
+        return "as you have a workflow of that name."
     if IS_UPDATE:
-        return WORKFLOW not in ABSENT and (is_asked_for or layout.is_marked(Path(WORKFLOW)))
-    return is_asked_for and not ignored.is_private(".") and wiring.target(".") != LOCAL
+        return f"as before. {how_to_get_it}" if WORKFLOW in ABSENT else ""
+    # A folder that was empty may yet become a repository of its own.
+    if not RUN.journal.empty and repository.top(".") != os.getcwd():
+        return "as GitHub runs only the workflows at the top of a repository."
+    if ignored.is_private(".") or wiring.target(".") == LOCAL:
+        return f"as this install is private. {how_to_get_it}"
+    return ""
+
+
+def wants_workflow() -> bool:
+    """An update keeps the earlier choice."""
+    was_chosen = IS_UPDATE and layout.is_marked(Path(WORKFLOW))
+    return (ANSWERS["github_actions"] or was_chosen) and not reason_against_workflow()
 
 
 def withdraw_unwanted_files() -> None:
@@ -117,6 +134,10 @@ class Plan:
         self.settings = settings_file.load_to_edit(".", wiring.target("."))
         wiring.wire(".", self.settings, self.config)
         self.change(self.settings.name, self.settings.text.encode())
+        if self.settings.name != LOCAL and wiring.is_wired(".", LOCAL):
+            local = settings_file.load_to_edit(".", LOCAL)
+            wiring.wire(".", local, self.config)
+            self.change(LOCAL, local.text.encode())
 
     def change(self, name: str, data: bytes) -> None:
         if self.before.get(name) == data:
@@ -131,7 +152,6 @@ class Plan:
 
     def complete_config(self) -> None:
         """Adds the keys that the config lacks. A value that it has beats the answer."""
-        self.notes += [f"{problem} {fix}" for problem, fix in self.config.problems]
         missing = {}
         for name, key in KEYS.items():
             answer = ANSWERS.get(name, key.default)
@@ -180,10 +200,7 @@ class Plan:
         if is_wanted:
             self.notes.append(f"{WORKFLOW} stays as you chose before. Delete it to be rid of it.")
             return
-        reason = "as before" if IS_UPDATE else "as this install is private"
-        self.notes.append(
-            f"{WORKFLOW} is left out, {reason}. To get it, create it empty and rerun."
-        )
+        self.notes.append(f"{WORKFLOW} is left out, {reason_against_workflow()}")
 
     def retitle_starters(self) -> None:
         """A project that was there before us is not called by the template's sample answers."""
@@ -369,20 +386,25 @@ def headline() -> str:
     return f"Updated eidos from {old_version} to {VERSION}."
 
 
-def warnings(config: Config) -> Iterator[str]:
-    """What would silence or double the hooks, though the install itself is sound."""
-    for name in (SETTINGS, LOCAL):
-        try:
-            yield from map(str, settings_file.hazards(settings_file.load(".", name)))
-        except ValueError as error:
-            yield str(error)
-    if "context_tracking_max" in config.entries:
-        value, line = config.entries["context_tracking_max"]
-        if str(value).lower() not in ("", "null", "~"):
-            problem = "context_tracking_max makes the eidos plugin give a second reading"
-            yield f"{CONFIG}:{line}: {problem}. Set it to null."
-    if not os.path.isdir("eidos"):
-        yield "There is no eidos/ folder, so every hook stays silent until you make one."
+def findings() -> list[Finding]:
+    """What `doctor` would say of the things around the hooks, which the check cannot see."""
+    install = Install(os.getcwd(), in_project=True)
+    return [
+        *settings_files.findings(install),
+        *config_file.findings(install.root, Config(install.root, {})),
+        *folders.findings(install),
+    ]
+
+
+def closing_lines() -> Iterator[str]:
+    """The warnings come last, where no "ok" follows them."""
+    found = findings()
+    for finding in found:
+        yield f"\n  WARNING  {finding.problem} {finding.fix}"
+    if any(finding.level == FAULT for finding in found):
+        yield f"\nNext: mend that, then run this in {os.getcwd()}: {COMMAND} doctor"
+    else:
+        yield f"\nNext: start claude in {os.getcwd()}"
 
 
 class Linter(NamedTuple):
@@ -392,6 +414,12 @@ class Linter(NamedTuple):
     sign: str  # A regular expression for the name or the text of a file that shows it in use.
     where: str
     exclusion: str
+
+    def from_above(self, way_down: str) -> str:
+        """The exclusion for a config in a folder above the project. Black's fits at any depth."""
+        if EXCLUDED in self.exclusion:
+            return self.exclusion
+        return self.exclusion.replace(".claude/", f"{way_down}/.claude/")
 
 
 EXCLUDED = r"\.claude/(hooks|commands|skills)/eidos"
@@ -430,17 +458,29 @@ TOOL_FILES = (
 MERE_MENTION = re.compile(r"(^|\s)#.*|^profile\b.*", re.MULTILINE)
 
 
-def linter_advice() -> Iterator[str]:
-    """For each linter that the project uses, the line that excludes us, unless it is there."""
+def tool_files(folder: str) -> str:
+    """The names and texts of the files in a folder that show which linters are in use."""
     evidence = ""
     for pattern in TOOL_FILES:
-        for path in Path().glob(pattern):
+        for path in Path(folder).glob(pattern):
             with contextlib.suppress(OSError):
                 evidence += f"{path.name}\n{files.read_text(str(path))}\n"
-    evidence = MERE_MENTION.sub("", evidence)
-    for linter in LINTERS:
-        if re.search(linter.sign, evidence) and linter.exclusion not in evidence:
-            yield f"To keep {linter.name} off our files, add to {linter.where}: {linter.exclusion}"
+    return MERE_MENTION.sub("", evidence)
+
+
+def linter_advice() -> Iterator[str]:
+    """For each linter that the repository uses, the line that excludes us, unless it is there."""
+    for folder in repository.folders_up("."):
+        evidence = tool_files(folder)
+        way_down = Path.cwd().relative_to(folder).as_posix()
+        for linter in LINTERS:
+            exclusion = linter.exclusion
+            where = linter.where
+            if way_down != ".":
+                exclusion = linter.from_above(way_down)
+                where += f" in {folder}"
+            if re.search(linter.sign, evidence) and exclusion not in evidence:
+                yield f"To keep {linter.name} off our files, add to {where}: {exclusion}"
 
 
 def summary(plan: Plan, stale: list[str]) -> list[str]:
@@ -451,7 +491,6 @@ def summary(plan: Plan, stale: list[str]) -> list[str]:
         if outcome:
             lines.append(f"  {outcome:<8} {name}")
     lines += [f"  note     {note}" for note in (*plan.notes, *linter_advice())]
-    lines += [f"  WARNING  {warning}" for warning in warnings(plan.config)]
     return lines
 
 
@@ -496,10 +535,7 @@ def main() -> None:
     print("\nChecked by running the wired commands:", *claims, sep="\n  ok  ")
     if RUN.journal.empty and not is_copy_for_cruft():
         start_repository()
-    advice = ignored.advice(".")
-    if advice:
-        print("", *advice, sep="\n")
-    print(f"\nNext: start claude in {os.getcwd()}")
+    print(*closing_lines(), sep="\n")
 
 
 if __name__ == "__main__":

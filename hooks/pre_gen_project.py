@@ -245,9 +245,8 @@ class Run:
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        self.vendored: dict[
-            Path, bytes
-        ] = {}  # The files that Cookiecutter is known to have copied.
+        # The files that Cookiecutter is known to have copied.
+        self.vendored: dict[Path, bytes] = {}
 
     @classmethod
     def begin(cls) -> Run:

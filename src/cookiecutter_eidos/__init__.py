@@ -7,10 +7,14 @@ import logging
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
+from cookiecutter.config import get_user_config
 from cookiecutter.exceptions import CookiecutterException, FailedHookException
+from cookiecutter.generate import generate_context
 from cookiecutter.main import cookiecutter
+from cookiecutter.prompt import prompt_for_config
 from jinja2 import UndefinedError
 
 HERE = Path(__file__).parent
@@ -43,20 +47,42 @@ def has_hooks(folder: Path) -> bool:
     return (folder / PACKAGE).is_dir() or (folder / STASHED_PACKAGE).is_dir()
 
 
+def ask_all_but_the_folder(given: dict[str, Any]) -> dict[str, Any]:
+    """Cookiecutter's own questions. It would also ask for a folder that was given."""
+    defaults = get_user_config()["default_context"]
+    context = generate_context(str(TEMPLATE / "cookiecutter.json"), defaults, given)
+    questions = context["cookiecutter"]
+    del questions["project_slug"]
+    del questions["__refused"]  # It examines the folder's name, and does so again later.
+    answers = {}
+    for key, value in prompt_for_config(context).items():
+        if key in VARIABLES:
+            answers[key] = as_text(value) if isinstance(value, str) else value
+    return answers
+
+
 def generate(output: Path, answers: dict[str, str], *, no_input: bool) -> None:
     """Runs Cookiecutter as with -f -s. An update asks nothing, as the project keeps its choices."""
     # When a hook refuses, it says why. Cookiecutter would log a traceback after that.
     logging.getLogger("cookiecutter").addHandler(logging.NullHandler())
     try:
-        is_update = "project_slug" in answers and has_hooks(output / answers["project_slug"])
+        has_folder = "project_slug" in answers
+        is_update = has_folder and has_hooks(output / answers["project_slug"])
+        context = {key: as_text(value) for key, value in answers.items()}
+        if has_folder and not (no_input or is_update):
+            context.update(ask_all_but_the_folder(context))
         cookiecutter(
             str(TEMPLATE),
-            no_input=no_input or is_update,
-            extra_context={key: as_text(value) for key, value in answers.items()},
+            no_input=no_input or has_folder,
+            extra_context=context,
             output_dir=str(output),
             overwrite_if_exists=True,
             skip_if_file_exists=True,
         )
+    except EOFError:
+        raise click.ClickException(
+            "no answer came. To take the defaults, add --no-input."
+        ) from None
     except FailedHookException:
         sys.exit(1)
     except UndefinedError as error:  # How cookiecutter.json refuses a slug.

@@ -53,6 +53,13 @@ def test_old_versions_hear_local_and_shared_wiring_once(old_claude, project):
     converse(old_claude)
 
 
+def test_local_wiring_is_silent_beside_hooks_that_cannot_stand_down(claude, project):
+    prepare(project)
+    project.cli("wire", "--local")
+    (project.root / ".claude/hooks/eidos_hooks/standby.py").unlink()  # As in release 0.1.0.
+    converse(claude)
+
+
 def test_a_private_install_serves_a_worktree_that_lacks_it(claude, project, tmp_path):
     prepare(project)
     project.cli("unwire")

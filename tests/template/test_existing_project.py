@@ -10,6 +10,8 @@ from eidos_hooks import VERSION
 from eidos_hooks.config import KEYS
 from support.generation import HERE, PACKAGE, SETTINGS, THEIRS, WORKFLOW, everything, saved, visible
 from support.project import TREE, Project, tree
+from support.released import SETTINGS as RELEASED_SETTINGS
+from support.settings import findings
 
 
 def test_adding_keeps_the_users_files_and_a_second_run_changes_nothing(generate, project, flags):
@@ -157,7 +159,40 @@ def test_the_workflow_is_replaced_or_asked_for_by_an_empty_file(generate, projec
     assert edited in saved(project.root)
 
 
-def test_the_command_asks_at_first_and_not_on_an_update(command, project):
-    assert "Name of the project" in command(".", ask="\n" * 8).stdout
+def test_the_command_asks_at_first_and_not_on_an_update(command, work):
+    assert "add --no-input" in command(".").stderr
+    done = command(".", ask="{{ 7 * 7 }}\n\nn\n2\n\n\n\n")
+    assert ("Name of the project" in done.stdout, "Folder to create" in done.stdout) == (
+        True,
+        False,
+    )
+    assert (work / "eidos/seed.md").read_text().startswith("# {{ 7 * 7 }}\n")
+    config = yaml.safe_load((work / ".eidos-config.yaml").read_text())
+    assert (config["context_tracking"], config["context_delivery"]) == (False, "quiet")
     done = command(".")
     assert (done.returncode, "Name of the project" in done.stdout) == (0, False)
+
+
+def test_a_workflow_of_the_users_with_our_name_stays(generate, project):
+    workflow = project.write(WORKFLOW, "name: Test the eidos library\n")
+    for _ in ("install", "update"):
+        assert "as you have a workflow of that name" in generate("-f", HERE).stdout
+        assert workflow.read_text() == "name: Test the eidos library\n"
+
+
+def test_an_update_repairs_both_wired_files(generate, work):
+    generate("-f", HERE)
+    project = Project(work)
+    project.write(".claude/settings.local.json", json.dumps(RELEASED_SETTINGS))
+    assert "updated  .claude/settings.local.json" in generate("-f", HERE).stdout
+    assert findings(project) == []
+
+
+@pytest.mark.parametrize("fault", ["disableAllHooks is on", "a link that leads out"])
+def test_what_silences_the_hooks_is_the_last_word(generate, project, home, tmp_path, fault):
+    if "link" in fault:
+        (project.root / "eidos").symlink_to(shutil.move(project.root / "eidos", tmp_path))
+    else:
+        project.write(home / ".claude/settings.json", '{"disableAllHooks": true}')
+    ending = generate("-f", HERE).stdout.split("  ok  ")[-1]
+    assert (fault in ending, "Next: mend that" in ending) == (True, True)

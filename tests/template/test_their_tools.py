@@ -136,3 +136,14 @@ def test_an_install_that_git_ignores_names_the_line_and_adds_no_workflow(generat
     assert "left out, as this install is private" in done.stdout
     assert not (work / ".github").exists()
     assert (work / ".gitignore").read_text() == "dist\n.claude/\n"
+
+
+def test_a_package_of_a_monorepo_gets_no_workflow_and_lines_for_the_top(generate, work):
+    project = Project(work)
+    project.write(".prettierrc", "{}")
+    package = project.write("apps/pay/card.py", "").parent
+    commit(work)
+    said = generate("-f", HERE, cwd=package).stdout
+    assert f".prettierignore in {work}: apps/pay/.claude/*/eidos*" in said
+    assert "only the workflows at the top" in said
+    assert not (package / ".github").exists()

@@ -79,9 +79,10 @@ def project_hooks_run(start: str, root: str, event: Event) -> bool:
     file that those hooks leave has to confirm it. Personal hooks use a lock of another name.
     """
     from eidos_hooks.claude import events, settings
-    from eidos_hooks.project import store
+    from eidos_hooks.project import git, store
 
-    places = {start, repository.top(start), repository.main_checkout(start)}
+    top = repository.top(start)
+    places = {start, top, git.shared_root(top)}
     projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
     if not (projects and any(map(settings.starts_project_hooks, settings.paths(start)))):
         return False

@@ -52,6 +52,9 @@ SHARED = Launcher(f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"')
 
 # The local file is also loaded in subfolders and worktrees, and CLAUDE_PROJECT_DIR is then that
 # folder. So the script is sought there, at the top of the checkout, and in the main checkout.
+# That file also stays when an older commit is checked out. The hooks of 0.1.0 cannot stand down,
+# and would say everything a second time, so they are not started.
+_STANDBY = f"{layout.FOLDER}/{layout.PACKAGE}/standby.py"
 _ASK_GIT = 'git -C "$CLAUDE_PROJECT_DIR" rev-parse'
 LOCAL = Launcher(
     '"$root/$script"',
@@ -60,6 +63,7 @@ LOCAL = Launcher(
         f'[ -f "$root/$script" ] || root=$({_ASK_GIT} --show-toplevel 2>/dev/null); '
         f'[ -f "$root/$script" ] || '
         f"root=$({_ASK_GIT} --path-format=absolute --git-common-dir 2>/dev/null)/..; "
+        f'[ -f "$root/$script" ] && [ ! -f "$root/{_STANDBY}" ] && exec cat >/dev/null; '
     ),
     flag="--local",
 )

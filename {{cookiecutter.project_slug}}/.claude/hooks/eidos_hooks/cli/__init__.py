@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 RED = 31
 GREEN = 32
 YELLOW = 33
+DAMAGED = """the files in eidos_hooks/ are incomplete or damaged: {}.
+An update puts them back. If this is a fresh checkout, run `doctor` where they were committed:
+git may ignore some of them there."""
 
 
 class Command:
@@ -71,7 +74,13 @@ def main(script: str, words: list[str]) -> int:
         from eidos_hooks.cli import statusline
 
         return statusline.run(os.path.dirname(source))
-    return _run(script, source, words)
+    try:
+        return _run(script, source, words)
+    except (ImportError, SyntaxError) as error:
+        print(f"eidos: {DAMAGED.format(error)}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("eidos: interrupted.", file=sys.stderr)
+    return 1
 
 
 def _run(script: str, source: str, words: list[str]) -> int:
@@ -88,7 +97,8 @@ def _run(script: str, source: str, words: list[str]) -> int:
     if personal:
         root = repository.nearest_project(os.getcwd()) or repository.top(os.getcwd())
         store.follow_links = False
-    if personal or "--user" in words:
+    is_in_subfolder = Path(root).resolve() in Path.cwd().parents
+    if personal or is_in_subfolder or "--user" in words:
         eidos_hooks.name_script_in_full(script)
     arguments = _parser().parse_args(words or ["--help"])
     arguments.source = Path(source)

@@ -23,6 +23,7 @@ from eidos_hooks.project import files, repository, store
 # What finding and starting Python can need, version managers included.
 PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
 TIMEOUT = 30
+NO_SUCH_PROGRAM = ("not found", ": No such file or directory")  # As dash and bash put it.
 
 
 class Result(NamedTuple):
@@ -134,4 +135,6 @@ class Trial:
         """The command hides its errors from the session, so it is run again without that."""
         errors = self._execute(command.replace(" 2>/dev/null", ""), sample).stderr
         causes = [line for line in errors.splitlines() if not line.startswith((" ", "Traceback"))]
-        return "; ".join(dict.fromkeys(causes)) or "it printed no error"
+        # The command tries several Pythons. Those that are missing matter only if none ran.
+        from_python = [line for line in causes if not line.endswith(NO_SUCH_PROGRAM)]
+        return "; ".join(dict.fromkeys(from_python or causes)) or "it printed no error"

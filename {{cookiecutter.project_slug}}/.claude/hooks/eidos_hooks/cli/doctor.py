@@ -104,4 +104,7 @@ def _event_lines(events: list[dict[str, Any]]) -> Iterator[str]:
         yield f"\nEvents, as wired in {file}"
         for event in group:
             mark = paint("FAIL", RED) if event["fault"] else paint("ok  ", GREEN)
-            yield f"  {mark} {event['milliseconds']:>4} ms  {event['event']} {event['claim']}"
+            name, _, part = event["event"].partition(" ")
+            if part:
+                name += f" (part {part})"
+            yield f"  {mark} {event['milliseconds']:>4} ms  {name} {event['claim']}"

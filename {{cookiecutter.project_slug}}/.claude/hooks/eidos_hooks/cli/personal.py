@@ -12,6 +12,7 @@ from eidos_hooks.claude import layout, settings, settings_file, wiring
 from eidos_hooks.claude.entries import ENTRIES
 from eidos_hooks.cli import changes, check
 from eidos_hooks.cli.changes import Changes
+from eidos_hooks.cli.undo import all_or_nothing, edited_settings
 
 
 def is_meant(arguments: Namespace) -> bool:
@@ -30,9 +31,6 @@ def install(arguments: Namespace) -> int:
     wiring.set_entries(document, ENTRIES)
     wanted = _files_to_install(source, home)
     different = [path for path, data in wanted.items() if _content(path) != data]
-    _require_writable(different)
-    if _content(Path(document.name)) != document.text.encode():
-        _require_writable([Path(document.name)])
     for result in check.run_personal(source, "stop"):
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
@@ -40,14 +38,15 @@ def install(arguments: Namespace) -> int:
     earlier = layout.personal_version(home)
     stale = [path for path in _our_files(home) if path not in wanted]
     run = Changes(home, dry_run=arguments.dry_run)
-    for path in different:
-        run.write(path, wanted[path])
-    for path in stale:
-        run.remove(path)
-    if different or stale:
-        print(_summary(home, earlier, len(different) + len(stale), dry_run=arguments.dry_run))
+    with all_or_nothing(run, [*different, *stale, *edited_settings(run, [document])]):
+        for path in different:
+            run.write(path, wanted[path])
+        for path in stale:
+            run.remove(path)
+        run.save_settings(document)
+    print(_summary(home, earlier, len(different) + len(stale), dry_run=arguments.dry_run))
+    if earlier is not None:
         run.report_backups()
-    run.save_settings(document)
     for hazard in settings_file.hazards(document):
         print(f"warning: {hazard}", file=sys.stderr)
     if not arguments.dry_run:
@@ -62,15 +61,20 @@ def remove(arguments: Namespace) -> int:
     run = Changes(home, dry_run=arguments.dry_run)
     before = document.text
     wiring.set_entries(document, ())
-    if document.text == before:
-        print(f"{document.name} has none of our entries.")
-    else:
-        run.save_settings(document)
-    if layout.is_personal(home):
-        verb = "Would remove" if arguments.dry_run else "Removed"
-        for part in layout.parts(home):
+    was_wired = document.text != before
+    # The entries count too, since the mark goes when the user deletes our folder by hand.
+    is_installed = layout.is_personal(home) or was_wired
+    parts = layout.parts(home) if is_installed else []
+    verb = "Would remove" if arguments.dry_run else "Removed"
+    with all_or_nothing(run, [*parts, *edited_settings(run, [document])]):
+        if was_wired:
+            run.save_settings(document)
+        else:
+            print(f"{document.name} has none of our entries.")
+        for part in parts:
             run.remove(part)
             print(f"{verb} {part}")
+    if parts:
         run.report_backups()
     return 0
 
@@ -112,17 +116,11 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def _require_writable(paths: list[Path]) -> None:
-    """Refuses beforehand, so that no install is left half done."""
-    for path in paths:
-        folder = next(folder for folder in path.resolve().parents if folder.exists())
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise ValueError(f"{path} has to change, but {folder} cannot be written.")
-
-
 def _summary(home: Path, earlier: str | None, count: int, *, dry_run: bool) -> str:
     if dry_run:
         return f"Would change {count} of our files in {home}."
     if earlier is None:
         return f"Installed eidos {VERSION} in {home}."
+    if earlier == VERSION:
+        return f"{home} has eidos {VERSION}, as before. Files renewed: {count}."
     return f"Updated eidos from {earlier} to {VERSION} in {home}."

@@ -5,10 +5,11 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from eidos_hooks.claude import layout, settings_file, wiring
+from eidos_hooks.claude import layout, settings, settings_file, wiring
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.cli import personal
 from eidos_hooks.cli.changes import Changes
+from eidos_hooks.cli.undo import all_or_nothing, edited_settings
 
 WORKFLOW = ".github/workflows/eidos.yml"
 
@@ -22,24 +23,29 @@ def run(root: str, arguments: Namespace) -> int:
     documents = [settings_file.load_to_edit(root, x) for x in names if Path(root, x).exists()]
     changes = Changes(Path(root), dry_run=arguments.dry_run)
     for document in documents:
-        before = document.text
         wiring.unwire(document)
-        if document.text == before:
-            print(f"{document.name} has none of our entries.")
-        else:
-            changes.save_settings(document)
+    edited = edited_settings(changes, documents)
+    purged = _our_parts(changes.root) if arguments.purge else []
+    verb = "Would remove" if arguments.dry_run else "Removed"
+    with all_or_nothing(changes, [*edited, *purged]):
+        for document in documents:
+            if changes.root / document.name in edited:
+                changes.save_settings(document)
+            else:
+                print(f"{document.name} has none of our entries.")
+        for path in purged:
+            changes.remove(path)
+            print(f"{verb} {path.relative_to(root).as_posix()}")
     if arguments.purge:
-        _purge(changes)
+        changes.report_backups()
+        print("Specs, config and checkpoints stay.")
+    if not only_local and layout.is_personal(Path(settings.home())):
+        print("Your personal hooks serve this project for as long as it has an eidos/ folder.")
     return 0
 
 
-def _purge(changes: Changes) -> None:
-    ours = layout.parts(changes.root / layout.FOLDER)
-    if layout.is_marked(changes.root / WORKFLOW):
-        ours.append(changes.root / WORKFLOW)
-    verb = "Would remove" if changes.dry_run else "Removed"
-    for path in ours:
-        changes.remove(path)
-        print(f"{verb} {path.relative_to(changes.root).as_posix()}")
-    changes.report_backups()
-    print("Specs, config and checkpoints stay.")
+def _our_parts(root: Path) -> list[Path]:
+    parts = layout.parts(root / layout.FOLDER)
+    if layout.is_marked(root / WORKFLOW):
+        parts.append(root / WORKFLOW)
+    return parts

@@ -11,6 +11,7 @@ from eidos_hooks import COMMAND
 from eidos_hooks.claude import compaction, settings_file, wiring
 from eidos_hooks.claude.settings import LOCAL
 from eidos_hooks.cli import changes, personal
+from eidos_hooks.cli.undo import all_or_nothing, edited_settings
 from eidos_hooks.config import Config
 
 
@@ -23,7 +24,9 @@ def run(root: str, arguments: Namespace) -> int:
         _warn(f"{problem} {fix}")
     document = changes.open_settings(root, name, force=arguments.force)
     wiring.wire(root, document, config)
-    changes.Changes(Path(root), dry_run=arguments.dry_run).save_settings(document)
+    edit = changes.Changes(Path(root), dry_run=arguments.dry_run)
+    with all_or_nothing(edit, edited_settings(edit, [document])):
+        edit.save_settings(document)
     overruled = settings_file.turns_hooks_back_on(root)
     for hazard in settings_file.hazards(document, overruled=overruled):
         _warn(str(hazard))

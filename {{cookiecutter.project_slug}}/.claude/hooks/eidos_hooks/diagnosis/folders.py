@@ -10,7 +10,7 @@ from pathlib import Path
 from eidos_hooks.claude import settings, wiring
 from eidos_hooks.diagnosis import FAULT, WARNING, Finding
 from eidos_hooks.diagnosis.install import Install
-from eidos_hooks.project import files, ignored, store
+from eidos_hooks.project import files, git, ignored, store
 from eidos_hooks.project.repository import SPECS
 
 JOURNAL = "unfinished-update/journal.json"
@@ -21,8 +21,21 @@ def findings(install: Install) -> Iterator[Finding]:
     yield from _specs(install.root)
     yield from _store(install)
     is_for_a_team = install.in_project and wiring.target(install.root) == settings.SHARED
-    if is_for_a_team and (found := ignored.find(install.root)):
+    if is_for_a_team:
+        yield from _sharing(install.root)
+
+
+def _sharing(root: str) -> Iterator[Finding]:
+    """What keeps our files from reaching teammates."""
+    if found := ignored.find(root):
         yield Finding(WARNING, found.problem(), "\n".join(found.fix()))
+    top = git.top(root)
+    for name in (settings.SCRIPT, settings.SHARED):
+        if top and not files.inside(top, os.path.join(root, name)):
+            problem = f"A link puts {name} outside the repository, so teammates get no hooks."
+            fix = "That is right for a private install. To share it, replace the link by a copy."
+            yield Finding(WARNING, problem, fix)
+            return
 
 
 def _specs(root: str) -> Iterator[Finding]:
@@ -31,9 +44,11 @@ def _specs(root: str) -> Iterator[Finding]:
         yield Finding(FAULT, problem, f"In {root}, run: mkdir {SPECS}")
     for name in READ_FROM:
         folder = Path(root, name)
-        if folder.is_symlink() and not files.inside(root, str(folder)):
+        is_read = folder.exists() and files.inside(root, str(folder))
+        if folder.is_symlink() and not is_read:
+            place = "out of the repository" if folder.exists() else "nowhere"
             problem = (
-                f"{name}/ is a link that leads out of the repository, to {folder.resolve()}. "
+                f"{name}/ is a link that leads {place}, to {os.path.realpath(folder)}. "
                 "Nothing in it is read, so no rule or spec there applies."
             )
             yield Finding(FAULT, problem, "Put a real folder in its place, and copy the files in.")

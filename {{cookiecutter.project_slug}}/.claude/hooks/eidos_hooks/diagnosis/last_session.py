@@ -48,8 +48,14 @@ def _installed_at(install: Install) -> float | None:
     if not times:
         return None
     # A folder's own time moves with each new file, so its oldest file tells its age better.
-    opted_in = min(path.lstat().st_mtime for path in (specs, *specs.iterdir()))
+    opted_in = min(_arrived_at(path) for path in (specs, *specs.iterdir()))
     return max(*times, opted_in)
+
+
+def _arrived_at(path: Path) -> float:
+    """A file that was moved or copied here may keep its time of modification, but not the other."""
+    info = path.lstat()
+    return max(info.st_mtime, info.st_ctime)
 
 
 def _hooks_ran(session: Session) -> bool:

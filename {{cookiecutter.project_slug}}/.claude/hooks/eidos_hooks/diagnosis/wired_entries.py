@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from eidos_hooks import COMMAND, VERSION
-from eidos_hooks.claude import compaction, settings, settings_file, window, wiring
+from eidos_hooks.claude import compaction, layout, settings, settings_file, window, wiring
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import FILE, KEYS, Config, spell
 from eidos_hooks.diagnosis import FAULT, WARNING, Finding
@@ -19,6 +19,9 @@ def findings(install: Install) -> Iterator[Finding]:
     config = Config(install.root, {})  # `wire` goes by the file alone.
     if install.has_personal or not install.in_project:
         yield from _personal(install)
+    elif _has_orphaned_entries(install):
+        problem = f"{install.home_settings} has entries of ours, but no hooks lie beside it."
+        yield Finding(WARNING, problem, f"Run `{WIRE} --user`, or `{COMMAND} unwire --user`.")
     if install.relies_on_personal:
         yield from _without_effect(config)
     elif install.in_project:
@@ -58,6 +61,11 @@ def _conflicts(root: str, config: Config) -> Iterator[Finding]:
     if config.compact_at and percent and str(percent) != str(config.compact_at):
         problem = f"compact_at is {config.compact_at}, but {window.PERCENT} is {percent}."
         yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {WIRE}")
+
+
+def _has_orphaned_entries(install: Install) -> bool:
+    has_script = (install.home / layout.SCRIPT).exists()
+    return not has_script and wiring.is_wired(install.root, install.home_settings)
 
 
 def _personal(install: Install) -> Iterator[Finding]:

@@ -13,13 +13,22 @@ import tempfile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from eidos_hooks import config
+from eidos_hooks import COMMAND, config
 from eidos_hooks.claude import layout, settings
 from eidos_hooks.project.repository import SPECS
 
 IGNORE_FILE = ".gitignore"
 STARTERS = ("seed.md", "rules/sensitive-files.md", "rules/interactive-commands.md")
+HOOKS = (f"{layout.FOLDER}/{layout.SCRIPT}", f"{layout.FOLDER}/{layout.PACKAGE}")
 MOST_ROUNDS = 40
+
+
+class File(NamedTuple):
+    """A file or a link that teammates need. Paths are from the top of the repository."""
+
+    path: PurePosixPath
+    part: PurePosixPath  # The folder that is ours as a whole and holds it, or else the file itself.
+    needed_for: set[str]  # Names of our parts, from the project's root. A link can serve several.
 
 
 class Rule(NamedTuple):
@@ -36,6 +45,8 @@ class Ignored(NamedTuple):
     parts: list[str]  # Our files and folders that a commit would lack, wholly or in part.
     rules: list[Rule]
     additions: dict[str, list[str]]  # The lines to append, by .gitignore file.
+    lacks_hooks: bool  # The script or the package is among the parts.
+    lacks_entries: bool  # The shared settings file is.
 
     def problem(self) -> str:
         rules = " and ".join(f"{x.source}:{x.line} (`{x.pattern}`)" for x in self.rules)
@@ -44,23 +55,22 @@ class Ignored(NamedTuple):
 
     def fix(self) -> list[str]:
         lines = ["That is right for a private install. To share it,"]
+        if self.lacks_hooks and not self.lacks_entries:
+            lines = [
+                f"Git takes {settings.SHARED}, so teammates would get entries that cannot run. "
+                f"For a private install, run `{COMMAND} unwire` and then `wire --local`. "
+                "To share it,"
+            ]
         for name, additions in self.additions.items():
             lines.append(f"add these lines to the end of {name}:")
             lines += additions  # Not indented, since git would take the spaces for a name.
         return lines
 
 
-def advice(root: str) -> list[str]:
-    """Lines for the user. There are none if git ignores nothing of ours, or cannot be asked."""
-    ignored = find(root)
-    return [ignored.problem(), *ignored.fix()] if ignored else []
-
-
 def is_private(root: str) -> bool:
     """Whether a commit would lack some of what the hooks need in order to run."""
-    needed = (settings.SHARED, *(f"{layout.FOLDER}/{x}" for x in (layout.SCRIPT, layout.PACKAGE)))
     ignored = find(root)
-    return ignored is not None and any(part.endswith(needed) for part in ignored.parts)
+    return ignored is not None and (ignored.lacks_hooks or ignored.lacks_entries)
 
 
 def find(root: str) -> Ignored | None:
@@ -71,47 +81,76 @@ def find(root: str) -> Ignored | None:
 
 
 def _find(root: Path) -> Ignored | None:
-    top = Path(_git(root, "rev-parse", "--show-toplevel").removesuffix("\n"))
-    prefix = PurePosixPath(_git(root, "rev-parse", "--show-prefix").removesuffix("\n"))
+    top = (root / _git(root, "rev-parse", "--show-cdup").removesuffix("\n")).resolve()
+    ours = {file.path: file for file in _our_files(root, top)}
+    parts = sorted({str(file.part) for file in ours.values()})
     listing = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored"]
-    ours = _our_files(root)
-    listed = _git(root, *listing, "--exclude-standard", "--", *sorted(set(ours.values())))
-    lacking = {prefix / x: prefix / ours[x] for x in listed.split("\0") if x in ours}
+    listed = _git(top, *listing, "--exclude-standard", "--", *parts).split("\0")
+    lacking = [ours[path] for path in map(PurePosixPath, listed) if path in ours]
     if not lacking:
         return None
     with tempfile.TemporaryDirectory(prefix="eidos ignore ") as scratch:
         trial = Trial(top, Path(scratch), lacking)
         trial.run()
-    parts = sorted({str(part) for part in lacking.values()})
-    return Ignored(parts, trial.rules, trial.additions) if trial.rules else None
+    if not trial.rules:
+        return None
+    names = {name for file in lacking for name in file.needed_for}
+    return Ignored(
+        parts=sorted({str(file.part) for file in lacking}),
+        rules=trial.rules,
+        additions=trial.additions,
+        lacks_hooks=not names.isdisjoint(HOOKS),
+        lacks_entries=settings.SHARED in names,
+    )
 
 
-def _our_files(root: Path) -> dict[str, str]:
-    """Each file that teammates need, with the part that it belongs to. Both are from the root."""
-    ours = {settings.SHARED: settings.SHARED, config.FILE: config.FILE}
+def _our_parts(root: Path) -> dict[str, list[Path]]:
+    """The files that teammates need, under the name of the part that they make up."""
+    parts = {name: [root / name] for name in (settings.SHARED, config.FILE)}
+    parts[SPECS] = [root / SPECS / name for name in STARTERS]
     for part in layout.parts(root / layout.FOLDER):
-        for path in layout.files_in(part):
-            ours[path.relative_to(root).as_posix()] = part.relative_to(root).as_posix()
-    for name in STARTERS:
-        ours[f"{SPECS}/{name}"] = SPECS
-    return ours
+        parts[part.relative_to(root).as_posix()] = layout.files_in(part)
+    return parts
+
+
+def _our_files(root: Path, top: Path) -> list[File]:
+    """Git follows no link, so it has to take both the link and the file that this leads to."""
+    found: dict[PurePosixPath, File] = {}
+
+    def add(path: Path, part: Path, name: str) -> None:
+        if not path.is_relative_to(top):
+            return
+        if not (path.is_relative_to(part) and top in part.parents):
+            part = path
+        file = File(
+            PurePosixPath(path.relative_to(top)), PurePosixPath(part.relative_to(top)), set()
+        )
+        found.setdefault(file.path, file).needed_for.add(name)
+
+    for name, paths in _our_parts(root).items():
+        part = root / name
+        for path in paths:
+            add(Path(os.path.realpath(path)), Path(os.path.realpath(part)), name)
+        for link in filter(Path.is_symlink, (part, *part.parents)):
+            place = link.parent.resolve() / link.name
+            add(place, place, name)
+    return list(found.values())
 
 
 class Trial:
     """Appends lines to copies of the .gitignore files until git ignores none of our files."""
 
-    def __init__(
-        self, top: Path, scratch: Path, lacking: dict[PurePosixPath, PurePosixPath]
-    ) -> None:
+    def __init__(self, top: Path, scratch: Path, lacking: list[File]) -> None:
         self.rules: list[Rule] = []
         self.additions: dict[str, list[str]] = {}
         self._top = top
         self._scratch = scratch
         self._git_folder = _git(top, "rev-parse", "--absolute-git-dir").removesuffix("\n")
-        self._parts = set(lacking.values())
-        self._folders = {folder for path in lacking for folder in path.parents}
+        self._parts = {file.part for file in lacking}
+        self._folders = {folder for file in lacking for folder in file.path.parents}
         # Outside in, because git does not look into a folder that it ignores.
-        self._paths = sorted({*lacking, *self._folders} - {PurePosixPath()})
+        paths = self._folders | {file.path for file in lacking}
+        self._paths = sorted(paths - {PurePosixPath()})
         for folder in self._folders:
             (scratch / folder).mkdir(parents=True, exist_ok=True)
             original = top / folder / IGNORE_FILE
