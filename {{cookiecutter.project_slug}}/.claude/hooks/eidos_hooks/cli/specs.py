@@ -64,7 +64,9 @@ def _lines(rows: list[Row]) -> Iterator[str]:
         yield row.path
         yield f"  {' '.join(row.tldr.split()) or '(no tldr)'}"
         if row.commits:
-            count = "1 commit has" if row.commits == 1 else f"{row.commits:,} commits have"
+            count = f"{row.commits:,} commits have"
+            if row.commits == 1:
+                count = "1 commit has"
             yield paint(f"  {count} changed its files since it last changed.", YELLOW)
         for link in row.dead_links:
             yield paint(f"  Dead link: {link}", YELLOW)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 MOST_WORDS = 200
 MOST_QUOTED = 20
+MOST_IN_LIST = 20
+MOST_PATHS = 700
 MOST_FOLDERS = 3
 MOST_WILDCARDS = 5  # The words of one command that are expanded.
 LONGEST_PATH = 1000
@@ -90,25 +92,35 @@ def _paths_in_command(command: str) -> list[str]:
     escaped_space = "\0"
     plain = command.replace("\0", "").replace("\\ ", escaped_space).translate(SHELL_SIGNS)
     words = [word.replace(escaped_space, " ") for word in plain.split()[:MOST_WORDS]]
+    # A name with a space or a bracket is whole only in its quotes.
+    quoted = [text for quote in "\"'" for text in command.split(quote)[1::2]]
+    paths = [path for word in words + quoted[:MOST_QUOTED] for path in _paths_in_word(word)]
+    paths = paths[:MOST_PATHS]
+    folders = _entered_folders(words)
+    entered = [os.path.join(folder, path) for folder in folders for path in paths]
+    return paths + [path for path in entered if path not in folders]
+
+
+def _paths_in_word(word: str) -> list[str]:
+    paths = []
+    if not word.startswith("-"):
+        paths.append(word.lstrip("@"))
+    if ":" in word and "://" not in word:  # a.py:12, test_a.py::test_b or HEAD:a.py
+        paths += word.split(":")[:2]
+    is_list = "," in word and "{" not in word and " " not in word  # a.py,b.py
+    if is_list:
+        paths += word.split(",")[:MOST_IN_LIST]
+    if word.startswith("~/"):
+        paths.append(os.path.expanduser(word))
+    return paths
+
+
+def _entered_folders(words: list[str]) -> list[str]:
     folders = [folder for before, folder in zip(words, words[1:]) if before in ENTERS_FOLDER]
     folders = folders[:MOST_FOLDERS]
     if len(folders) > 1:  # Each may have been entered from the one before.
         folders.append(os.path.join(*folders))
-    # A name with a space or a bracket is whole only in its quotes.
-    quoted = [text for quote in "\"'" for text in command.split(quote)[1::2]]
-    paths = []
-    for word in words + quoted[:MOST_QUOTED]:
-        if not word.startswith("-"):
-            paths.append(word.lstrip("@"))
-        if ":" in word and "://" not in word:  # a.py:12, test_a.py::test_b or HEAD:a.py
-            paths += word.split(":")[:2]
-        if "," in word and "{" not in word:
-            paths += word.split(",")[:MOST_QUOTED]
-        if word.startswith("~/"):
-            paths.append(os.path.expanduser(word))
-    paths = paths[: 2 * MOST_WORDS]
-    entered = [os.path.join(folder, path) for folder in folders for path in paths]
-    return paths + [path for path in entered if path not in folders]
+    return folders
 
 
 def _locate(paths: list[str], context: Context) -> list[Mention]:

@@ -88,7 +88,8 @@ def _uncommitted(root: str, folders: set[str]) -> set[str]:
     output = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
     # These paths start at the top of the repository, which may be above the project.
     project = Path(root).resolve()
-    top = next((x for x in (project, *project.parents) if (x / ".git").exists()), project)
+    tops = [folder for folder in (project, *project.parents) if (folder / ".git").exists()]
+    top = next(iter(tops), project)
     start = f"{project.relative_to(top).as_posix()}/"
     return {os.fsdecode(line[3:]).removeprefix(start) for line in output.split(b"\0")}
 

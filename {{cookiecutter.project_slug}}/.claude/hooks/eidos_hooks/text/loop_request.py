@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from eidos_hooks.text import fitting, prose
+from eidos_hooks.text.redact import redact
 
 ROUNDS = 20
 MOST_ROUNDS = 1000
@@ -45,14 +46,20 @@ class Request:
         self.most_rounds = ROUNDS
         self.promise = PROMISE
         self.task = text.strip()
-        self._take_first_options()
-        self._take_last_options()
+        may_fit = len(self.task) <= 2 * TASK_LIMIT  # Once its options are taken away.
+        if may_fit:
+            self._take_first_options()
+            self._take_last_options()
         if not self.task:
             raise ValueError("there is no task")
-        if self.task.startswith("--"):
-            raise ValueError(f"{self.task.split()[0][:40]} is no option")
         if fitting.size(self.task) > TASK_LIMIT:
             raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
+        if self.task.startswith("--"):
+            raise ValueError(f"{self.task.split()[0][:40]} is no option")
+        # Both are stored. The task can do without a secret, but a promise has to match as it is.
+        self.task = redact(self.task)
+        if redact(self.promise) != self.promise:
+            raise ValueError("the text of --until looks like a secret")
 
     def is_talk(self) -> bool:
         """Whether the user asks or tells something about loops, and gives no task."""

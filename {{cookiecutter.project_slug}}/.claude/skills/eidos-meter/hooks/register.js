@@ -4,6 +4,8 @@
 // holds them in one environment variable while an event's command hooks run. It decides nothing:
 // .claude/hooks/eidos_hooks/claude/bridge.py reads them, and the hooks also work without them.
 
+/* global setTimeout, clearTimeout */
+
 const PATIENCE_MS = 500;
 
 let isStuck = false; // A call has taken too long, and has still not come back.

@@ -5,6 +5,7 @@ wrong as missing a secret. Every search is bounded, which keeps the time linear 
 
 shapes.py   finds secrets that show what they are, such as a private key or a provider's token.
 named.py    finds the values that are given to a name such as `password`.
+names.py    says what such a name promises.
 values.py   judges what a value looks like.
 """
 
