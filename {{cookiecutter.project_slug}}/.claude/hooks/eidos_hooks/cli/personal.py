@@ -30,13 +30,14 @@ def install(arguments: Namespace) -> int:
     document = changes.open_settings(str(home), str(home / settings.NAME), force=arguments.force)
     wiring.set_entries(document, ENTRIES)
     wanted = _files_to_install(source, home)
-    different = [path for path, data in wanted.items() if _content(path) != data]
+    different = [path for path, data in wanted.items() if not _has_text(path, data)]
     for result in check.run_personal(source, "stop"):
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
 
     earlier = layout.personal_version(home)
     stale = [path for path in _our_files(home) if path not in wanted]
+    replaces_files = any(path.exists() for path in (*different, *stale))
     run = Changes(home, dry_run=arguments.dry_run)
     with all_or_nothing(run, [*different, *stale, *edited_settings(run, [document])]):
         for path in different:
@@ -45,7 +46,7 @@ def install(arguments: Namespace) -> int:
             run.remove(path)
         run.save_settings(document)
     print(_summary(home, earlier, len(different) + len(stale), dry_run=arguments.dry_run))
-    if earlier is not None:
+    if replaces_files:
         run.report_backups()
     for hazard in settings_file.hazards(document):
         print(f"warning: {hazard}", file=sys.stderr)
@@ -112,8 +113,11 @@ def _our_files(folder: Path) -> list[Path]:
     return [path for part in layout.parts(folder) for path in layout.files_in(part)]
 
 
-def _content(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+def _has_text(path: Path, data: bytes) -> bool:
+    """Line ends do not count, since a checkout may have changed them."""
+    if not path.exists():
+        return False
+    return path.read_bytes().replace(b"\r\n", b"\n") == data.replace(b"\r\n", b"\n")
 
 
 def _summary(home: Path, earlier: str | None, count: int, *, dry_run: bool) -> str:
@@ -121,6 +125,8 @@ def _summary(home: Path, earlier: str | None, count: int, *, dry_run: bool) -> s
         return f"Would change {count} of our files in {home}."
     if earlier is None:
         return f"Installed eidos {VERSION} in {home}."
+    if earlier == VERSION and count:
+        return f"{home} has eidos {VERSION}, as before. Renewed {count} of its files."
     if earlier == VERSION:
-        return f"{home} has eidos {VERSION}, as before. Files renewed: {count}."
+        return f"{home} has eidos {VERSION}, as before."
     return f"Updated eidos from {earlier} to {VERSION} in {home}."
