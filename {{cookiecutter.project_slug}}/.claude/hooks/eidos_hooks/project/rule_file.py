@@ -47,7 +47,7 @@ MISWRITTEN_CHOICE = r"""(?x)
     | \*\. (?: \[ \w\w+ , | \( \w+ , )          # *.[ts,tsx]
     | \*\. \{ (?: \w+ \} | [^{}]* $ )           # *.{ts} and *.{ts,tsx
 """
-STARTS_OUTSIDE = r"~/|\.\./|[A-Za-z]:[/\\]|/Users/|\$\{?[A-Z_]+\}?/"
+STARTS_OUTSIDE = r"~/|\.\./|[A-Za-z]:[/\\]|/Users/[\w.-]+/[\w.-]+/|\$\{?[A-Z_]+\}?/"
 BARE_EXTENSION = r"\.(?:[jt]sx?|py|rb|go|rs|java|kt|cs|cpp|c|h|php|sh|sql|md|css|html|json|ya?ml)"
 ANY_TOOL = ("all", "any")
 

@@ -36,6 +36,7 @@ DESCRIPTION_START = r"\s[-–—#|]+\s|:\s|\s\("
 BETWEEN_WORDS = r"[,;]?\s+|[,;](?![^{]*\})"  # Not the comma of {ts,tsx}.
 ENDS_LIKE_PATH = r"(?:\.[A-Za-z]\w{0,9}|[/\\*}])$"
 LINE_REFERENCE = r"(?:#.*|::.*|:\d+(?:[-:]\d+)?)$"
+NAME_WITH_HASH = r"[^.#]+#[^.#]*\.\w{1,5}"  # As in issue#12.md, where no anchor starts.
 MOST_SECTIONS = 20
 LONGEST_LINE = 5000
 
@@ -188,6 +189,8 @@ def _without_punctuation(word: str) -> str:
 def _without_line(path: str) -> str:
     """As src/a.py is of src/a.py:12 and src/a.py#L12. The # of C#/a.cs is part of its name."""
     folder, slash, name = path.rpartition("/")
+    if re.fullmatch(NAME_WITH_HASH, name):
+        return path
     return folder + slash + re.sub(LINE_REFERENCE, "", name)
 
 

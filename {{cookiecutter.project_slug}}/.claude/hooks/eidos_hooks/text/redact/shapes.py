@@ -41,7 +41,7 @@ def _is_password(value: str) -> bool:
 
 def _is_chosen(value: str) -> bool:
     """In a sentence, where a plain word, a number or a name in code may stand as well."""
-    if re.fullmatch(r"[\d\W]+|\w+_\w+|.*/.*", value) or values.is_call(value):
+    if re.fullmatch(NO_PASSWORD, value) or values.is_call(value):
         return False
     return _is_given(value) and values.looks_chosen(value)
 
@@ -85,7 +85,14 @@ ACCOUNT = r"""(?x)
     (?P<secret> [^\s"'`]{4,100}? ) [.,;]? (?!\S)
 """
 ACCOUNT_IN_CODE = rf"""(?x)
-    uth (?<= [Aa]uth ) (?: [ ]? = [ ]? )? \( ["'] [^"'\n]{{1,100}} ["'] , [ ]? (?=["']) {ARGUMENT}
+    (?: auth [ ]? = [ ]? | BasicAuth | DigestAuth )
+    \( ["'] [^"'\n]{{1,100}} ["'] , [ ]? (?=["']) {ARGUMENT}
+"""
+# What has digits or signs, and is still no password when it stands in a sentence.
+NO_PASSWORD = r"""(?xi)
+      [\d\W]+ | \w+_\w+ | .*/.*                     # A number, a name in code, a path.
+    | [\w.+-]+ @ [\w-]+ \. [a-z.]+                  # A mail address.
+    | (?: user | admin | input | field | line | step | option | arg | saml | ldap ) \d
 """
 PASSWORD_FIRST = r"""(?x)
     (?<!\S) ["'`]? (?P<secret> [^\s"'`]{5,100} ) ["'`]?
