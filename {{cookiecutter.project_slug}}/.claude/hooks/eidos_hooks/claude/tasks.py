@@ -31,6 +31,15 @@ def unfinished(session: str, todos: Sequence[Json]) -> list[Task]:
     return [Task(task, open_ids) for task in still_open]
 
 
+def without_secrets(todos: Sequence[Json]) -> list[Json]:
+    """What `unfinished` needs of a TodoWrite's list, in a form that may be stored."""
+    from eidos_hooks.text.excerpts import excerpt
+
+    subjects = [excerpt(field(todo, str, "content"), 300) for todo in todos]
+    statuses = [field(todo, str, "status") for todo in todos]
+    return [{"content": subject, "status": status} for subject, status in zip(subjects, statuses)]
+
+
 def has_list(session: str, todos: Sequence[Json]) -> bool:
     """Whether the session has made any task, finished or not."""
     return bool(todos or _stored(session))

@@ -37,7 +37,7 @@ def on_results(event: ToolResults, context: Context) -> None:
     for call in event.calls:
         todos = call.todos()
         if todos is not None and call.succeeded():
-            SessionMemory.of(context.state).todos = todos
+            SessionMemory.of(context.state).todos = tasks.without_secrets(todos)
 
 
 def on_stop(event: Stop, context: Context) -> Outputs:

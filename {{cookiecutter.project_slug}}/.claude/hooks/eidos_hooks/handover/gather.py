@@ -115,6 +115,17 @@ class Gathered:
                 checkpoint = checkpoint.without_next_steps()
             self.handover.checkpoint = checkpoint
             return
+        self._add_pruned_checkpoint()
+
+    def _add_pruned_checkpoint(self) -> None:
+        """A fork's checkpoint is its parent's record, which may go once that has a newer."""
+        snapshot = self.newest_snapshot()
+        if not (self.conversation.copied_from and snapshot) or self.handover.checkpoint:
+            return
+        checkpoint = document.parse(snapshot.body()).checkpoint
+        if checkpoint and all(record.path != checkpoint.path for record in self.records):
+            checkpoint.path = snapshot.path
+            self.handover.checkpoint = checkpoint.without_next_steps()
 
     def _add_tasks(self) -> None:
         """Once the session has a task list of its own, tasks that were resumed give way to it."""
