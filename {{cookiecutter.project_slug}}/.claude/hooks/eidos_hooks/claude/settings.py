@@ -7,7 +7,7 @@ import os
 from eidos_hooks import Json
 from eidos_hooks.claude import folders
 from eidos_hooks.claude.fields import field, objects
-from eidos_hooks.project import files, repository
+from eidos_hooks.project import files, git, repository
 from eidos_hooks.text import quickjson
 
 NAME = "settings.json"  # In the user's own Claude folder.
@@ -27,7 +27,7 @@ def paths(root: str) -> list[str]:
     """
     start = folders.start() or root
     found = [os.path.join(home(), NAME), os.path.join(start, SHARED), os.path.join(start, LOCAL)]
-    main = repository.main_checkout(start)
+    main = git.shared_root(repository.top(start))
     if main != os.path.abspath(start):
         found.append(os.path.join(main, LOCAL))
     return found

@@ -74,10 +74,7 @@ def _notes(paths: list[str], context: Context, subject: str = "") -> list[Note]:
 
     def find() -> list[Note]:
         notes = []
-        all_paths = "\n".join(paths)
-        for spec in library.specs(context.root, context.log):
-            if not any(glob.needle in all_paths for glob in spec.mapped):
-                continue  # Nearly every spec is ruled out at this one glance.
+        for spec in library.specs(context.root, context.log, near=paths):
             if file := next(filter(spec.maps, paths), ""):
                 tldr = spec.tldr or "(no tldr)"
                 text = outputs.text("spec", file=subject or file, path=spec.path, tldr=tldr)

@@ -24,6 +24,12 @@ class Spec:
     def stored(self) -> Json:
         return [self.version, self.tldr, [glob.stored() for glob in self.mapped]]
 
+    @staticmethod
+    def might_map(stored: Json, paths: str) -> bool:
+        """Rules out nearly every stored spec at a glance."""
+        _, _, mapped = stored
+        return any(needle in paths for _, needle, _ in mapped)
+
     @classmethod
     def restore(cls, path: str, stored: Json) -> Spec:
         version, tldr, mapped = stored

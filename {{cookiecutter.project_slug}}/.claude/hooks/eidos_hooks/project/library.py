@@ -26,9 +26,15 @@ LEAST_WORK = 0.3
 MOST_SECONDS = 2.5
 
 
-def specs(root: str, report: Report) -> list[Spec]:
-    """`report` hears why some are missing, if they are."""
+def specs(root: str, report: Report, near: list[str] | None = None) -> list[Spec]:
+    """`report` hears why some are missing, if they are.
+
+    With `near`, only those that might map one of these paths. Restoring all would take longer.
+    """
     parsed = Cache(root, SPECS, "specs.json", _parse_spec).update(report)
+    if near is not None:
+        paths = "\n".join(near)
+        parsed = {path: stored for path, stored in parsed.items() if Spec.might_map(stored, paths)}
     return [Spec.restore(path, stored) for path, stored in parsed.items()]
 
 

@@ -28,17 +28,3 @@ def nearest_project(start: str) -> str | None:
         if os.path.isdir(os.path.join(folder, SPECS)):
             return folder
     return None
-
-
-def main_checkout(start: str) -> str:
-    """The top of the repository, or in a linked worktree that of the checkout it was added to."""
-    from eidos_hooks.project import files
-
-    checkout = top(start)
-    try:
-        pointer = files.read_text(os.path.join(checkout, ".git"))
-    except OSError:
-        return checkout  # It is a folder, as in any ordinary checkout.
-    git_folder = pointer.removeprefix("gitdir:").strip()
-    main, is_worktree, _ = git_folder.rpartition("/.git/worktrees/")
-    return os.path.normpath(os.path.join(checkout, main)) if is_worktree else checkout
