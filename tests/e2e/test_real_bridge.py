@@ -33,7 +33,7 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     command = [claude.program, "plugin", "validate", project.root / bridge_files.FOLDER]
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "calls: $.env.set, $.session.usage (via ask)\n" in done.stdout
+    assert "calls: $.env.set, $.session.usage (via ask), $.settings.read (via ask)\n" in done.stdout
 
 
 def test_it_changes_no_event_and_no_request(api, claude, project):

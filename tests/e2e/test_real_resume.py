@@ -105,7 +105,6 @@ def test_with_nothing_to_resume_it_says_so_at_no_request(api, any_claude):
         terminal.type("/eidos-resume")
         terminal.expect("there is no earlier session on this branch")
         terminal.rest()
-        terminal.press("Ctrl+U")
         terminal.type("/eidos-resume nonsense")
         terminal.expect("there is no record or file nonsense")
     assert api.requests == []

@@ -114,12 +114,17 @@ class Terminal:
 
     def rest(self):
         """Waits until it is the user's turn: at the prompt box, or in a dialog."""
+        without_dialog_at = time.monotonic()
 
         def idle():
-            if self.display.working or "esc to interrupt" in self.screen:
+            nonlocal without_dialog_at
+            is_working = self.display.working or "esc to interrupt" in self.screen
+            if not is_working and DIALOG.search(self.screen):
+                # A new one ignores keys, with no sign of for how long. It may blink, so never rest.
+                return time.monotonic() - without_dialog_at > QUIET
+            without_dialog_at = time.monotonic()
+            if is_working:
                 return False
-            if DIALOG.search(self.screen):  # A new one ignores keys, with no sign of for how long.
-                return not self._read(QUIET)
             return not self._read(0.05)  # A frame can arrive in pieces.
 
         self.until(idle)

@@ -7,8 +7,8 @@ import os
 from eidos_hooks import Json
 from eidos_hooks.claude import events
 from eidos_hooks.claude.fields import field
-from eidos_hooks.claude.window import Window
-from eidos_hooks.text import quickjson
+from eidos_hooks.claude.window import PERCENT, ROOM_FOR_SUMMARY, Window
+from eidos_hooks.text import numbers, quickjson
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"
 MOST_TOKENS = 10**9
@@ -34,7 +34,7 @@ class HostFigures:
         self.window = Window(
             tokens=_count(data, "window"),
             source=_describe(source, self.model),
-            compacts_at=_count(data, "compacts_at") or None,
+            compacts_at=_brought_forward(_count(data, "compacts_at")) or None,
         )
         self.is_users_choice = source in CHOSEN_BY_USER
         has_point = self.window.compacts_at is not None
@@ -72,6 +72,17 @@ def _count(data: Json, key: str) -> int:
     value = data.get(key)
     is_count = type(value) in (int, float) and 0 < value < MOST_TOKENS
     return int(value) if is_count else 0
+
+
+def _brought_forward(point: int) -> int:
+    """Claude Code's figure leaves out the percentage at which it was told to compact."""
+    try:
+        percent = numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
+    except ValueError:
+        return point
+    if not 0 < percent <= 100:
+        return point
+    return min(point, int((point + ROOM_FOR_SUMMARY) * percent / 100))
 
 
 def _describe(source: str, model: str) -> str:

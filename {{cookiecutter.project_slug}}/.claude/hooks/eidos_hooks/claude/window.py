@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 CAP = 400_000  # Claude Code's own limit for the models of 1M tokens that it knows.
+ROOM_FOR_SUMMARY = 13_000  # Tokens.
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 
 

@@ -7,7 +7,7 @@ import os
 from eidos_hooks import Json
 from eidos_hooks.claude import models, settings
 from eidos_hooks.claude.fields import field
-from eidos_hooks.claude.window import PERCENT
+from eidos_hooks.claude.window import PERCENT, ROOM_FOR_SUMMARY
 from eidos_hooks.project import cache
 from eidos_hooks.text import numbers
 
@@ -31,7 +31,6 @@ VARIABLES = (
 )
 LEAST_WINDOW = 100_000
 ROOM_FOR_OUTPUT = 20_000
-ROOM_FOR_SUMMARY = 13_000
 
 
 class WindowSettings:

@@ -123,7 +123,8 @@ class Gathered:
         if not (self.conversation.copied_from and snapshot) or self.handover.checkpoint:
             return
         checkpoint = document.parse(snapshot.body()).checkpoint
-        if checkpoint and all(record.path != checkpoint.path for record in self.records):
+        still_there = [record.path for record in self.records if not record.is_snapshot]
+        if checkpoint and checkpoint.path not in still_there:  # Or else it was rewound.
             checkpoint.path = snapshot.path
             self.handover.checkpoint = checkpoint.without_next_steps()
 

@@ -9,7 +9,6 @@
 const PATIENCE_MS = 500;
 
 let isStuck = false; // A call has taken too long, and has still not come back.
-let windowIsSteady = true; // No command has run and no setting has changed in this turn.
 let lastToolCall; // What was found at the previous event, if that was a tool call.
 
 export function register(on) {
@@ -18,8 +17,6 @@ export function register(on) {
   on("classic.PreCompact", passOn);
   on("classic.Stop", passOn);
   on("classic.SessionEnd", passOn);
-  on("classic.ConfigChange", noteChange);
-  on("command.run", noteChange);
 }
 
 async function passOn($, event, next) {
@@ -34,23 +31,19 @@ async function passOn($, event, next) {
   }
 }
 
-function noteChange(_, event, next) {
-  windowIsSteady = false;
-  return next(event);
-}
-
-// The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one.
+// The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one for as
+// long as the model and the settings stay the same.
 async function ask($, event) {
   const isToolCall = event.hook_event_name === "PostToolBatch";
-  if (event.hook_event_name === "UserPromptSubmit") windowIsSteady = true;
-  const earlier = isToolCall && windowIsSteady ? lastToolCall : undefined;
+  const earlier = isToolCall ? lastToolCall : undefined;
   lastToolCall = undefined;
   const { tokens } = (await $.session.usage()).context;
-  const mayShare = earlier && earlier.model === event.model && earlier.tokens <= tokens;
+  const setUp = isToolCall && JSON.stringify([event.model, await $.settings.read()]);
+  const mayShare = earlier && earlier.setUp === setUp && earlier.tokens <= tokens;
   const breakdown = mayShare
     ? earlier.breakdown
     : (await $.session.usage({ breakdown: "summary" })).context.breakdown;
-  if (isToolCall) lastToolCall = { model: event.model, tokens, breakdown };
+  if (isToolCall) lastToolCall = { setUp, tokens, breakdown };
   return {
     session: event.session_id,
     event: event.hook_event_name,
