@@ -79,7 +79,13 @@ def _work(project: Path) -> list[Sample]:
     return [
         Sample("PreToolUse", edit),
         Sample("PostToolBatch", {"tool_calls": [rejected]}, "explains a rejected Edit", (CONTEXT,)),
-        Sample("PreCompact", {"trigger": "auto"}, "briefs the summariser", ("summary",)),
+        # With a transcript it would wait for that to catch up. SessionEnd reads one instead.
+        Sample(
+            "PreCompact",
+            {"trigger": "auto", "transcript_path": ""},
+            "briefs the summariser",
+            ("summary",),
+        ),
         Sample("SubagentStart", agent),
         Sample("SubagentStop", agent),
         Sample("StopFailure", agent),

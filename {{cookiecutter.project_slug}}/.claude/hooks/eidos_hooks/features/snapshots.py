@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from eidos_hooks.claude.events import Compact, End, Event, Prompt, Start
@@ -66,7 +67,8 @@ def _save_with_prompt(event: Prompt, context: Context) -> str:
 def _save_before_compaction(event: Compact, context: Context) -> None:
     from eidos_hooks.handover import snapshot
 
-    time.sleep(LAG)
+    if os.path.isfile(event.transcript):
+        time.sleep(LAG)
     snapshot.save(context, _gather(event, context), "snapshot")
 
 
