@@ -27,8 +27,8 @@ OVERHEAD = 100  # What a message counts towards the total beyond its words.
 RECENT_CALLS = 100
 
 # Most of a transcript is tool output, and only lines with certain signs are worth parsing.
-# A result's are: an error, answers, a subagent, and a block of text after the result.
-RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"type":"text"', b'},{"text"')
+# A result's are: an error, answers, a subagent, and a further block such as {"type":"text".
+RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"t')
 WRITING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write)"')
 OTHER_SIGNS = (b"queued_command", b"_boundary", b"hook_additional_context", b'"subtype"')
 UUID = re.compile(rb'"uuid": ?"([^"]+)"')
@@ -99,10 +99,12 @@ class Reader:
         start = line[:400]
         if b'"tool_result"' in start:
             is_compact = b'"type":"tool_result"' in start  # As Claude Code writes it.
-            return not is_compact or any(map(line.__contains__, RESULT_SIGNS))
-        if b'"assistant"' in start and not transcript.is_users(start):
+            return not is_compact or _has_any(line, RESULT_SIGNS)
+        if b'"role":"assistant"' in start:
             return self._skim_reply(offset, line)
-        return transcript.is_users(line) or any(sign in line for sign in OTHER_SIGNS)
+        if b'"assistant"' in start and not transcript.is_users(start):  # Written in another way.
+            return self._skim_reply(offset, line)
+        return transcript.is_users(line) or _has_any(line, OTHER_SIGNS)
 
     def _skim_reply(self, offset: int, line: bytes) -> bool:
         if b'"text"' in line:
@@ -119,7 +121,7 @@ class Reader:
         return bool(WRITING_CALL.search(line))
 
     def _take(self, offset: int, record: dict[str, Json]) -> None:
-        if transcript.is_reply(record):
+        if record.get("type") == "assistant":
             self._take_calls(offset, record)
             return
         self._take_setting(record)
@@ -208,6 +210,13 @@ class Reader:
         if len(message.words) > self._message_limit:
             message.words = excerpts.without_middle(message.words, self._message_limit)
             self._cut_messages += 1
+
+
+def _has_any(line: bytes, signs: tuple[bytes, ...]) -> bool:
+    for sign in signs:  # noqa: SIM110 (any() takes twice as long, and this runs for every line)
+        if sign in line:
+            return True
+    return False
 
 
 def _calls(record: Json) -> list[Call]:

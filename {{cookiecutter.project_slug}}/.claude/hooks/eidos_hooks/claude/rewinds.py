@@ -99,7 +99,7 @@ def unwritten(event: Event) -> range:
 
 def is_in_chain(line: bytes) -> bool:
     """Whether the line is a record with a uuid, as opposed to Claude Code's bookkeeping."""
-    return line.rfind(UUID_KEY) >= 0  # It is near the end.
+    return line.startswith(b'{"parentUuid"') or UUID_KEY in line
 
 
 def _uuid(line: bytes) -> str:

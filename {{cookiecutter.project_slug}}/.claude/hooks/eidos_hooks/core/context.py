@@ -12,10 +12,12 @@ from eidos_hooks.project import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
+    from eidos_hooks.claude.calls import Call
     from eidos_hooks.config import Config
     from eidos_hooks.core.feature import Feature, Said
+    from eidos_hooks.core.mentions import Mention
     from eidos_hooks.core.meter import Measurement, Meter
     from eidos_hooks.core.state import State
     from eidos_hooks.project.checkouts import Checkouts, Location
@@ -37,6 +39,7 @@ class Context:
         self._event = event
         self._measurement: Measurement | None = None
         self._checkouts: Checkouts | None = None
+        self._mentions: dict[Call, list[Mention]] = {}
         self._told_at_starts: str | None = None
 
     @property
@@ -100,6 +103,14 @@ class Context:
 
             self._checkouts = Checkouts(self.root, self._event.cwd)
         return self._checkouts.locate(path)
+
+    def mentions(self, call: Call) -> Sequence[Mention]:
+        """The files and folders that a tool call names."""
+        if call not in self._mentions:
+            from eidos_hooks.core import mentions
+
+            self._mentions[call] = mentions.in_call(call, self)
+        return self._mentions[call]
 
     def path_for_model(self, path: str) -> str:
         """A path from the project's folder, made whole if the model works in another."""

@@ -50,10 +50,8 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _rules_for(call: Call, context: Context) -> list[Rule]:
-    from eidos_hooks.core import mentions
-
     prompted = Memory.of(context.state).prompted
-    paths = [mention.path for mention in mentions.in_call(call, context)]
+    paths = [mention.path for mention in context.mentions(call)]
     searcher = Searcher(context)
     matching = []
     for rule in library.rules(context.root, context.log):

@@ -59,7 +59,7 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
     call = event.call
     paths = []
-    named = mentions.in_call(call, context)
+    named = list(context.mentions(call))
     if not call.file:
         named += mentions.by_wildcard(named, context)
     for mention in named:

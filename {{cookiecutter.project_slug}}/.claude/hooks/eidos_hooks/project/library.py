@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 
 from eidos_hooks import VERSION, Json
 from eidos_hooks.project import cache, files, store
 from eidos_hooks.project.documents import Rule, Spec
 from eidos_hooks.project.listing import RULES, SPECS, Listing
-from eidos_hooks.text import fitting, quickjson
+from eidos_hooks.text import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -134,5 +135,5 @@ class Cache:
 
 def _sealed(content: str) -> str:
     """A checksum vouches for the whole shape, at less cost than a look at each value."""
-    seal = f"{VERSION} {FORMAT} {fitting.digest(content)}"
+    seal = f"{VERSION} {FORMAT} {zlib.crc32(content.encode())}"
     return f'{{"seal": "{seal}", "content":\n{content}}}'
