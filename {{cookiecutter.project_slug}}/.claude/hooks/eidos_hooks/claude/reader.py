@@ -168,7 +168,8 @@ class Reader:
 
     def _take_prompt(self, offset: int, record: Json) -> None:
         self.turns.append(offset)
-        self._after_block = speech.is_block_feedback(record)
+        if not record.get("isCompactSummary"):  # One can come between a block and its answer.
+            self._after_block = speech.is_block_feedback(record)
         is_plan = bool(record.get("planContent"))
         is_opening = not (self.continues or self.messages)
         if is_opening and (is_plan or record.get("isCompactSummary")):
