@@ -49,7 +49,9 @@ def until_recorded(pattern):
 def recorded_step():
     """A tool call that lasts until its own reply, with its token count, is in the transcript."""
     name = f"step-{uuid.uuid4().hex}"
-    return ("Bash", {"command": until_recorded(name), "description": name})
+    # A note that the call has started can be written before the reply, and has no count.
+    command = until_recorded(f"{name}.*cache_read_input_tokens")
+    return ("Bash", {"command": command, "description": name})
 
 
 class Claude:
