@@ -117,10 +117,12 @@ class Project:
 
     errors_expected = False
 
-    def run(self, name, stdin=None, env=None, **data):
+    def run(self, name, stdin=None, env=None, part="", **data):
         """Through the command in settings.json, as Claude Code runs it."""
         groups = json.loads(self.settings.read_text())["hooks"][name]
-        command = min(groups, key=lambda group: "matcher" in group)["hooks"][0]["command"]
+        groups.sort(key=lambda group: "matcher" in group)
+        commands = [group["hooks"][0]["command"] for group in groups]
+        command = next(x for x in commands if not part or f"hook {name} {part} " in x)
         stdin = json.dumps(self.event(name, **data)).encode() if stdin is None else stdin
         env = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.root), **(env or {})}
         done = subprocess.run(
@@ -192,6 +194,20 @@ class Project:
         texts = [context(answer) for answer in answers]
         assert all(len(text.encode("utf-16-le")) // 2 < 10_000 for text in texts)
         return "\n".join(texts[n] for n in (3, 0, 2, 1))  # Oldest messages first.
+
+    def resume(self, wanted="", **place):
+        """All that the model gets for /eidos-resume, or the reason for the refusal."""
+        data = {"command_name": "eidos-resume", "command_args": wanted}
+        first = self.send("UserPromptSubmit", prompt=f"/eidos-resume {wanted}")
+        others = [self.send("UserPromptExpansion", part, **data) for part in "234"]
+        if "reason" in first:
+            assert others == [{}] * 3
+            return first["reason"]
+        texts = [context(answer) for answer in (*others, first)]
+        told = {"type": "hook_additional_context", "content": texts}
+        self.append(user(f"/eidos-resume {wanted}", **place))
+        self.append({"type": "attachment", "attachment": told})
+        return "\n".join(texts)
 
     def switch_to(self, session):
         """A session with a transcript of its own, where Claude Code would keep it."""

@@ -1,9 +1,10 @@
-"""A project as release 0.1.0 left it (see tests/released/), and checks that all of it works."""
+"""Projects as the releases left them (see tests/released/), and checks that all of it works."""
 
 import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from support.project import (
     REPOSITORY,
@@ -14,7 +15,8 @@ from support.project import (
     reply,
 )
 
-FIXTURE = REPOSITORY / "tests/released/project"
+FIXTURE = REPOSITORY / "tests/released/0.1.0/project"
+SECOND = REPOSITORY / "tests/released/0.2.0"
 SETTINGS = json.loads((FIXTURE / ".claude/settings.json").read_text())
 PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
@@ -39,8 +41,8 @@ class ReleasedProject(Project):
                 modified = int(mark.split()[0])
                 os.utime(self.root / name, ns=(modified, modified))
 
-    def send(self, name, **data):
-        output = self.run(name, **data)
+    def send(self, name, part="", **data):
+        output = self.run(name, part=part, **data)
         assert self.errors() == []
         if output.startswith("{"):
             return json.loads(output)
@@ -49,6 +51,27 @@ class ReleasedProject(Project):
     def switch_to(self, session):
         self.session = session
         self.transcript = self.root.parent / f"{session}.jsonl"
+
+
+class SecondReleasedProject(ReleasedProject):
+    """With the user's home folder. `settings` is the file whose commands are run."""
+
+    @classmethod
+    def copied(cls, root):
+        for name, target in (("project", root), ("home", Path.home())):
+            for source in (SECOND / name).rglob("*"):
+                if source.is_file():
+                    text = source.read_text().replace("/HOME", str(Path.home()))
+                    place = target / source.relative_to(SECOND / name)
+                    Project(root).write(place, text.replace("/PROJECT", str(root)))
+        project = cls(root)
+        project.write(".eidos/.gitignore", "*\n")
+        for record in project.records():
+            record.chmod(0o600)  # Which git does not keep.
+        return project
+
+    def switch_to(self, session):
+        Project.switch_to(self, session)
 
 
 def check_the_config_counts(project):
@@ -76,6 +99,27 @@ def check_the_records_come_back(project):
         body = stored.read_text().partition("---\n\n")[2]
         assert stored.name in told
         assert project.cli("checkpoints", stored.name).stdout == body
+
+
+SAID = ("Build the parser, and keep it free of regexes.", "Shall I use a table?", "- with an error")
+
+
+def check_the_snapshot_is_resumed(project):
+    project.switch_to("next-day")
+    [stored] = SECOND.glob("project/.eidos/checkpoints/snapshot-*")
+    told = project.resume(stored.name)
+    for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer"):
+        assert told.count(text) == 1
+    assert "not this user's words" not in told
+    body = stored.read_text().partition("---\n\n")[2]
+    assert project.cli("checkpoints", stored.name).stdout == body
+
+
+def check_what_was_resumed_comes_back(project):
+    project.switch_to("resumed")
+    told = project.recall()
+    for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer", "Now the docs."):
+        assert told.count(text) == 1
 
 
 def check_the_pause_holds(project):
@@ -122,4 +166,12 @@ CHECKS = (
     check_the_pause_holds,
     check_the_loop_goes_on,
     check_the_status_line_shows,
+)
+SECOND_CHECKS = (
+    check_the_config_counts,
+    check_rules_and_specs_are_sent,
+    check_the_snapshot_is_resumed,
+    check_what_was_resumed_comes_back,
+    check_the_pause_holds,
+    check_the_loop_goes_on,
 )

@@ -1,4 +1,4 @@
-"""Updating a project that release 0.1.0 generated and worked in."""
+"""Updating a project that a release generated and worked in."""
 
 import pytest
 
@@ -21,4 +21,17 @@ def test_after_an_update_everything_works(generate, work, flags):
     doctor = project.cli("doctor")
     assert doctor.returncode == 0, doctor.stdout
     for check in released.CHECKS:
+        check(project)
+
+
+def test_after_an_update_from_the_second_release_everything_works(generate, command, work, home):
+    project = released.SecondReleasedProject.copied(work)
+    kept = tree(work / ".eidos")
+    done = generate("-f", "-s", "project_slug=.")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert command("--user").returncode == 0
+    assert tree(work / ".eidos").items() >= kept.items()
+    doctor = project.cli("doctor")
+    assert doctor.returncode == 0, doctor.stdout
+    for check in (*released.SECOND_CHECKS, released.check_the_status_line_shows):
         check(project)
