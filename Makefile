@@ -8,12 +8,15 @@ RUFF ?= .venv/bin/ruff
 OUR_RUFF := $(RUFF) --config pyproject.toml
 ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-py39 lint ruff bench
+.PHONY: new test test-all test-py39 lint ruff bench
 
 new: .venv/new ## Generate a project. ARGS go to cookiecutter. With no input, it takes the defaults.
 	.venv/bin/cookiecutter . $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
 
-test: .venv/test ## Every test, the real Claude Code included. ARGS go to pytest.
+test: .venv/test ## The fast tests, and the main ones of generation and of the real Claude Code.
+	.venv/bin/pytest -q -n 2 -m quick $(ARGS)
+
+test-all: .venv/test ## Every test. ARGS go to pytest.
 	.venv/bin/pytest -q -n 2 $(ARGS)
 
 test-py39: .venv39/test ## The vendored code, under the oldest Python that it supports.

@@ -12,7 +12,8 @@ from harness import Bench, Check, Run
 from workload import make_transcript
 
 RUNS = 5
-MOST_MILLISECONDS = 2000
+MOST_FLOORS = 90
+MOST_FLOORS_FOR_SNAPSHOT = 45
 MOST_MEGABYTES = 50
 # Name, megabytes, messages of 100 characters, and characters in a tool's result.
 TRANSCRIPTS = (
@@ -24,8 +25,10 @@ TRANSCRIPTS = (
 
 
 def measure(bench: Bench) -> Iterator[Check]:
-    print("| Transcript | PreCompact | Recall | SessionEnd | Peak memory | Recalled | Saved |")
-    print("|---" * 7 + "|")
+    print(
+        "| Transcript | Floor | PreCompact | Recall | SessionEnd | Peak memory | Recalled | Saved |"
+    )
+    print("|---" * 8 + "|")
     for name, megabytes, messages, result_size in TRANSCRIPTS:
         path = bench.folder / f"compacted-{megabytes}-{messages}.jsonl"
         make_transcript(path, megabytes, messages, result_size)
@@ -34,7 +37,8 @@ def measure(bench: Bench) -> Iterator[Check]:
 
 
 def _measure_one(bench: Bench, name: str, transcript: Path, messages: int) -> Iterator[Check]:
-    before, after, leaving = bench.medians(
+    floor, before, after, leaving = bench.medians(
+        bench.floor,
         lambda: bench.hook("PreCompact", transcript).milliseconds,
         lambda: max(run.milliseconds for run in _recall(bench, transcript)),
         lambda: bench.hook("SessionEnd", transcript).milliseconds,
@@ -49,16 +53,17 @@ def _measure_one(bench: Bench, name: str, transcript: Path, messages: int) -> It
         bench.peak_megabytes("PreCompact", transcript),
         bench.peak_megabytes("SessionStart", transcript, source="compact"),
     )
-    times = " | ".join(f"{time:.0f} ms" for time in (before, after, leaving))
+    times = " | ".join(f"{time:.0f} ms" for time in (floor, before, after, leaving))
     counts = f"{recalled} of {messages} | {saved} of {messages}"
     print(f"| {name} | {times} | {memory:.0f} MB | {counts} |", flush=True)
-    yield Check(f"Compaction, {name}: slowest hook, ms", max(before, after), MOST_MILLISECONDS)
+    slowest = max(before, after)
+    yield Check(f"Compaction, {name}: slowest hook / floor", slowest / floor, MOST_FLOORS)
     yield Check(f"Compaction, {name}: peak memory, MB", memory, MOST_MEGABYTES)
     yield Check(f"Compaction, {name}: messages not saved", messages - saved, 0)
     if messages <= 150:
         yield Check(f"Compaction, {name}: messages not recalled", messages - recalled, 0)
     if name == "100 MB":
-        yield Check("Snapshot of 100 MB, ms", before, 1000)
+        yield Check("Snapshot of 100 MB / floor", before / floor, MOST_FLOORS_FOR_SNAPSHOT)
 
 
 def _recall(bench: Bench, transcript: Path) -> list[Run]:

@@ -58,6 +58,9 @@ class Bench:
         done = subprocess.run(command, input=data, env=self.env, capture_output=True, check=True)
         return Run((time.perf_counter() - started) * 1000, done.stdout.decode())
 
+    def floor(self) -> float:
+        return self.run(FLOOR).milliseconds
+
     def generate(self, template: Path, output: Path, *answers: str) -> float:
         command = ["cookiecutter", str(template), "--no-input", "-o", str(output), *answers]
         return self.run(command).milliseconds
@@ -96,7 +99,7 @@ class Bench:
         def job(transcript: Path) -> Callable[[], float]:
             return lambda: self.hook(name, transcript, **more).milliseconds
 
-        return self.medians(lambda: self.run(FLOOR).milliseconds, *map(job, transcripts))
+        return self.medians(self.floor, *map(job, transcripts))
 
     def peak_megabytes(self, name: str, transcript: Path, **more: object) -> float:
         command = ["python3", "-IS", "-c", PEAK_OF_CHILD, self.commands(name)[0]]

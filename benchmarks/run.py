@@ -50,8 +50,8 @@ def library(bench: Bench) -> Iterator[Check]:
         floor, spent = bench.against_floor("PreToolUse", [transcript], **more)
         yield Check(f"PreToolUse of {tool}, 200 specs and 50 rules / floor", spent / floor, 1.6)
     listing = ["python3", str(bench.root / ".claude/hooks/eidos.py"), "specs"]
-    [spent] = bench.medians(lambda: bench.run(listing).milliseconds, runs=5)
-    yield Check("`specs` with 200 specs, ms", spent, 2000)
+    floor, spent = bench.medians(bench.floor, lambda: bench.run(listing).milliseconds, runs=5)
+    yield Check("`specs` with 200 specs / floor", spent / floor, 90)
 
 
 def generation(bench: Bench) -> Iterator[Check]:

@@ -47,15 +47,15 @@ ABSENT = RUN.journal.absent
 IS_UPDATE = PACKAGE not in ABSENT
 
 try:
-    from eidos_hooks import COMMAND, VERSION
-    from eidos_hooks.claude import bridge_files, layout, settings_file, wiring
-    from eidos_hooks.claude.entries import ENTRIES
-    from eidos_hooks.claude.settings import LOCAL
-    from eidos_hooks.cli import check
+    from eidos_hooks import VERSION
+    from eidos_hooks.claude.settings import LOCAL, SCRIPT
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
-    from eidos_hooks.diagnosis import FAULT, Finding, config_file, folders, settings_files
-    from eidos_hooks.diagnosis.install import Install
-    from eidos_hooks.project import backups, files, ignored, repository
+    from eidos_hooks.copies import AT_ROOT, Copy
+    from eidos_hooks.doctor import FAULT, Finding, Setup, config_file, folders, settings_files
+    from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
+    from eidos_hooks.install.entries import ENTRIES
+    from eidos_hooks.store import Store
+    from eidos_hooks.util import files, git
 except Exception as damage:
     RUN.abandon(damage)
 
@@ -91,7 +91,7 @@ def reason_against_workflow() -> str:
     if IS_UPDATE:
         return f"as before. {how_to_get_it}" if WORKFLOW in ABSENT else ""
     # A folder that was empty may yet become a repository of its own.
-    if not RUN.journal.empty and repository.top(".") != os.getcwd():
+    if not RUN.journal.empty and git.top_or_start(".") != os.getcwd():
         return "as GitHub runs only the workflows at the top of a repository."
     if ignored.is_private(".") or wiring.target(".") == LOCAL:
         return f"as this install is private. {how_to_get_it}"
@@ -244,7 +244,7 @@ def appended(data: bytes, addition: str) -> bytes:
 
 def prove_wiring(plan: Plan) -> list[str]:
     """Runs the commands that the plan wires, and returns what they were seen to do."""
-    faults = bridge_files.faults(".")
+    faults = layout.bridge_faults(".")
     if faults:
         raise RefusalError(faults[0])
     commands = wiring.commands(plan.settings.value())
@@ -349,7 +349,7 @@ def make_backups() -> list[str]:
         folder = safe.SET_ASIDE / number
         prune(folder)
         if folder.exists():
-            backup = backups.new_folder()
+            backup = transaction.new_backup_folder()
             safe.move(folder, Path(backup))
             made.append(backup)
     safe.remove_unused_local_folder()
@@ -388,11 +388,12 @@ def headline() -> str:
 
 def findings() -> list[Finding]:
     """What `doctor` would say of the things around the hooks, which the check cannot see."""
-    install = Install(os.getcwd(), in_project=True)
+    copy = Copy(os.path.abspath(SCRIPT), is_at_hand=True)
+    setup = Setup(Store(os.getcwd(), copy))
     return [
-        *settings_files.findings(install),
-        *config_file.findings(install.root, Config(install.root, {})),
-        *folders.findings(install),
+        *settings_files.findings(setup),
+        *config_file.findings(setup.root, Config(setup.root, {})),
+        *folders.findings(setup),
     ]
 
 
@@ -402,7 +403,7 @@ def closing_lines() -> Iterator[str]:
     for finding in found:
         yield f"\n  WARNING  {finding.problem} {finding.fix}"
     if any(finding.level == FAULT for finding in found):
-        yield f"\nNext: mend that, then run this in {os.getcwd()}: {COMMAND} doctor"
+        yield f"\nNext: mend that, then run this in {os.getcwd()}: {AT_ROOT} doctor"
     else:
         yield f"\nNext: start claude in {os.getcwd()}"
 
@@ -470,7 +471,7 @@ def tool_files(folder: str) -> str:
 
 def linter_advice() -> Iterator[str]:
     """For each linter that the repository uses, the line that excludes us, unless it is there."""
-    for folder in repository.folders_up("."):
+    for folder in git.folders_up("."):
         evidence = tool_files(folder)
         way_down = Path.cwd().relative_to(folder).as_posix()
         for linter in LINTERS:

@@ -11,6 +11,13 @@ def pytest_addoption(parser):
     parser.addoption("--old-claude", help="another Claude Code for the tests of old versions")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "vendored" in item.path.relative_to(item.config.rootpath).parts:
+            item.add_marker("quick")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees its runner's settings, and python3 is the Python under test."""

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from eidos_hooks.claude import bridge, bridge_files
+from eidos_hooks.install import layout
+from eidos_hooks.meter import bridge
 from support.api import answer
 from support.meter import readings
 
@@ -17,7 +18,7 @@ ASKING = "const { tokens } = (await $.session.usage()).context;"
 
 
 def change_module(project, old, new):
-    path = project.root / bridge_files.FOLDER / bridge_files.MODULE
+    path = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
@@ -30,7 +31,7 @@ def add_hook(project, command, *events):
 
 
 def test_claude_code_finds_the_plugin_valid(claude, project):
-    command = [claude.program, "plugin", "validate", project.root / bridge_files.FOLDER]
+    command = [claude.program, "plugin", "validate", project.root / layout.BRIDGE_IN_PROJECT]
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "calls: $.env.set, $.session.usage (via ask), $.settings.read (via ask)\n" in done.stdout
@@ -45,12 +46,12 @@ def test_it_changes_no_event_and_no_request(api, claude, project):
         events = [json.loads(line) for line in log.read_text().splitlines() if line]
         log.unlink()
         offered = [(request.body["tools"], request.turns) for request in api.requests]
-        assert not any(bridge_files.NAME in request.text for request in api.requests)
+        assert not any(layout.BRIDGE_NAME in request.text for request in api.requests)
         return [sorted(event) for event in events], offered
 
     add_hook(project, "{ cat; echo; } >> events", "UserPromptSubmit", "PostToolBatch", "Stop")
     with_bridge = run()
-    shutil.rmtree(project.root / bridge_files.FOLDER)
+    shutil.rmtree(project.root / layout.BRIDGE_IN_PROJECT)
     assert run() == with_bridge
     assert len(with_bridge[0]) == 3
 
@@ -82,7 +83,7 @@ def test_the_transcript_gives_the_tokens_if_claude_code_stops_doing_so(api, clau
 
 
 def test_a_copy_in_the_home_folder_does_no_harm(api, claude, project, home):
-    shutil.copytree(project.root / bridge_files.FOLDER, home / bridge_files.FOLDER)
+    shutil.copytree(project.root / layout.BRIDGE_IN_PROJECT, home / layout.BRIDGE_IN_PROJECT)
     api.script = [answer("ok", 100_000)]
     claude.headless("a", "b", args=WIDE)
     assert api.requests[1].news.count("[context used: 20%]") == 1
@@ -117,7 +118,7 @@ def test_neither_a_tool_nor_a_subagent_gets_the_figures(api, claude, project):
 def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
     """Where it inherits the variable, and has no bridge to set it anew."""
     inner = shutil.copytree(project.root, project.root.parent / "inner")
-    shutil.rmtree(inner / bridge_files.FOLDER)
+    shutil.rmtree(inner / layout.BRIDGE_IN_PROJECT)
     run = f"{shlex.quote(str(claude.program))} -p"
     inherited = f'[ -n "${bridge.VARIABLE}" ]'
     nested = f"{inherited} && cd ../inner && {run} NESTED && {run} --continue again"

@@ -19,6 +19,7 @@ def test_stop_sends_the_reading_from_the_first_turn_for_one_request(api, any_cla
     assert "lone\nfull stop" in api.requests[0].text
 
 
+@pytest.mark.quick
 def test_quiet_shows_the_user_and_tells_the_model_with_the_next_prompt(api, claude, project):
     project.configure(context_delivery="quiet")
     api.script = [answer("ok", 100_000), answer("ok", 120_000)]

@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
+
 from support.api import answer
 from support.project import REPOSITORY
 
 
+@pytest.mark.quick
 def test_what_survives_three_compactions(api, claude, project):
     project.configure(context_delivery="quiet")
     drop = ("Bash", {"command": "dropdb legacy"})

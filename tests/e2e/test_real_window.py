@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from eidos_hooks.text import numbers
+from eidos_hooks.util import numbers
 from support.api import answer
 from support.meter import either_way, readings, remove_bridge
 

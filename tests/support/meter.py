@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from eidos_hooks.claude import bridge, bridge_files
+from eidos_hooks.install import layout
+from eidos_hooks.meter import bridge
 
 either_way = pytest.mark.parametrize("bridge", [True, False], ids=["bridge", "table"])
 
@@ -18,7 +19,7 @@ def readings(text):
 
 def remove_bridge(project, unless=False):
     if not unless:
-        shutil.rmtree(project.root / bridge_files.FOLDER)
+        shutil.rmtree(project.root / layout.BRIDGE_IN_PROJECT)
 
 
 def host_figures(event, tokens, window=600_000, **changes):

@@ -1,19 +1,26 @@
 """A project with the hooks in it, and hand-made events and transcripts for it."""
 
+import atexit
+import compileall
+import functools
 import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from eidos_hooks import dispatch
-from eidos_hooks.claude import wiring
 from eidos_hooks.claude.events import parse
+from eidos_hooks.copies import Copy
+from eidos_hooks.install import wiring
+from eidos_hooks.store import Store
 
 REPOSITORY = Path(__file__).parents[2]
 TREE = REPOSITORY / "{{cookiecutter.project_slug}}"
+PACKAGE = TREE / ".claude/hooks/eidos_hooks"
 SMALL = {"model": "claude-sonnet-4-6", "context_window": {"context_window_size": 200_000}}
 NOTIFICATION = (
     "<task-notification>\n<task-id>{}</task-id>\n<status>{}</status>\n</task-notification>"
@@ -22,7 +29,18 @@ CHECKPOINT = "## Goal\nShip the parser.\n\n## Decisions\nUse a table, as it read
 RUNNING = [{"id": "b1", "status": "running"}]  # A Stop's background tasks.
 FIGURE = {"context_window": {"used_percentage": 42}}
 READING = '{"decision": "block", "reason": "[context used: 42%]"}'  # What Stop prints for FIGURE.
+TEMPORARY = tempfile.gettempdir()  # Before each test gets its own.
 serial = itertools.count()
+
+
+@functools.cache
+def shared_package():
+    """A compiled copy for the tests that do not change it. Compiling takes longer than most do."""
+    folder = tempfile.mkdtemp(dir=TEMPORARY)
+    atexit.register(shutil.rmtree, folder)
+    copy = shutil.copytree(PACKAGE, Path(folder, PACKAGE.name))
+    compileall.compile_dir(copy, quiet=1)
+    return copy
 
 
 def reply(tokens, text="Done.", model="claude-sonnet-4-6", calls=(), **record):
@@ -81,13 +99,30 @@ class Project:
         self.settings = root / ".claude/settings.json"
 
     @classmethod
-    def copied(cls, root):
+    def copied(cls, root, *, with_package=True):
         """Without cookiecutter, so that the vendored code can be tested by itself."""
-        shutil.copytree(TREE, root, ignore=shutil.ignore_patterns("__pycache__"))
+        left_out = ["__pycache__"] if with_package else ["__pycache__", PACKAGE.name]
+        shutil.copytree(TREE, root, ignore=shutil.ignore_patterns(*left_out))
         project = cls(root)
+        project.lacks_package = not with_package
+        (root / PACKAGE.relative_to(TREE)).mkdir(exist_ok=True)  # The starter spec names it.
         project.configure()
         project.settings.write_text(json.dumps({"hooks": wiring.hooks_for()}, indent=2) + "\n")
         return project
+
+    lacks_package = False
+
+    def add_package(self):
+        """Only a process of its own needs it in the project."""
+        if self.lacks_package:
+            self.lacks_package = False
+            place = self.root / PACKAGE.relative_to(TREE)
+            shutil.copytree(shared_package(), place, copy_function=os.link, dirs_exist_ok=True)
+
+    @property
+    def store(self):
+        script = self.root / ".claude/hooks/eidos.py"
+        return Store(str(self.root), Copy(str(script), is_at_hand=True))
 
     def write(self, name, content):
         path = self.root / name
@@ -111,7 +146,7 @@ class Project:
     def send(self, name, part="", **data):
         """In this process, which is quick. A feature that fails must not pass for a silent one."""
         before = self.errors()
-        output = dispatch.respond(str(self.root), parse(name, self.event(name, **data), part))
+        output = dispatch.respond(self.store, parse(name, self.event(name, **data), part))
         assert self.errors() == before or self.errors_expected
         return json.loads(output) if output.startswith("{") else output or {}
 
@@ -119,6 +154,7 @@ class Project:
 
     def run(self, name, stdin=None, env=None, part="", **data):
         """Through the command in settings.json, as Claude Code runs it."""
+        self.add_package()
         groups = json.loads(self.settings.read_text())["hooks"][name]
         groups.sort(key=lambda group: "matcher" in group)
         commands = [group["hooks"][0]["command"] for group in groups]
@@ -132,6 +168,7 @@ class Project:
         return done.stdout.decode()
 
     def cli(self, *words, stdin="", **env):
+        self.add_package()
         command = [sys.executable, "-B", str(self.root / ".claude/hooks/eidos.py"), *words]
         options = {"capture_output": True, "encoding": "utf-8", "env": {**os.environ, **env}}
         done = subprocess.run(command, input=stdin, cwd=self.root, **options)

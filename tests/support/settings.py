@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from eidos_hooks.claude import wiring
+from eidos_hooks.install import wiring
 from support.project import Project
 
 EVENTS = wiring.hooks_for()

@@ -14,6 +14,7 @@ from support.released import SETTINGS as RELEASED_SETTINGS
 from support.settings import findings
 
 
+@pytest.mark.quick
 def test_adding_keeps_the_users_files_and_a_second_run_changes_nothing(generate, project, flags):
     done = generate(*flags, HERE)
     for line in ("kept     README.md", "updated  .claude/settings.json", f"added    {PACKAGE}"):
@@ -41,6 +42,7 @@ def test_links_and_modes_survive(generate, project, tmp_path, flags):
     assert stat.S_IMODE((project.root / "eidos/seed.md").stat().st_mode) == 0o400
 
 
+@pytest.mark.quick
 def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flags):
     generate("-f", HERE, "github_actions=no", "context_delivery=quiet", "status_line=yes")
     project = Project(work)
@@ -88,6 +90,7 @@ def test_settings_that_cannot_be_understood_change_nothing(generate, project, fl
     assert ".claude/settings.json:2: trailing comma" in done.stderr
 
 
+@pytest.mark.quick
 def test_a_failed_check_gives_back_the_earlier_version(generate, project, template):
     generate("-f", HERE)
     before = tree(project.root)

@@ -66,6 +66,7 @@ def test_every_combination_of_answers(cookies, values):
     assert reply.get(field) == ("[context used: 9%]" if answers["context_tracking"] else None)
 
 
+@pytest.mark.quick
 def test_the_config_and_the_docs_explain_each_key():
     config = (TREE / ".eidos-config.yaml").read_text()
     page = (REPOSITORY / "docs/settings.md").read_text()
@@ -89,6 +90,7 @@ def test_names_stay_text(cookies, name, slug):
         assert (root / file).read_text().startswith(f"# {name}\n\na: {name}\n")
 
 
+@pytest.mark.quick
 def test_the_prompts_have_labels_and_typed_braces_stay_text(generate, work):
     done = generate(ask="{{ 7 * 7 }}\nmön projet\n" + "\n" * 6)
     assert "[context used: X%]?" in done.stdout
@@ -105,6 +107,7 @@ def test_a_dangerous_slug_is_refused_before_anything_is_written(generate, work, 
     assert [x.name for x in work.rglob("*")] == ["repo"]
 
 
+@pytest.mark.quick
 def test_git_init_with_no_commit_and_not_inside_a_repository(generate, work):
     generate()
     log = subprocess.run(["git", "log"], cwd=work / "my-project", capture_output=True, text=True)
@@ -167,6 +170,7 @@ def test_a_damaged_template_fails_and_leaves_nothing(generate, template, work, n
 
 
 @pytest.mark.parametrize("answers", [{}, {key: values[1] for key, values in CHOICES.items()}])
+@pytest.mark.quick
 def test_the_rendered_config_and_settings_need_no_mending(generate, work, answers):
     generate("--accept-hooks", "no", *(f"{key}={value}" for key, value in answers.items()))
     project = Project(work / "my-project")
@@ -179,6 +183,7 @@ def test_the_rendered_config_and_settings_need_no_mending(generate, work, answer
     assert project.settings.read_bytes() == rendered
 
 
+@pytest.mark.quick
 def test_the_hooks_know_every_file_of_the_template(generate, work):
     """One that they did not know would overwrite the user's, or be rendered as Jinja."""
     hook = runpy.run_path(str(REPOSITORY / "hooks/pre_gen_project.py"))

@@ -7,6 +7,7 @@ from support.project import tree
 
 
 @pytest.mark.parametrize("flags", [("-f", "-s"), ("-f",)], ids=" ".join)
+@pytest.mark.quick
 def test_after_an_update_everything_works(generate, work, flags):
     project = released.ReleasedProject.copied(work)
     old_module = project.write(f"{released.PACKAGE}/state.py", "raise SystemExit('old code')")
@@ -24,6 +25,7 @@ def test_after_an_update_everything_works(generate, work, flags):
         check(project)
 
 
+@pytest.mark.quick
 def test_after_an_update_from_the_second_release_everything_works(generate, command, work, home):
     project = released.SecondReleasedProject.copied(work)
     kept = tree(work / ".eidos")

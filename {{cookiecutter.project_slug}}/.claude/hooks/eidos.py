@@ -38,6 +38,8 @@ if __name__ == "__main__":
         standby.serve_as_local(script, root, event, part)
     else:
         from eidos_hooks import dispatch
+        from eidos_hooks.copies import Copy
+        from eidos_hooks.store import Store
 
-        dispatch.main(root, event, part)
+        dispatch.main(Store(root, Copy(script, is_at_hand=True)), event, part)
     os._exit(0)  # All is written, and tearing the interpreter down would add a tenth.

@@ -5,8 +5,9 @@ path of an event keeps clear of typing, pathlib and the like, and imports the re
 """
 
 VERSION = "0.2.0"
-# What messages tell people to run. See `name_script_in_full`.
-COMMAND = "python3 .claude/hooks/eidos.py"
+SPECS = "eidos"  # The folder by which a project asks for the hooks.
+# The statusMessage of our entries. Without one, the model is sent the command with every block.
+LABEL = "eidos"
 # In the folders that we share with the user, ours are the files that say so.
 MARK = b"Managed by cookiecutter-eidos"
 
@@ -25,20 +26,4 @@ else:
             return cls
 
 
-def command_for(script: str) -> str:
-    """The command that runs a copy of eidos.py from any folder."""
-    import shlex
-
-    return f"python3 {shlex.quote(script)}"
-
-
-def name_script_in_full(script: str) -> None:
-    """Changes COMMAND for a user who is not at the root of a project with its own script.
-
-    Call it before importing the modules that use COMMAND.
-    """
-    global COMMAND
-    COMMAND = command_for(script)
-
-
-__all__ = ["COMMAND", "MARK", "VERSION", "Generic", "Json", "T"]
+__all__ = ["LABEL", "MARK", "SPECS", "VERSION", "Generic", "Json", "T"]

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks import Generic, Json, T
-from eidos_hooks.project import cache, files
-from eidos_hooks.text import numbers
+from eidos_hooks import Generic, Json, T, cache
+from eidos_hooks.util import files, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Literal, overload
+
+    from eidos_hooks.store import Store
 
 FILE = ".eidos-config.yaml"
 LIMIT = 256 << 10
@@ -21,7 +22,7 @@ YES = ("true", "yes", "on", "y", "1")
 NO = ("false", "no", "off", "n", "0")
 
 
-class Kind(Generic[T]):
+class ValueType(Generic[T]):
     """A type of value. `parse` takes a text in lower case, and raises ValueError for a bad one."""
 
     def __init__(self, parse: Callable[[str], T], how_to_write: str) -> None:
@@ -66,17 +67,17 @@ def _whole_number(text: str, units: dict[str, int], allowed: range) -> int:
     return int(number)
 
 
-SWITCH = Kind(_switch, "true or false")
-DELIVERY = Kind(_delivery, "stop or quiet")
-TOKENS = Kind(_tokens, "auto, or a number of tokens such as 200k")
-PERCENT = Kind(_percent, "a whole percentage from 1 to 100, or null")
-SECONDS = Kind(_seconds, "a number of seconds")
+SWITCH = ValueType(_switch, "true or false")
+DELIVERY = ValueType(_delivery, "stop or quiet")
+TOKENS = ValueType(_tokens, "auto, or a number of tokens such as 200k")
+PERCENT = ValueType(_percent, "a whole percentage from 1 to 100, or null")
+SECONDS = ValueType(_seconds, "a number of seconds")
 
 
 class Key(Generic[T]):
     """One setting. `Config.work_loop` is the key, and `config.work_loop` is its value."""
 
-    def __init__(self, kind: Kind[T], default: T, meaning: str) -> None:
+    def __init__(self, kind: ValueType[T], default: T, meaning: str) -> None:
         self.kind = kind
         self.default = default
         self.meaning = meaning  # The comment above it in the file.
@@ -121,14 +122,14 @@ class Config:
     subagent_watch = Key(SWITCH, True, "Tell the model of empty, failed or silent subagents.")
     todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")
 
-    def __init__(self, root: str, environ: Mapping[str, str], *, cached: bool = False) -> None:
-        """With `cached`, the file is parsed only after a change, and `entries` may be empty."""
+    def __init__(self, root: str, environ: Mapping[str, str], store: Store | None = None) -> None:
+        """With a store, the file is parsed only after a change, and `entries` may be empty."""
         self.values: dict[str, Json] = {}  # By name, as far as they were given.
         self.problems: list[Sequence[str]] = []  # Each a problem and its fix.
         self.entries: dict[str, tuple[Json, int]] = {}  # As written, each with its line.
         path = os.path.join(root, FILE)
-        if cached:
-            found = cache.derived(root, "config.json", [path], lambda: self._take_file(path))
+        if store:
+            found = cache.derived(store, "config.json", [path], lambda: self._take_file(path))
             self.values, self.problems = found
         else:
             self._take_file(path)
@@ -155,7 +156,7 @@ class Config:
         return [self.values, [list(problem) for problem in self.problems]]
 
     def _read(self, path: str) -> dict[str, tuple[Json, int]]:
-        from eidos_hooks.text import flatyaml
+        from eidos_hooks.util import flatyaml
 
         try:
             text = files.read_text(path, LIMIT)
@@ -164,7 +165,7 @@ class Config:
         except OSError as error:
             self.problems.append((f"{FILE}: {error.strerror}; using the defaults.", "Replace it."))
             return {}
-        document = flatyaml.Document(text)
+        document = flatyaml.FlatYaml(text)
         for line in document.stray_lines[:5]:
             problem = f"{FILE}:{line}: this line is ignored."
             self.problems.append((problem, "Write it as `key: value`."))
@@ -181,7 +182,7 @@ class Config:
             try:
                 self.values[name] = KEYS[name].kind.parse(written.strip().lower())
             except ValueError:
-                from eidos_hooks.text.excerpts import excerpt
+                from eidos_hooks.redact import excerpt
 
                 self._refuse(KEYS[name], repr(excerpt(written, 40)), place)
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import sys
 
-from eidos_hooks.claude import events, replies
+from eidos_hooks import SPECS
+from eidos_hooks.claude import events, hook_output
 from eidos_hooks.config import Config
-from eidos_hooks.core import meter_memory, tracking
+from eidos_hooks.core import tracking
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.feature import READING, Feature, Said
-from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tell
+from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tell, check, text
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
-from eidos_hooks.project import store
-from eidos_hooks.text import fitting, quickjson
+from eidos_hooks.meter import memory
+from eidos_hooks.store import PRIVATE, BusyError, Store, UnsavedError
+from eidos_hooks.util import fitting, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ SEEN_BY_USER = (events.Start, events.Prompt, events.Stop)
 
 
 def main(
-    root: str, name: str, part: str = "", is_wanted: Callable[[events.Event], bool] | None = None
+    store: Store, name: str, part: str = "", is_wanted: Callable[[events.Event], bool] | None = None
 ) -> None:
     """Answers the event on standard input. It never fails, and reads the input to its end.
 
@@ -40,25 +42,25 @@ def main(
     data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
     while sys.stdin.buffer.read(1 << 20):
         pass
-    if not data or not os.path.isdir(os.path.join(root, "eidos")):
+    if not data or not os.path.isdir(os.path.join(store.root, SPECS)):
         return
     try:
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
-        text = data.decode("utf-8", "replace").removeprefix("\ufeff")
-        event = events.parse(name, quickjson.loads(text), part)
+        decoded = data.decode("utf-8", "replace").removeprefix("\ufeff")
+        event = events.parse(name, quickjson.loads(decoded), part)
         if is_wanted and not is_wanted(event):
             return
-        reply = respond(root, event)
+        reply = respond(store, event)
         sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
         sys.stdout.buffer.flush()
     except Exception as error:
-        store.log_error(root, name, "dispatch", error)
+        store.log_error(name, "dispatch", error)
 
 
-def respond(root: str, event: events.Event) -> str:
-    state = State(root, event.session)
-    context = Context(root, event, Config(root, os.environ, cached=True), state)
+def respond(store: Store, event: events.Event) -> str:
+    state = State(store, event.session)
+    context = Context(store, event, Config(store.root, os.environ, store), state)
     handlers = _load_handlers(event, context)  # Imports are slow, so they come before the lock.
     state.lock()
     try:
@@ -69,7 +71,7 @@ def respond(root: str, event: events.Event) -> str:
         failure = _take_failure(event, state)
     finally:
         state.unlock()
-    if isinstance(state.obstacle, store.BusyError):
+    if isinstance(state.obstacle, BusyError):
         context.log(state.obstacle, "state")
     if state.lost_to:
         # A feature whose changes are lost would say the same at every event.
@@ -77,13 +79,9 @@ def respond(root: str, event: events.Event) -> str:
         outputs = _merge(event, context, stateless)
         failure = str(state.lost_to.strerror)
     if failure and isinstance(event, SEEN_BY_USER):
-        from eidos_hooks.core import unsaved
-
-        outputs += unsaved.notice(event, failure)
+        outputs += _unsaved_notice(event, failure, store.copy.command)
     if isinstance(event, events.Start):
-        from eidos_hooks.project import pruning
-
-        context.attempt("pruning", lambda: pruning.prune_sessions(root))
+        context.attempt("pruning", store.prune_sessions)
     return _render(event, outputs)
 
 
@@ -102,7 +100,7 @@ def _follow(event: events.Event, context: Context) -> None:
     """Brings the state up to this event. That happens in a paused session too."""
 
     def has_room() -> bool:
-        if meter_memory.MeterSession.of(context.state).size:
+        if memory.MeterSession.of(context.state).size:
             return False  # A version that gives the size also says whose compaction it is.
         measurement = context.measure()
         return measurement is not None and not measurement.reached(100)
@@ -111,11 +109,11 @@ def _follow(event: events.Event, context: Context) -> None:
     instructions = {instruction.name: instruction for instruction in declared if instruction}
     tracking.Tracker(context.state, context.position, instructions).follow(event, has_room)
     if isinstance(event, events.Start) and event.after_compaction:
-        from eidos_hooks.core import notes
+        from eidos_hooks.library import notes
 
         notes.forget(context)
     if not context.in_subagent:
-        meter_memory.follow(event, context.state)
+        memory.follow(event, context.state)
 
 
 def _run_features(event: events.Event, context: Context, handlers: dict[Feature, Handler]) -> None:
@@ -138,14 +136,13 @@ def _run_feature(
         outputs = []
         try:
             for output in handler(event, context) or ():
-                if not isinstance(output, Output):
-                    raise TypeError(f"it yields a {type(output).__name__}")
+                check(output, event)
                 if isinstance(output, Ask) and not feature.instruction:
                     raise TypeError("it yields an Ask, but its row has no instruction")
                 if isinstance(output, Tell):
                     context.room -= output.size + len(fitting.GAP)
                 outputs.append(output)
-        except store.UnsavedError as error:
+        except UnsavedError as error:
             # The disk has failed and not the feature, so what it has done so far stands.
             context.log(error)
             context.state.session.unsaved = str(error)
@@ -175,7 +172,7 @@ def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Outp
         # With a prompt, an instruction needs no block.
         outputs += [Tell(offer.ask.text) for offer in stop.offers(said) if offer.accept(context)]
     if offered := [output for output in outputs if isinstance(output, Note)]:
-        from eidos_hooks.core import notes
+        from eidos_hooks.library import notes
 
         outputs.append(
             context.attempt("notes", lambda: notes.deliver(event, context, offered)) or Tell("")
@@ -193,7 +190,7 @@ def _take_failure(event: events.Event, state: State) -> str:
 
 
 def _budget(event: events.Event) -> int:
-    return TOOL_BUDGET if isinstance(event, events.ToolCall) else replies.LIMIT
+    return TOOL_BUDGET if isinstance(event, events.ToolCall) else hook_output.LIMIT
 
 
 def _render(event: events.Event, outputs: list[Output]) -> str:
@@ -201,10 +198,27 @@ def _render(event: events.Event, outputs: list[Output]) -> str:
         texts = [output.text for output in outputs if isinstance(output, kind) and output.text]
         return fitting.clip(gap.join(texts), room)
 
-    return replies.render(
+    return hook_output.render(
         event,
         block=joined(Hold, _budget(event)),
         context=joined(Tell, _budget(event)),
         message=joined(Show, MESSAGE_BUDGET, "\n"),
         confirm=joined(Confirm, MESSAGE_BUDGET),
     )
+
+
+def _unsaved_notice(event: events.Event, reason: str, command: str) -> list[Output]:
+    """Tells the user, once a session, that .eidos/ cannot be written.
+
+    An empty file in the temporary folder is the memory, as it fits even on a full disk.
+    """
+    folder = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    marker = os.path.join(folder, f"eidos-unsaved-{event.session}")
+    try:
+        os.close(os.open(marker, PRIVATE | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return []
+    except OSError:  # With no memory at all, only a session's first event can say it once.
+        if not (isinstance(event, events.Start) and event.is_new_conversation):
+            return []
+    return [Show(text("unsaved", reason=reason, command=command))]

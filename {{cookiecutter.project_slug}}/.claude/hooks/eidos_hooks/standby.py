@@ -12,25 +12,23 @@ import os
 import sys
 import time
 
-import eidos_hooks
-from eidos_hooks.claude import folders
-from eidos_hooks.project import repository
+from eidos_hooks import SPECS
+from eidos_hooks.claude import environment
+from eidos_hooks.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
+from eidos_hooks.store import FOLDER, SESSIONS, Store
+from eidos_hooks.util import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.claude.events import Event
 
-PROJECT_LOCK = ".lock"
-PERSONAL_LOCK = ".user.lock"
 # Seconds to wait, at a session's first event, for the project's hook that started with ours.
 PATIENCE = 2.5
 
 
 def serve_as_local(script: str, root: str, name: str, part: str) -> None:
     """For the entries in a project's local settings, which also serve starts in its subfolders."""
-    started_at_root = os.path.samefile(folders.start() or root, root)
-    if not started_at_root:
-        eidos_hooks.name_script_in_full(script)
+    started_at_root = os.path.samefile(environment.start() or root, root)
 
     from eidos_hooks.claude import settings
 
@@ -40,25 +38,22 @@ def serve_as_local(script: str, root: str, name: str, part: str) -> None:
 
     from eidos_hooks import dispatch
 
-    dispatch.main(root, name, part)
+    dispatch.main(Store(root, Copy(script, is_at_hand=started_at_root)), name, part)
 
 
 def serve_as_personal(script: str, name: str, part: str) -> None:
     """For the entries in the user's own settings, which serve any project with an eidos/ folder."""
-    start = folders.start()
-    root = repository.nearest_project(start) if start else None
+    start = environment.start()
+    root = git.nearest_with(SPECS, start) if start else None
     if root is None:
         _drain()
         return
-    eidos_hooks.name_script_in_full(script)
 
     from eidos_hooks import dispatch
-    from eidos_hooks.project import store
 
-    os.environ["PATH"] = _search_path_outside(repository.top(root))  # Some events run git.
-    store.follow_links = False
-    store.lock_suffix = PERSONAL_LOCK
-    dispatch.main(root, name, part, lambda event: not project_hooks_run(start, root, event))
+    os.environ["PATH"] = _search_path_outside(git.top_or_start(root))  # Some events run git.
+    store = Store(root, Copy(script, is_personal=True))
+    dispatch.main(store, name, part, lambda event: not project_hooks_run(start, store, event))
 
 
 def _search_path_outside(top: str) -> str:
@@ -72,27 +67,27 @@ def _search_path_outside(top: str) -> str:
     return os.pathsep.join(kept)
 
 
-def project_hooks_run(start: str, root: str, event: Event) -> bool:
+def project_hooks_run(start: str, store: Store, event: Event) -> bool:
     """Whether a project's own hooks serve this session.
 
     The settings say whether they should. But Claude Code skips a file for many reasons, so the lock
     file that those hooks leave has to confirm it. Personal hooks use a lock of another name.
     """
     from eidos_hooks.claude import events, settings
-    from eidos_hooks.project import git, store
+    from eidos_hooks.util import git
 
-    top = repository.top(start)
+    top = git.top_or_start(start)
     places = {start, top, git.shared_root(top)}
     projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
     if not (projects and any(map(settings.starts_project_hooks, settings.paths(start)))):
         return False
-    sessions = [os.path.join(project, store.FOLDER, store.SESSIONS) for project in projects]
+    sessions = [os.path.join(project, FOLDER, SESSIONS) for project in projects]
     if not all(map(_can_be_written, sessions)):
         return True  # No lock can appear, so the settings have the last word.
     locks = [os.path.join(folder, event.session + PROJECT_LOCK) for folder in sessions]
-    own_folder = os.path.join(root, store.FOLDER, store.SESSIONS)
+    own_folder = store.path(SESSIONS)
     has_served = os.path.exists(os.path.join(own_folder, event.session + PERSONAL_LOCK))
-    could_have_served = _can_be_written(own_folder) and store.may_write(root, own_folder)
+    could_have_served = _can_be_written(own_folder) and store.may_write(own_folder)
     is_new_process = type(event) is events.Start and not event.after_compaction
     is_undecided = is_new_process or (could_have_served and not has_served)
     return _one_appears(locks, within=PATIENCE if is_undecided else 0)
@@ -101,7 +96,7 @@ def project_hooks_run(start: str, root: str, event: Event) -> bool:
 def _has_hooks(root: str, script: str) -> bool:
     """Without an eidos/ folder beside them, a project's hooks are silent."""
     has_script = os.path.isfile(os.path.join(root, script))
-    return has_script and os.path.isdir(os.path.join(root, repository.SPECS))
+    return has_script and os.path.isdir(os.path.join(root, SPECS))
 
 
 def _can_be_written(folder: str) -> bool:

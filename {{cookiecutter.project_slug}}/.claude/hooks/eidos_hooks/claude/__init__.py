@@ -1,1 +1,22 @@
-"""All that is known of Claude Code: its events, replies, transcript, window and settings."""
+"""The host, and nothing of ours: its events, calls, settings, sessions, tasks and transcripts.
+
+Its JSON is read through these two functions, for which a missing or mistyped field is empty.
+"""
+
+from __future__ import annotations
+
+from eidos_hooks import Json, T
+
+
+def field(data: Json, kind: type[T], *path: str) -> T:
+    """The value at a path of keys if it is of that kind, or else "", 0, False, [] or {}."""
+    for key in path:
+        if not isinstance(data, dict):
+            return kind()
+        data = data.get(key)
+    return data if type(data) is kind else kind()
+
+
+def objects(data: Json, *path: str) -> list[dict[str, Json]]:
+    """The objects in the list at a path of keys."""
+    return [item for item in field(data, list, *path) if isinstance(item, dict)]

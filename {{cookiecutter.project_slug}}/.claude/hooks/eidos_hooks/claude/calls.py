@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.claude.fields import field, objects
+from eidos_hooks.claude import field, objects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +35,9 @@ REJECTED_EDITS = {
     "Found ": "the text to replace was found several times",
     "No changes to make": "it would change nothing",
 }
+
+WITHOUT_PATH = ("WebFetch", "WebSearch", "Agent", "Task", "Skill", "AskUserQuestion")
+WITHOUT_TEXT = ("Read", *WITHOUT_PATH)  # No command, no new text and no search of files.
 
 
 class Call:

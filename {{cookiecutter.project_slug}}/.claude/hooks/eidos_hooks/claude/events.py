@@ -8,9 +8,8 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import voices
+from eidos_hooks.claude import field, objects, voices
 from eidos_hooks.claude.calls import Call
-from eidos_hooks.claude.fields import field, objects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hook
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.claude.fields import field
+from eidos_hooks.claude import field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from eidos_hooks.text.jsontext import Place
+    from eidos_hooks.util.jsontext import JsonPath
 
 # A bad hook for one of these drops the file in every version.
 GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -31,7 +31,7 @@ EXAMPLE = '"Stop": [{"hooks": [{"type": "command", "command": "..."}]}]'
 class Flaw:
     """One value that breaks the schema."""
 
-    def __init__(self, place: Place, problem: str, fix: str, *, is_shape: bool = False) -> None:
+    def __init__(self, place: JsonPath, problem: str, fix: str, *, is_shape: bool = False) -> None:
         self.place = place
         self.problem = problem
         self.fix = fix
@@ -39,7 +39,7 @@ class Flaw:
         self.only_old = False  # Recent versions put up with it.
 
 
-class Kind:
+class Expected:
     """What a value has to be."""
 
     def __init__(self, words: str, accepts: Callable[[Json], bool]) -> None:
@@ -47,25 +47,25 @@ class Kind:
         self.accepts = accepts
 
 
-def _one_of(*choices: str) -> Kind:
+def _one_of(*choices: str) -> Expected:
     words = ", ".join(f'"{choice}"' for choice in choices)
     if len(choices) > 1:
         words = f"one of {words}"
-    return Kind(words, lambda value: value in choices)
+    return Expected(words, lambda value: value in choices)
 
 
-OBJECT = Kind("an object", lambda value: type(value) is dict)
-LIST = Kind("a list", lambda value: type(value) is list)
-STRING = Kind("a string", lambda value: type(value) is str)
-BOOLEAN = Kind("true or false", lambda value: type(value) is bool)
-POSITIVE = Kind("a number above 0", lambda value: type(value) in (int, float) and value > 0)
-WHOLE = Kind("a whole number above 0", lambda value: POSITIVE.accepts(value) and value % 1 == 0)
-OBJECT_OR_BOOLEAN = Kind("an object", lambda value: type(value) in (dict, bool))
-BOOLEAN_OR_LIST = Kind("true or false", lambda value: type(value) in (bool, list))
+OBJECT = Expected("an object", lambda value: type(value) is dict)
+LIST = Expected("a list", lambda value: type(value) is list)
+STRING = Expected("a string", lambda value: type(value) is str)
+BOOLEAN = Expected("true or false", lambda value: type(value) is bool)
+POSITIVE = Expected("a number above 0", lambda value: type(value) in (int, float) and value > 0)
+WHOLE = Expected("a whole number above 0", lambda value: POSITIVE.accepts(value) and value % 1 == 0)
+OBJECT_OR_BOOLEAN = Expected("an object", lambda value: type(value) in (dict, bool))
+BOOLEAN_OR_LIST = Expected("true or false", lambda value: type(value) in (bool, list))
 MODE = _one_of("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 HOOK_TYPE = _one_of("command", "prompt", "agent", "http", "mcp_tool")
 
-KINDS: dict[Place, Kind] = {
+KINDS: dict[JsonPath, Expected] = {
     ("alwaysThinkingEnabled",): BOOLEAN,
     ("apiKeyHelper",): STRING,
     ("attribution",): OBJECT_OR_BOOLEAN,
@@ -121,7 +121,7 @@ def flaws(values: Json) -> Iterator[Flaw]:
                 yield flaw
 
 
-def _event_flaws(place: Place, groups: Json) -> Iterator[Flaw]:
+def _event_flaws(place: JsonPath, groups: Json) -> Iterator[Flaw]:
     if not LIST.accepts(groups):
         yield _misshapen(place, LIST)
         return
@@ -129,7 +129,7 @@ def _event_flaws(place: Place, groups: Json) -> Iterator[Flaw]:
         yield from _group_flaws((*place, index), group)
 
 
-def _group_flaws(place: Place, group: Json) -> Iterator[Flaw]:
+def _group_flaws(place: JsonPath, group: Json) -> Iterator[Flaw]:
     if not OBJECT.accepts(group):
         yield _misshapen(place, OBJECT)
     elif "hooks" not in group:
@@ -143,7 +143,7 @@ def _group_flaws(place: Place, group: Json) -> Iterator[Flaw]:
             yield from _hook_flaws((*place, "hooks", index), hook)
 
 
-def _hook_flaws(place: Place, hook: Json) -> Iterator[Flaw]:
+def _hook_flaws(place: JsonPath, hook: Json) -> Iterator[Flaw]:
     if not OBJECT.accepts(hook):
         yield _misshapen(place, OBJECT)
         return
@@ -153,24 +153,24 @@ def _hook_flaws(place: Place, hook: Json) -> Iterator[Flaw]:
     yield from _optional(hook, (*place, "timeout"), POSITIVE)
 
 
-def _optional(holder: Json, place: Place, kind: Kind) -> Iterator[Flaw]:
+def _optional(holder: Json, place: JsonPath, kind: Expected) -> Iterator[Flaw]:
     """`holder` is the object that has the last key of `place`, if any has."""
     key = place[-1]
     if key in holder and not kind.accepts(holder[key]):
         yield Flaw(place, f"{_label(place)} is not {kind.words}", "Correct it.")
 
 
-def _required(holder: Json, place: Place, kind: Kind) -> Iterator[Flaw]:
+def _required(holder: Json, place: JsonPath, kind: Expected) -> Iterator[Flaw]:
     if place[-1] not in holder:
         yield Flaw(place[:-1], f"{_label(place)} is missing", f"Add it, as {kind.words}.")
     yield from _optional(holder, place, kind)
 
 
-def _misshapen(place: Place, kind: Kind) -> Flaw:
+def _misshapen(place: JsonPath, kind: Expected) -> Flaw:
     problem = f"{'.'.join(map(str, place))} is not {kind.words}"
     return Flaw(place, problem, f"Under `hooks`, write: {EXAMPLE}.", is_shape=True)
 
 
-def _label(place: Place) -> str:
+def _label(place: JsonPath) -> str:
     """Inside `hooks` the whole path would be mostly numbers, and the line says more."""
     return str(place[-1]) if place[0] == "hooks" else ".".join(map(str, place))

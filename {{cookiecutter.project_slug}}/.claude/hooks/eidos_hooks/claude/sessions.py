@@ -1,25 +1,103 @@
-"""Finds transcripts in the user's Claude folder, and the process that a hook runs in."""
+"""Finds out, from the heads of the transcripts, where and when Claude Code's sessions began."""
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
-import sys
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from eidos_hooks.claude import folders
-from eidos_hooks.project import files
+from eidos_hooks import LABEL
+from eidos_hooks.claude import environment, events, field, transcript
+from eidos_hooks.util import files, git
+
+HEAD_LINES = 50
+LINE_LIMIT = 8 << 20
+MOST_TRANSCRIPTS = 50
 
 LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
 
 
-def newest_session(root: str) -> str | None:
+class PastSession(NamedTuple):
+    id: str
+    transcript: Path
+    folder: Path  # Where it was started.
+    began: float  # In seconds since the epoch.
+    version: str
+    was_guided: bool  # The transcript shows that a hook of ours gave the model a text at the start.
+
+
+def in_project(root: Path) -> list[PastSession]:
+    """The recent sessions that were started in a project or below it, the newest first."""
+    root = root.resolve()
+    transcripts = sorted(_transcripts(root), key=os.path.getmtime, reverse=True)
+    found = (_read(path) for path in transcripts)
+    # The folders' names are ambiguous: shop/src and shop-src give the same.
+    inside = (session for session in found if session and _is_within(session.folder, root))
+    recent = itertools.islice(inside, MOST_TRANSCRIPTS)
+    return sorted(recent, key=lambda session: session.began, reverse=True)
+
+
+def newest_transcript(root: str) -> str | None:
+    """The path of the one that was written to last, wherever in the project its session began."""
+    found = [str(session.transcript) for session in in_project(Path(root))]
+    if at_root := _newest_at_root(root):
+        found.append(at_root)
+    return max(found, key=os.path.getmtime, default=None)
+
+
+def _is_within(folder: Path, root: Path) -> bool:
+    """False for a folder that is gone, or in a repository of its own."""
+    is_below = folder.is_relative_to(root) and folder.is_dir()
+    return is_below and git.top(str(folder)) == git.top(str(root))
+
+
+def _transcripts(root: Path) -> list[Path]:
+    name = folder_name(str(root))[:LONGEST_NAME]
+    return [x for x in Path(environment.projects()).glob(f"{name}*/*.jsonl") if x.is_file()]
+
+
+def _read(path: Path) -> PastSession | None:
+    """None for a transcript that cannot be read, or in which nothing has happened."""
+    try:
+        records = list(_head(path))
+        first = next(x for x in records if field(x, str, "cwd") and field(x, str, "timestamp"))
+        began = datetime.fromisoformat(first["timestamp"].replace("Z", "+00:00"))
+        folder = Path(first["cwd"]).resolve()
+    except (OSError, ValueError, StopIteration):
+        return None
+    return PastSession(
+        id=events.file_name(path.stem),
+        transcript=path,
+        folder=folder,
+        began=began.timestamp(),
+        version=field(first, str, "version"),
+        was_guided=any(map(_is_our_guidance, records)),
+    )
+
+
+def _head(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as file:
+        for _ in range(HEAD_LINES):
+            yield transcript.parse(file.readline(LINE_LIMIT))
+
+
+def _is_our_guidance(record: dict[str, Any]) -> bool:
+    is_ours = field(record, str, "attachment", "command") == LABEL
+    return is_ours and "additionalContext" in field(record, str, "attachment", "stdout")
+
+
+def _newest_at_root(root: str) -> str | None:
     """The path of the project's newest transcript."""
     name = folder_name(os.path.realpath(root))
     found = []
-    for folder in _folders():
+    for folder in files.names(environment.projects()):
         is_cut = len(name) > LONGEST_NAME and folder.startswith(name[:LONGEST_NAME])
         if folder == name or is_cut:
-            place = os.path.join(_projects(), folder)
+            place = os.path.join(environment.projects(), folder)
             found += [os.path.join(place, x) for x in files.names(place) if x.endswith(".jsonl")]
     return max(found, key=os.path.getmtime, default=None)
 
@@ -29,32 +107,3 @@ def folder_name(start: str) -> str:
     # Claude Code replaces each UTF-16 unit, of which an emoji has two.
     in_units = re.sub("[\U00010000-\U0010ffff]", "--", start)
     return re.sub("[^A-Za-z0-9]", "-", in_units)
-
-
-def transcript_of(session: str) -> str:
-    """The path of a session's transcript, in whichever worktree it ran. Empty if it is gone."""
-    for folder in _folders():
-        path = os.path.join(_projects(), folder, f"{session}.jsonl")
-        if os.path.isfile(path):
-            return path
-    return ""
-
-
-def process() -> str:
-    """A name for the Claude Code that runs this hook, which stays the same across /clear."""
-    pid = os.environ.get("CLAUDE_PID", "")
-    if pid.isdecimal():
-        return pid
-    if sys.platform == "win32":
-        return "0"
-    return str(
-        os.getsid(0)
-    )  # Old versions give no id, but leave hooks in their terminal's session.
-
-
-def _projects() -> str:
-    return os.path.join(folders.home(), "projects")
-
-
-def _folders() -> list[str]:
-    return files.names(_projects())

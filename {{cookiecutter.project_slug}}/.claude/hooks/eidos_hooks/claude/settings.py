@@ -5,18 +5,14 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import folders
-from eidos_hooks.claude.fields import field, objects
-from eidos_hooks.project import files, git, repository
-from eidos_hooks.text import quickjson
+from eidos_hooks.claude import environment, field, objects
+from eidos_hooks.util import files, git, quickjson
 
 NAME = "settings.json"  # In the user's own Claude folder.
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
 SCRIPT = ".claude/hooks/eidos.py"
 LIMIT = 2 << 20
-
-home = folders.home
 
 
 def paths(root: str) -> list[str]:
@@ -25,9 +21,13 @@ def paths(root: str) -> list[str]:
     Started in a subfolder or a worktree, it loads that folder's files, and of the main checkout's
     only the local one. Outside a hook, the start is taken to be the root.
     """
-    start = folders.start() or root
-    found = [os.path.join(home(), NAME), os.path.join(start, SHARED), os.path.join(start, LOCAL)]
-    main = git.shared_root(repository.top(start))
+    start = environment.start() or root
+    found = [
+        os.path.join(environment.home(), NAME),
+        os.path.join(start, SHARED),
+        os.path.join(start, LOCAL),
+    ]
+    main = git.shared_root(git.top_or_start(start))
     if main != os.path.abspath(start):
         found.append(os.path.join(main, LOCAL))
     return found

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import settings
-from eidos_hooks.claude.fields import field
-from eidos_hooks.project import files
+from eidos_hooks.claude import environment, field
+from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def unfinished(session: str, todos: Sequence[Json]) -> list[Task]:
 
 def without_secrets(todos: Sequence[Json]) -> list[Json]:
     """What `unfinished` needs of a TodoWrite's list, in a form that may be stored."""
-    from eidos_hooks.text.excerpts import excerpt
+    from eidos_hooks.redact import excerpt
 
     subjects = [excerpt(field(todo, str, "content"), 300) for todo in todos]
     statuses = [field(todo, str, "status") for todo in todos]
@@ -47,7 +46,7 @@ def has_list(session: str, todos: Sequence[Json]) -> bool:
 
 def _stored(session: str) -> list[dict[str, Json]]:
     list_id = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or session
-    folder = os.path.join(settings.home(), "tasks", list_id)
+    folder = os.path.join(environment.home(), "tasks", list_id)
     tasks = []
     for name in sorted(files.names(folder), key=len):  # So that 2.json comes before 10.json.
         if name.endswith(".json"):

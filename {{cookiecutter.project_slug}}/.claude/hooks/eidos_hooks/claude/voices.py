@@ -1,6 +1,6 @@
 """Tells the user's words from what else arrives in the user's place, going by the text alone.
 
-A transcript has surer marks, which conversation.py asks first. An event has none.
+A transcript has surer marks, which transcript/messages.py asks first. An event has none.
 """
 
 from __future__ import annotations

@@ -1,19 +1,18 @@
-"""The commands of eidos.py. Each is a module with a function run(root, arguments).
-
-Beside its flags, `arguments` has `source`, the Claude folder that the running script lies in, and
-`personal`, which is true if that is a user's own folder and not a project's.
-"""
+"""The commands of eidos.py. Each is a module with a function run(store, arguments)."""
 
 from __future__ import annotations
 
 import os
 import sys
 
-import eidos_hooks
+from eidos_hooks import SPECS, VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
+    from types import ModuleType
+
+    from eidos_hooks.store import Store
 
 RED = 31
 GREEN = 32
@@ -69,13 +68,15 @@ def paint(text: str, colour: int, *, always: bool = False) -> str:
 
 
 def main(script: str, words: list[str]) -> int:
-    source = os.path.dirname(os.path.dirname(script))
-    if words == ["statusline"]:  # It runs after every reply, so it does without argparse.
-        from eidos_hooks.cli import statusline
-
-        return statusline.run(os.path.dirname(source))
+    """Our own modules are imported inside it, so that a missing one gets a clear message."""
     try:
-        return _run(script, source, words)
+        from eidos_hooks.copies import Copy
+        from eidos_hooks.store import Store
+
+        if words == ["statusline"]:  # It runs after every reply, so it does without argparse.
+            copy = Copy(script, is_at_hand=True)
+            return int(_module("statusline").run(Store(os.path.dirname(copy.folder), copy)))
+        return _run(_store(script, words), words)
     except (ImportError, SyntaxError) as error:
         print(f"eidos: {DAMAGED.format(error)}", file=sys.stderr)
     except KeyboardInterrupt:
@@ -83,43 +84,50 @@ def main(script: str, words: list[str]) -> int:
     return 1
 
 
-def _run(script: str, source: str, words: list[str]) -> int:
-    import importlib
-    import io
+def _module(command: str) -> ModuleType:
+    return __import__(f"{__name__}.{command}", fromlist=["run"])
+
+
+def _store(script: str, words: list[str]) -> Store:
+    """A project's copy serves that project, and a personal one the project that the user is in."""
     from pathlib import Path
 
-    from eidos_hooks.claude import layout
-    from eidos_hooks.project import repository, store
-    from eidos_hooks.text.errors import BadFileError
+    from eidos_hooks.copies import Copy
+    from eidos_hooks.install import layout
+    from eidos_hooks.store import Store
+    from eidos_hooks.util import git
 
-    root = os.path.dirname(source)
-    personal = layout.is_personal(Path(source))
-    if personal:
-        root = repository.nearest_project(os.getcwd()) or repository.top(os.getcwd())
-        store.follow_links = False
-    is_in_subfolder = Path(root).resolve() in Path.cwd().parents
-    if personal or is_in_subfolder or "--user" in words:
-        eidos_hooks.name_script_in_full(script)
-    arguments = _parser().parse_args(words or ["--help"])
-    arguments.source = Path(source)
-    arguments.personal = personal
+    folder = Path(script).parents[1]
+    if layout.is_personal(folder):
+        root = git.nearest_with(SPECS, os.getcwd()) or git.top_or_start(os.getcwd())
+        return Store(root, Copy(script, is_personal=True))
+    is_in_subfolder = folder.parent.resolve() in Path.cwd().parents
+    is_at_hand = not is_in_subfolder and "--user" not in words
+    return Store(str(folder.parent), Copy(script, is_at_hand=is_at_hand))
+
+
+def _run(store: Store, words: list[str]) -> int:
+    import io
+
+    from eidos_hooks.util.files import BadFileError
+
+    arguments = _parser(store.copy.command).parse_args(words or ["--help"])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        module = importlib.import_module(f"{__name__}.{arguments.command}")
-        return int(module.run(root, arguments))
+        return int(_module(arguments.command).run(store, arguments))
     except BadFileError as error:
-        print(f"{error} Then run: {eidos_hooks.COMMAND} {' '.join(words)}", file=sys.stderr)
+        print(f"{error} Then run: {store.copy.command} {' '.join(words)}", file=sys.stderr)
     except (OSError, ValueError) as error:
         print(f"eidos: {error}", file=sys.stderr)
     return 1
 
 
-def _parser() -> ArgumentParser:
+def _parser(program: str) -> ArgumentParser:
     import argparse
 
-    parser = argparse.ArgumentParser(prog=eidos_hooks.COMMAND.replace("%", "%%"))
-    parser.add_argument("--version", action="version", version=f"eidos {eidos_hooks.VERSION}")
+    parser = argparse.ArgumentParser(prog=program.replace("%", "%%"))
+    parser.add_argument("--version", action="version", version=f"eidos {VERSION}")
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name, command in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=command.purpose, description=command.purpose)

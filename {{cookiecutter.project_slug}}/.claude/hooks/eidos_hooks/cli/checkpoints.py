@@ -6,31 +6,32 @@ import json
 import time
 from argparse import Namespace
 
-from eidos_hooks import COMMAND, Json
-from eidos_hooks.handover import sources
-from eidos_hooks.project import records
-from eidos_hooks.project.records import Record
-from eidos_hooks.text import fitting
+from eidos_hooks import Json
+from eidos_hooks.handover import records, sources
+from eidos_hooks.handover.records import Record
+from eidos_hooks.store import Store
+from eidos_hooks.util import fitting
 
 AGES = {"day": 86400, "hour": 3600, "minute": 60}
 BRANCH_WIDTH = 24
 
 
-def run(root: str, arguments: Namespace) -> int:
-    found = list(records.newest_first(root))
+def run(store: Store, arguments: Namespace) -> int:
+    found = list(records.newest_first(store.root))
     if arguments.record:
-        _show(root, found, arguments)
+        _show(store, found, arguments)
     elif arguments.json:
         print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
     else:
-        _list(found)
+        _list(found, store.copy.command)
     return 0
 
 
-def _show(root: str, found: list[Record], arguments: Namespace) -> None:
-    record = records.find(root, arguments.record)
+def _show(store: Store, found: list[Record], arguments: Namespace) -> None:
+    record = records.find(store.root, arguments.record)
     if record is None:
-        raise ValueError(f"there is no record {arguments.record}. See: {COMMAND} checkpoints")
+        listing = f"{store.copy.command} checkpoints"
+        raise ValueError(f"there is no record {arguments.record}. See: {listing}")
     if arguments.json:
         number = [other.place for other in found].index(record.place) + 1
         print(json.dumps({**_facts(number, record), "text": record.body()}, indent=2))
@@ -38,7 +39,7 @@ def _show(root: str, found: list[Record], arguments: Namespace) -> None:
         print(record.body())
 
 
-def _list(found: list[Record]) -> None:
+def _list(found: list[Record], command: str) -> None:
     if not found:
         print("There are no records yet.")
         return
@@ -48,7 +49,7 @@ def _list(found: list[Record]) -> None:
         age = _age(time.time() - record.saved)
         facts = f"{age:<14}  {record.name:<36}  {record.session[:8]:<8}  {branch:<{width}}"
         print(f"{number:>2}  {facts}  {sources.title(record)}")
-    print(f"Show one with: {COMMAND} checkpoints 1")
+    print(f"Show one with: {command} checkpoints 1")
     print("Go on with one in Claude Code: /eidos-resume 1")
 
 

@@ -1,4 +1,4 @@
-"""Answers "why is nothing happening?". The looking is done in diagnosis/."""
+"""Answers "why is nothing happening?". The looking is done in doctor/."""
 
 from __future__ import annotations
 
@@ -9,26 +9,25 @@ from collections.abc import Iterator
 from typing import Any
 
 from eidos_hooks import VERSION
-from eidos_hooks.cli import GREEN, RED, YELLOW, paint, window_report
+from eidos_hooks.cli import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import KEYS, SWITCHES, Config, spell
-from eidos_hooks.diagnosis import (
+from eidos_hooks.doctor import (
     FAULT,
+    Setup,
     config_file,
-    documents,
+    figures,
     folders,
-    hook_errors,
-    last_session,
-    meter_bridge,
+    past_runs,
     settings_files,
-    trial_runs,
+    specs_and_rules,
     wired_entries,
 )
-from eidos_hooks.diagnosis.install import Install
 from eidos_hooks.features import FEATURES
+from eidos_hooks.store import Store
 
 
-def run(root: str, arguments: Namespace) -> int:
-    report = _report(Install(root, in_project=not arguments.personal))
+def run(store: Store, arguments: Namespace) -> int:
+    report = _report(Setup(store))
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:
@@ -36,31 +35,31 @@ def run(root: str, arguments: Namespace) -> int:
     return 0 if report["ok"] else 1
 
 
-def _report(install: Install) -> dict[str, Any]:
-    root = install.root
+def _report(setup: Setup) -> dict[str, Any]:
+    root = setup.root
     config, overrides = config_file.in_use(root)
-    runs = trial_runs.run(install, config.context_delivery)
-    errors = hook_errors.recent(root)
+    runs = wired_entries.run_trials(setup, config.context_delivery)
+    errors = past_runs.recent_errors(root)
     findings = [
-        *folders.findings(install),
+        *folders.findings(setup),
         *config_file.findings(root, config),
-        *settings_files.findings(install),
-        *wired_entries.findings(install),
-        *documents.findings(root),
-        *meter_bridge.findings(install),
-        *trial_runs.findings(install, runs),
-        *last_session.findings(install),
-        *hook_errors.findings(errors),
+        *settings_files.findings(setup),
+        *wired_entries.findings(setup),
+        *specs_and_rules.findings(root),
+        *figures.findings(setup),
+        *wired_entries.trial_findings(setup, runs),
+        *past_runs.session_findings(setup),
+        *past_runs.error_findings(errors),
     ]
     return {
         "ok": all(finding.level != FAULT for finding in findings),
         "version": VERSION,
         "project": root,
-        "personal": install.personal_version,
+        "personal": setup.personal_version,
         "features": {name: _is_on(name, config) for name in SWITCHES},
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
-        "window": window_report.build(root, config),
+        "window": figures.report(setup.store, config),
         "events": [{**x._asdict(), "file": file} for file, results in runs for x in results],
         "errors": errors,
         "findings": [finding._asdict() for finding in findings],
@@ -90,7 +89,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"  {name}: {spell(value)}{origins.get(name, '')}"
     yield from _event_lines(report["events"])
     yield ""
-    yield from window_report.lines(report["window"])
+    yield from figures.lines(report["window"])
     yield ""
     for finding in report["findings"]:
         colour = RED if finding["level"] == FAULT else YELLOW

@@ -8,13 +8,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eidos_hooks.cli import paint
-from eidos_hooks.project import staleness
-from eidos_hooks.project.links import LinkChecker
-from eidos_hooks.project.listing import SPECS, Listing
-from eidos_hooks.project.spec_file import SpecFile
-
-YELLOW = 33
+from eidos_hooks import SPECS
+from eidos_hooks.cli import YELLOW, paint
+from eidos_hooks.library import staleness
+from eidos_hooks.library.listing import Listing
+from eidos_hooks.library.spec_file import LinkChecker, SpecFile
+from eidos_hooks.store import Store
 
 
 class Row(NamedTuple):
@@ -24,8 +23,8 @@ class Row(NamedTuple):
     dead_links: list[str]
 
 
-def run(root: str, arguments: Namespace) -> int:
-    rows = _rows(root)
+def run(store: Store, arguments: Namespace) -> int:
+    rows = _rows(store.root)
     rows.sort(key=lambda row: (-(row.commits or 0), -len(row.dead_links), row.path))
     if arguments.json:
         print(json.dumps({"specs": [row._asdict() for row in rows]}, indent=2))

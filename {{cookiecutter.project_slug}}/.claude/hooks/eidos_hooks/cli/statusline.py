@@ -6,16 +6,15 @@ import json
 import os
 import sys
 
-from eidos_hooks import dispatch
-from eidos_hooks.claude import status
+from eidos_hooks import SPECS, dispatch
+from eidos_hooks.claude import environment, field, settings, transcript
 from eidos_hooks.claude.events import Status
-from eidos_hooks.claude.window import Window, whole_percent
-from eidos_hooks.cli import paint
+from eidos_hooks.cli import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import Config
-from eidos_hooks.core.measurement import Measurement
-from eidos_hooks.core.meter import Meter
 from eidos_hooks.core.state import State
-from eidos_hooks.project import store
+from eidos_hooks.meter.measurement import Measurement, Window, whole_percent
+from eidos_hooks.meter.measuring import Meter
+from eidos_hooks.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,36 +22,33 @@ if TYPE_CHECKING:
 
     from eidos_hooks.claude.transcript import Reply
 
-RED = 31
-YELLOW = 33
-GREEN = 32
 CELLS = 10
 IS_RUNNING = "EIDOS_IN_STATUS_LINE"  # Set for the user's command, which may call ours.
 TELLING_PERCENTAGES = range(5, 100)  # Outside these, a whole percentage says little of the window.
 ROUND_NUMBERS = (1_000_000, 100_000, 50_000, 1000)
 
 
-def run(root: str) -> int:
+def run(store: Store) -> int:
     data = sys.stdin.buffer.read(dispatch.INPUT_LIMIT)
     parts = []
     for part in (_theirs, _ours):
         try:
-            parts.append(part(root, data))
+            parts.append(part(store, data))
         except Exception as error:
-            store.log_error(root, Status.NAME, "status_line", error)
+            store.log_error(Status.NAME, "status_line", error)
     line = "  ".join(part for part in parts if part)
     sys.stdout.buffer.write(line.encode("utf-8", "replace"))
     return 0
 
 
-def _theirs(root: str, data: bytes) -> str:
+def _theirs(store: Store, data: bytes) -> str:
     """A project's status line hides the one in the home settings, so we run that too."""
-    command = status.home_command(root)
+    command = _home_command()
     if not command or os.environ.get(IS_RUNNING):
         return ""
     import subprocess
 
-    from eidos_hooks.cli.check import shell
+    from eidos_hooks.install.check import shell
 
     done = subprocess.run(
         [shell("bash"), "-c", command],
@@ -64,15 +60,15 @@ def _theirs(root: str, data: bytes) -> str:
     return done.stdout.decode("utf-8", "replace").rstrip()
 
 
-def _ours(root: str, data: bytes) -> str:
+def _ours(store: Store, data: bytes) -> str:
     event = Status(json.loads(data))
-    config = Config(root, os.environ)
-    if not (config.status_line and os.path.isdir(os.path.join(root, "eidos"))):
+    config = Config(store.root, os.environ)
+    if not (config.status_line and os.path.isdir(os.path.join(store.root, SPECS))):
         return ""
-    state = State(root, event.session)
+    state = State(store, event.session)
     state.lock()
     try:
-        measurement = _measure(event, Meter(root, config, state))
+        measurement = _measure(event, Meter(store, config, state))
     finally:
         state.unlock()
     if not measurement or state.session.paused:
@@ -97,7 +93,7 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
 
     That is the first to fit them: the one that the bridge last saw, the table's, or a round one.
     """
-    tokens = status.tokens(event)
+    tokens = transcript.tokens(event.usage)
     if not tokens:
         return None
     reply = meter.estimate.find_reply(event)
@@ -132,3 +128,8 @@ def _roundest(tokens: int, percent: int) -> int:
         if size and whole_percent(tokens / size * 100) == percent:
             return size
     return round(exact)
+
+
+def _home_command() -> str:
+    home = settings.read(os.path.join(environment.home(), settings.NAME))
+    return field(home, str, "statusLine", "command")

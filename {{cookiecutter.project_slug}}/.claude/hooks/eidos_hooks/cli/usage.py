@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+import bisect
 import json
 import os
 from argparse import Namespace
 from pathlib import Path
+from typing import NamedTuple
 
 from eidos_hooks import Json
-from eidos_hooks.claude import starts
-from eidos_hooks.claude.turns import Turns
+from eidos_hooks.claude import field, sessions, transcript
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.claude.transcript import Reply, conversation
 from eidos_hooks.config import Config
-from eidos_hooks.core.meter import Measurement, Meter
 from eidos_hooks.core.state import State
-from eidos_hooks.text import fitting
-from eidos_hooks.text.excerpts import excerpt
+from eidos_hooks.meter.measurement import Measurement
+from eidos_hooks.meter.measuring import Meter
+from eidos_hooks.redact import excerpt
+from eidos_hooks.store import Store
+from eidos_hooks.util import fitting
 
 WIDTH = 40
 LARGEST = 5
 COMPACTED = "     " + " compacted ".center(WIDTH, "─")
 
 
-def run(root: str, arguments: Namespace) -> int:
-    path = arguments.transcript or starts.newest_transcript(root)
+def run(store: Store, arguments: Namespace) -> int:
+    path = arguments.transcript or sessions.newest_transcript(store.root)
     if not path or not os.path.isfile(path):
         problem = f"{path} is not a file" if path else "this project has no session yet"
         raise ValueError(f"{problem}. Give the path of a transcript, a .jsonl file.")
-    report = _report(root, path)
+    report = _report(store, path)
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:
@@ -35,8 +40,8 @@ def run(root: str, arguments: Namespace) -> int:
     return 0
 
 
-def _report(root: str, path: str) -> dict[str, Json]:
-    meter = Meter(root, Config(root, os.environ), State.read(root, Path(path).stem))
+def _report(store: Store, path: str) -> dict[str, Json]:
+    meter = Meter(store, Config(store.root, os.environ), State.read(store, Path(path).stem))
     session = Turns(path)
     rows = []
     for turn in session.turns():
@@ -86,3 +91,70 @@ def _print_results(results: list[dict[str, Json]]) -> None:
 
 def _short(text: str, room: int) -> str:
     return fitting.one_line(excerpt(text, room))
+
+
+class TurnUse(NamedTuple):
+    """A turn with a compaction in it appears twice."""
+
+    number: int
+    prompt: str
+    after_compaction: bool
+    last_reply: Reply
+
+
+class ToolResult(NamedTuple):
+    turn: int
+    characters: int
+    call: str
+
+
+class Turns:
+    def __init__(self, path: str) -> None:
+        self._replies: dict[int, Reply] = {}
+        self._results: list[tuple[int, int, str]] = []  # The offset, the size and the call.
+        self._calls: dict[str, str] = {}
+        self._conversation = conversation.read(path, watcher=self._see)
+        # What a fork has from its parent's transcript lies before offset 0, and is not charted.
+        own = [message for message in self._conversation.messages if message.offset >= 0]
+        self._prompts = [message for message in own if message.occasion == "prompt"]
+        self._starts = [prompt.offset for prompt in self._prompts]
+        self._compactions = sorted(at for at in self._conversation.compactions if at >= 0)
+
+    def turns(self) -> list[TurnUse]:
+        turns: list[TurnUse] = []
+        compactions_before = 0
+        for offset, reply in self._kept_replies().items():
+            number = bisect.bisect(self._starts, offset)
+            compactions = bisect.bisect(self._compactions, offset)
+            is_after_compaction = compactions > compactions_before
+            compactions_before = compactions
+            if turns and turns[-1].number == number and not is_after_compaction:
+                turns[-1] = turns[-1]._replace(last_reply=reply)
+            else:
+                prompt = self._prompts[number - 1].words if number else ""
+                turns.append(TurnUse(number, prompt, is_after_compaction, reply))
+        return turns
+
+    def ends_in_compaction(self) -> bool:
+        return max(self._compactions, default=-1) > max(self._kept_replies(), default=-1)
+
+    def results(self) -> list[ToolResult]:
+        return [
+            ToolResult(bisect.bisect(self._starts, offset), characters, call)
+            for offset, characters, call in self._results
+            if not self._conversation.is_undone(offset)
+        ]
+
+    def _kept_replies(self) -> dict[int, Reply]:
+        is_undone = self._conversation.is_undone
+        return {offset: reply for offset, reply in self._replies.items() if not is_undone(offset)}
+
+    def _see(self, offset: int, record: dict[str, Json]) -> None:
+        for block in transcript.blocks(record, "tool_use"):
+            call = Call.from_transcript(block)
+            self._calls[call.id] = f"{call.tool} {call.target or call.command or call.url}"
+        for block in transcript.blocks(record, "tool_result"):
+            name = self._calls.pop(field(block, str, "tool_use_id"), "unknown tool")
+            self._results.append((offset, len(transcript.text({"message": block})), name))
+        if transcript.is_reply(record) and (reply := Reply(record)).tokens:
+            self._replies[offset] = reply

@@ -1,1 +1,1 @@
-"""What a feature works with: its context, the state, outputs, and the choice of a block at Stop."""
+"""What a feature works with: context, state, outputs, tracking, and the one block at Stop."""

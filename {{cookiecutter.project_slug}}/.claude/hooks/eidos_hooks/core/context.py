@@ -8,7 +8,6 @@ from eidos_hooks import T
 from eidos_hooks.claude import events
 from eidos_hooks.core.feature import READING
 from eidos_hooks.core.tracking import Position
-from eidos_hooks.project import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,17 +16,20 @@ if TYPE_CHECKING:
     from eidos_hooks.claude.calls import Call
     from eidos_hooks.config import Config
     from eidos_hooks.core.feature import Feature, Said
-    from eidos_hooks.core.mentions import Mention
-    from eidos_hooks.core.meter import Measurement, Meter
     from eidos_hooks.core.state import State
-    from eidos_hooks.project.checkouts import Checkouts, Location
+    from eidos_hooks.library.mentions import Mention
+    from eidos_hooks.meter.measurement import Measurement
+    from eidos_hooks.meter.measuring import Meter
+    from eidos_hooks.store import Store
+    from eidos_hooks.util.git import Checkouts, Location
 
 
 class Context:
     """Asking it something changes nothing. A feature remembers through `state`."""
 
-    def __init__(self, root: str, event: events.Event, config: Config, state: State) -> None:
-        self.root = root
+    def __init__(self, store: Store, event: events.Event, config: Config, state: State) -> None:
+        self.store = store
+        self.root = store.root
         self.config = config
         self.state = state
         self.position = Position(event)
@@ -69,9 +71,9 @@ class Context:
         if self.in_subagent or not self.config.context_tracking:
             return None
         if self.meter is None or wait:  # So a failure costs one feature, and not each in turn.
-            from eidos_hooks.core.meter import Meter
+            from eidos_hooks.meter.measuring import Meter
 
-            self.meter = Meter(self.root, self.config, self.state)
+            self.meter = Meter(self.store, self.config, self.state)
             self._measurement = self.meter.measure(
                 self._event,
                 wait=wait or isinstance(self._event, events.Stop),
@@ -99,7 +101,7 @@ class Context:
     def locate(self, path: str) -> Location:
         """Where a path lies in the project, or in one of its worktrees."""
         if self._checkouts is None:
-            from eidos_hooks.project.checkouts import Checkouts
+            from eidos_hooks.util.git import Checkouts
 
             self._checkouts = Checkouts(self.root, self._event.cwd)
         return self._checkouts.locate(path)
@@ -107,7 +109,7 @@ class Context:
     def mentions(self, call: Call) -> Sequence[Mention]:
         """The files and folders that a tool call names."""
         if call not in self._mentions:
-            from eidos_hooks.core import mentions
+            from eidos_hooks.library import mentions
 
             self._mentions[call] = mentions.in_call(call, self)
         return self._mentions[call]
@@ -122,7 +124,7 @@ class Context:
         """Notes an error for `doctor`, under the running feature's name unless one is given."""
         if not source and self.feature:
             source = self.feature.name
-        store.log_error(self.root, self._event.NAME, source, error)
+        self.store.log_error(self._event.NAME, source, error)
 
     def attempt(self, source: str, work: Callable[[], T]) -> T | None:
         """The result of some work. If it fails, it is logged, undone, and gives None."""

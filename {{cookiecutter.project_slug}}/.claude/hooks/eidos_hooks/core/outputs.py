@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.text import fitting
+from eidos_hooks.claude import events
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,11 +64,33 @@ class Reading(Output):
 
 
 class Hold(Output):
-    """Stops a prompt, a compaction or a Stop, with the reason. No later feature runs."""
+    """Stops a prompt or a compaction, with the reason. No later feature runs."""
 
 
 class Confirm(Output):
     """Has the user decide on a tool call."""
+
+
+# What a feature may yield at each kind of event. Anything else would reach nobody.
+TAKEN_AT: dict[type[events.Event], tuple[type[Output], ...]] = {
+    events.Start: (Tell, Show),
+    events.StartPart: (Tell,),
+    events.Prompt: (Tell, Show, Note, Ask, Hold),
+    events.Expansion: (Tell,),
+    events.ToolCall: (Tell, Show, Note, Confirm),
+    events.ToolResults: (Tell, Show, Note),
+    events.Stop: (Show, Ask, Reading),
+    events.Compact: (Tell, Hold),
+}
+
+
+def check(output: object, event: events.Event) -> None:
+    """Raises a TypeError for what the event does not take."""
+    taken = TAKEN_AT.get(type(event), ())
+    if not isinstance(output, taken):
+        names = ", ".join(kind.__name__ for kind in taken) or "no output"
+        kind = type(output).__name__
+        raise TypeError(f"it yields a {kind}, but {type(event).__name__} takes {names}")
 
 
 def text(name: str, /, **values: object) -> str:

@@ -14,8 +14,8 @@ from __future__ import annotations
 import os
 
 from eidos_hooks import Generic, Json, T
-from eidos_hooks.project import files, store
-from eidos_hooks.text import quickjson
+from eidos_hooks.store import SESSIONS, Store, lock
+from eidos_hooks.util import files, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,6 +65,14 @@ class Fields:
 
     def __init__(self, stored: dict[str, Json]) -> None:
         self.stored = stored
+
+    if not TYPE_CHECKING:  # It would make the type checker accept any name.
+
+        def __setattr__(self, name, value):
+            """A misspelt name would otherwise be taken, and forgotten at the event's end."""
+            if name != "stored" and not any(name in vars(x) for x in type(self).__mro__):
+                raise AttributeError(f"{type(self).__name__} declares no Field `{name}`")
+            super().__setattr__(name, value)
 
 
 class Scope(Fields):
@@ -118,7 +126,7 @@ class Turn(Scope):
 class State:
     """The file, which parallel hooks share. Changes are made between `lock` and `unlock`."""
 
-    def __init__(self, root: str, session: str) -> None:
+    def __init__(self, store: Store, session: str) -> None:
         self.scopes: dict[str, dict[str, Json]] = {
             scope.NAME: {} for scope in (Session, SinceCompaction, Turn)
         }
@@ -127,25 +135,25 @@ class State:
         self.turn = Turn.of(self)
         self.lost_to: OSError | None = None  # Why a change could not be saved.
         self.obstacle: OSError | None = None  # Why none can be saved at present.
-        self._root = root
+        self._store = store
         self._session = session
-        self._path = os.path.join(root, store.FOLDER, store.SESSIONS, f"{session}.json")
+        self._path = store.path(SESSIONS, f"{session}.json")
         self._handle: int | None = None
         self._as_loaded = self._copy()
         self._as_marked = self._copy()
 
     @classmethod
-    def read(cls, root: str, session: str) -> State:
+    def read(cls, store: Store, session: str) -> State:
         """For looking only."""
-        state = cls(root, session)
+        state = cls(store, session)
         state._load()
         return state
 
     def lock(self) -> None:
         """Takes the lock and loads the file. Without the lock, it can still be read."""
         try:
-            place = store.path(self._root, store.SESSIONS, self._session + store.lock_suffix)
-            self._handle = store.lock(place)
+            name = self._session + self._store.copy.lock_suffix
+            self._handle = lock(self._store.prepare(SESSIONS, name))
         except OSError as error:
             self.obstacle = error
         self._load()

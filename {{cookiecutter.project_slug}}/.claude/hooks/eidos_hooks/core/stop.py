@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eidos_hooks.core.feature import READING
 from eidos_hooks.core.outputs import Ask, Hold, Reading, Show
-from eidos_hooks.text.fitting import GAP
+from eidos_hooks.util.fitting import GAP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import os
 
 from eidos_hooks.claude import events
 from eidos_hooks.core.state import Field, Fields, State, Turn
-from eidos_hooks.text import fitting
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

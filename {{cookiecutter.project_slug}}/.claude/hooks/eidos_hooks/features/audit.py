@@ -6,8 +6,8 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note
-from eidos_hooks.project import listing, store
-from eidos_hooks.text.excerpts import excerpt
+from eidos_hooks.library import listing
+from eidos_hooks.redact import excerpt
 
 # An address with a user name or a password does not match, and is left out.
 HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"
@@ -22,7 +22,7 @@ def on_tool(event: ToolCall, context: Context) -> None:
         "target": excerpt(_target(event.call, context), 300),
         "rules": [note.path for note in notes if note.path.startswith(f"{listing.RULES}/")],
     }
-    context.state.without_lock(lambda: store.log(context.root, "audit.jsonl", entry))
+    context.state.without_lock(lambda: context.store.log("audit.jsonl", entry))
 
 
 def _target(call: Call, context: Context) -> str:

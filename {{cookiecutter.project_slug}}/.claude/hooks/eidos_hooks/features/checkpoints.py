@@ -10,7 +10,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show
 from eidos_hooks.core.state import Field, Session, SinceCompaction
-from eidos_hooks.text import fitting
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _ask(event: Stop, context: Context) -> Outputs:
         triggers.fire_threshold(measurement.percent)
         reasons.append(f"{measurement.describe_use()}.")
     if context.config.semantic_checkpoints:
-        from eidos_hooks.text import prose
+        from eidos_hooks import prose
 
         moments = [moment for moment in prose.moments(event.reply) if triggers.has_rested(moment)]
         if moments:
@@ -110,7 +110,7 @@ def _ask(event: Stop, context: Context) -> Outputs:
 
 
 def _save(event: Stop, context: Context) -> Outputs:
-    from eidos_hooks.text import prose
+    from eidos_hooks import prose
 
     user_asked = not event.follows_block
     # After an empty answer, Claude Code repeats the reply before it.
@@ -134,9 +134,9 @@ def _save(event: Stop, context: Context) -> Outputs:
 def _write(event: Stop, context: Context) -> str:
     """Saves the record, with the id of the reply, by which forks and rewinds are followed."""
     from eidos_hooks.claude import transcript
-    from eidos_hooks.handover import content
-    from eidos_hooks.project import git, records
-    from eidos_hooks.text.excerpts import excerpt
+    from eidos_hooks.handover import content, records
+    from eidos_hooks.redact import excerpt
+    from eidos_hooks.util import git
 
     def is_the_checkpoint(reply: transcript.Reply) -> bool:
         return bool(reply.text) and not reply.answered and event.reply.strip().endswith(reply.text)
@@ -147,4 +147,4 @@ def _write(event: Stop, context: Context) -> str:
     title = content.as_title(content.goal(text))
     branch = git.branch(context.locate(".").checkout or context.root)
     header = records.Header(event.session, title, branch, anchor)
-    return records.save(context.root, records.CHECKPOINT, header, text)
+    return records.save(context.store, records.CHECKPOINT, header, text)

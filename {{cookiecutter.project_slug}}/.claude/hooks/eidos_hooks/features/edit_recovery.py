@@ -4,7 +4,7 @@ from eidos_hooks.claude.events import ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
-from eidos_hooks.text import fitting
+from eidos_hooks.util import fitting
 
 MOST = 5
 

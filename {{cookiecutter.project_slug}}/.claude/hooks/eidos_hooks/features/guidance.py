@@ -7,8 +7,7 @@ import os
 from eidos_hooks.claude.events import Start
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
-from eidos_hooks.project import files
-from eidos_hooks.text import fitting
+from eidos_hooks.util import files, fitting
 
 OURS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "inject", "feature")
 THEIRS = "eidos/inject/feature"

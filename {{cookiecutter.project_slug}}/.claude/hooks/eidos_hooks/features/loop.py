@@ -50,7 +50,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     is_command = event.command == "/eidos-loop"
     if not is_command and event.command.lower().rstrip(":,.!") != "ultrawork":
         return
-    from eidos_hooks.text.loop_request import Request
+    from eidos_hooks.prose.loop_request import Request
 
     try:
         request = Request(event.arguments)
@@ -94,7 +94,7 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     loop = memory.loop()
     if not loop or context.position.prompt_is_queued or context.answers_reading:
         return
-    from eidos_hooks.text import prose
+    from eidos_hooks import prose
 
     if context.is_work and prose.has_promise(event.reply, loop.until):
         why = f"the task is done, in round {loop.round}"

@@ -9,7 +9,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Outputs
 from eidos_hooks.core.state import Field, Session, Turn
-from eidos_hooks.text import fitting
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def on_results(event: ToolResults, context: Context) -> None:
 
 
 def on_stop(event: Stop, context: Context) -> Outputs:
-    from eidos_hooks.text import prose
+    from eidos_hooks import prose
 
     turn = TurnMemory.of(context.state)
     if context.is_work:

@@ -2,10 +2,10 @@
 
 from eidos_hooks.claude.events import Event, Prompt, Stop
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.measurement import Measurement
-from eidos_hooks.core.meter_memory import MeterSession
 from eidos_hooks.core.outputs import Outputs, Reading, Tell
 from eidos_hooks.core.state import Field
+from eidos_hooks.meter.measurement import Measurement
+from eidos_hooks.meter.memory import MeterSession
 
 SUGGESTS_COMPACTING = 70  # From this percentage on, the guidance has the model do so.
 OUTDATED_BY = 5  # Points.

@@ -5,9 +5,8 @@ import os
 from eidos_hooks.claude.events import ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
-from eidos_hooks.project import files
-from eidos_hooks.project.checkouts import Location
-from eidos_hooks.text import fitting
+from eidos_hooks.util import files, fitting
+from eidos_hooks.util.git import Location
 
 NAMES = ("readme.md", "readme.rst", "readme.txt", "readme")
 START = 800

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from eidos_hooks import store
 from eidos_hooks.claude.events import Event, Start, StartPart
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
-from eidos_hooks.project import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from eidos_hooks import COMMAND
 from eidos_hooks.claude.events import Event, Expansion, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -42,7 +41,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     try:
         yield _part(event, context, 1)
     except NothingToResumeError as error:
-        yield Hold(f"eidos: {error} To list the records, run: {COMMAND} checkpoints")
+        command = context.store.copy.command
+        yield Hold(f"eidos: {error} To list the records, run: {command} checkpoints")
 
 
 def on_expansion(event: Expansion, context: Context) -> Outputs:
@@ -68,14 +68,14 @@ def _part(event: Prompt | Expansion, context: Context, number: int) -> Tell:
 
 def _briefing(event: Event, context: Context, wanted: str) -> Briefing:
     """Also saves what is resumed as this session's, so that it outlives the next compaction."""
-    from eidos_hooks.handover import briefing, document, sources
-    from eidos_hooks.project import records, store
+    from eidos_hooks import store
+    from eidos_hooks.handover import briefing, document, records, sources
 
     source = sources.choose(context, event, wanted)
     header = records.Header(event.session, source.handover.title(), "")
     try:
         body = document.write(source.handover, {})
-        path = records.save(context.root, records.RESUMED, header, body)
+        path = records.save(context.store, records.RESUMED, header, body)
     except store.UnsavedError as error:
         context.log(error)
         path = source.path

@@ -49,9 +49,9 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 
 def _note_rewind(event: Compact | End, context: Context) -> bool:
     """Tells whether Claude Code's figures show one."""
-    from eidos_hooks.claude import rewinds
+    from eidos_hooks.meter import bridge
 
-    undone = context.state.without_lock(lambda: rewinds.unwritten(event))
+    undone = context.state.without_lock(lambda: bridge.unwritten_rewind(event))
     if undone:
         context.state.session.unwritten_rewind = [undone.start, undone.stop]
     return bool(undone)
@@ -59,12 +59,12 @@ def _note_rewind(event: Compact | End, context: Context) -> bool:
 
 def _undone_at(path: str, size: int) -> list[str]:
     """The messages that turn out to have been undone when the transcript had this size."""
-    from eidos_hooks.claude import rewinds
+    from eidos_hooks.claude.transcript import rewinds
 
     if not rewinds.Search(path, size).has_found_jump:
         return []
-    from eidos_hooks.claude import history
-    from eidos_hooks.text.excerpts import excerpt
+    from eidos_hooks.claude.transcript import conversation
+    from eidos_hooks.redact import excerpt
 
-    messages = history.read(path).messages_undone_with(size - 1)
+    messages = conversation.read(path).messages_undone_with(size - 1)
     return [f"- {excerpt(message.words, WORDS)}" for message in messages]

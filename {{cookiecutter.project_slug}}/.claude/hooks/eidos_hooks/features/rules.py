@@ -8,15 +8,14 @@ from eidos_hooks.claude.events import Prompt, ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
-from eidos_hooks.project import library
-from eidos_hooks.text import glob_matching
+from eidos_hooks.library import catalog, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from eidos_hooks.claude.calls import Call
-    from eidos_hooks.project.documents import Rule
+    from eidos_hooks.library.documents import Rule
 
 SECONDS = 1  # For one expression.
 MOST_TIMEOUTS = 2  # With more, the hook's own time would run out.
@@ -33,7 +32,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 
     def find() -> list[Rule]:
         searcher = Searcher(context)
-        rules = library.rules(context.root, context.log)
+        rules = catalog.rules(context.store, context.log)
         return [rule for rule in rules if searcher.finds(rule.prompt, event.text, rule)]
 
     memory = Memory.of(context.state)
@@ -54,12 +53,12 @@ def _rules_for(call: Call, context: Context) -> list[Rule]:
     paths = [mention.path for mention in context.mentions(call)]
     searcher = Searcher(context)
     matching = []
-    for rule in library.rules(context.root, context.log):
+    for rule in catalog.rules(context.store, context.log):
         if rule.prompt and rule.path not in prompted:
             continue
         if rule.tools and not rule.names_tool(call.tool):
             continue
-        if rule.paths and not any(glob_matching.match(rule.paths, path) for path in paths):
+        if rule.paths and not any(globs.match(rule.paths, path) for path in paths):
             continue
         if rule.pattern and not searcher.finds(rule.pattern, _text(call, rule, context), rule):
             continue
@@ -89,9 +88,8 @@ class Searcher:
     def finds(self, expression: str, text: str, rule: Rule) -> bool:
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
-        from eidos_hooks.text import expressions
 
-        if not expressions.may_match(expression, text):
+        if not may_match(expression, text):
             return False
         try:
             return _search_in_time(expression, text)
@@ -117,3 +115,41 @@ def _search_in_time(expression: str, text: str) -> bool:
         return bool(re.search(expression, text))
     finally:
         signal.alarm(0)
+
+
+def may_match(expression: str, text: str) -> bool:
+    """False only if the expression starts with a word that it needs, and that the text lacks.
+
+    That spares compiling it, which costs far more than the search.
+    """
+    word = _first_word(expression)
+    has_flags = "(?" in expression.replace("(?:", "")  # Such as (?i), which changes what matches.
+    return word in text or has_flags or _has_alternatives(expression)
+
+
+def _first_word(expression: str) -> str:
+    rest = expression.removeprefix("^").removeprefix(r"\b")
+    length = 0
+    while rest[length : length + 1].isalnum():
+        length += 1
+    last_letter_is_optional = rest[length : length + 1] in ("?", "*", "{")
+    if last_letter_is_optional:
+        length = max(length - 1, 0)
+    return rest[:length]
+
+
+def _has_alternatives(expression: str) -> bool:
+    """Whether it may have a | outside all groups."""
+    if "|" not in expression:
+        return False
+    if any(sign in expression for sign in ("[", r"\(", r"\)")):
+        return True  # Its brackets cannot simply be counted.
+    depth = 0
+    for sign in expression:
+        if sign == "(":
+            depth += 1
+        elif sign == ")":
+            depth -= 1
+        elif sign == "|" and depth == 0:
+            return True
+    return False

@@ -24,7 +24,7 @@ class Memory(Session):
 
 def on_start(event: Start, context: Context) -> None:
     if event.is_new_conversation:
-        from eidos_hooks.handover.baseline import Baseline
+        from eidos_hooks.handover.work import Baseline
 
         Baseline.of(context.state).take(context.locate(".").checkout or context.root)
 
@@ -56,11 +56,11 @@ def on_end(event: End, context: Context) -> None:
 
 def _save_with_prompt(event: Prompt, context: Context) -> str:
     from eidos_hooks.handover import snapshot
-    from eidos_hooks.handover.content import Entry
-    from eidos_hooks.text.excerpts import excerpt
+    from eidos_hooks.handover.content import Utterance
+    from eidos_hooks.redact import excerpt
 
     gathered = _gather(event, context)
-    gathered.handover.entries.append(Entry("", excerpt(event.text, 100_000)))
+    gathered.handover.entries.append(Utterance("", excerpt(event.text, 100_000)))
     return snapshot.save(context, gathered, "guardian")
 
 

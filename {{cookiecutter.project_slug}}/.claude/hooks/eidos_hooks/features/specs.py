@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from eidos_hooks import SPECS
 from eidos_hooks.claude.events import Prompt, Start, ToolCall
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs, Tell
-from eidos_hooks.project import library
-from eidos_hooks.project.listing import SPECS, Listing
-from eidos_hooks.text import fitting
+from eidos_hooks.library import catalog
+from eidos_hooks.library.listing import Listing
+from eidos_hooks.util import fitting
 
 LIST_LIMIT = 1200
 ROOM_FOR_COUNT = 40
@@ -48,14 +49,14 @@ def _overview(names: list[str], room: int) -> str:
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     if "@" not in event.text:
         return
-    from eidos_hooks.core import mentions
+    from eidos_hooks.library import mentions
 
     named = mentions.in_prompt(event.text, context)
     yield from _notes([mention.path for mention in named if mention.is_inside], context)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
-    from eidos_hooks.core import mentions
+    from eidos_hooks.library import mentions
 
     call = event.call
     paths = []
@@ -74,7 +75,7 @@ def _notes(paths: list[str], context: Context, subject: str = "") -> list[Note]:
 
     def find() -> list[Note]:
         notes = []
-        for spec in library.specs(context.root, context.log, near=paths):
+        for spec in catalog.specs(context.store, context.log, near=paths):
             if file := next(filter(spec.maps, paths), ""):
                 tldr = spec.tldr or "(no tldr)"
                 text = outputs.text("spec", file=subject or file, path=spec.path, tldr=tldr)

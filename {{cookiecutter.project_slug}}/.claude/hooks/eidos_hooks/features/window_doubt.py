@@ -3,9 +3,9 @@
 from eidos_hooks.claude.events import Prompt
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.meter_memory import MeterSession
 from eidos_hooks.core.outputs import Outputs, Show
 from eidos_hooks.core.state import Field
+from eidos_hooks.meter.memory import MeterSession
 
 
 class Memory(MeterSession):

@@ -8,7 +8,7 @@ from eidos_hooks.claude.events import Event, ToolCall, ToolResults
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Confirm, Outputs
 from eidos_hooks.core.state import Field, Session
-from eidos_hooks.text import fitting
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

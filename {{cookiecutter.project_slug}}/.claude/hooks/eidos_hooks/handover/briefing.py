@@ -11,8 +11,8 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.handover.content import Checkpoint, Handover
 from eidos_hooks.handover.selection import Line, Selection
-from eidos_hooks.text import fitting
-from eidos_hooks.text.fitting import GAP
+from eidos_hooks.util import fitting
+from eidos_hooks.util.fitting import GAP
 
 CHECKPOINT_ROOM = 3300
 TASKS_ROOM = 1000

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.text import fitting, prose, smalltalk
+from eidos_hooks import prose
+from eidos_hooks.prose import smalltalk
+from eidos_hooks.util import fitting
 
 TITLE = 70
 UNTITLED = "Untitled"
 GOAL = r"(?im)^[ \t]*## Goal(?::|[ \t]*$)\s*(?:[-*] )?([^#\s].*)"
 
 
-class Entry:
+class Utterance:
     """One message of the user's."""
 
     def __init__(self, message_id: str, words: str, lead_in: str = "") -> None:
@@ -45,7 +47,7 @@ class Checkpoint:
 class Handover:
     def __init__(self) -> None:
         self.checkpoint: Checkpoint | None = None
-        self.entries: list[Entry] = []  # Oldest first.
+        self.entries: list[Utterance] = []  # Oldest first.
         self.tasks: list[str] = []
         self.notes: dict[str, str] = {}  # Texts from files, by path. They are not the user's words.
         self.left_out: list[str] = []  # In words, what lay past a limit.

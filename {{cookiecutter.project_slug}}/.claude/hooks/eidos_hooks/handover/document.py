@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.handover.content import Checkpoint, Entry, Handover
-from eidos_hooks.text.fitting import one_line
+from eidos_hooks.handover.content import Checkpoint, Handover, Utterance
+from eidos_hooks.util.fitting import one_line
 
 CHECKPOINT = "Checkpoint"
 WORDS = "What the user said"
@@ -51,7 +51,7 @@ def parse(body: str) -> Handover:
     for item in sections.get(WORDS, []):
         line, _, words = item.partition("\n")
         if found := re.fullmatch(ENTRY_LINE, line):
-            handover.entries.append(Entry(found[2], words, found[1]))
+            handover.entries.append(Utterance(found[2], words, found[1]))
     handover.entries += _entries_of_first_release(sections)
     for item in sections.get(NOTES, []):
         path, _, text = item.partition("\n")
@@ -61,10 +61,10 @@ def parse(body: str) -> Handover:
     return handover
 
 
-def _entries_of_first_release(sections: dict[str, list[str]]) -> list[Entry]:
+def _entries_of_first_release(sections: dict[str, list[str]]) -> list[Utterance]:
     """The snapshots of version 0.1 hold a choice of messages, under other headings."""
-    from eidos_hooks.text.fitting import digest
-    from eidos_hooks.text.redact import redact
+    from eidos_hooks.redact import redact
+    from eidos_hooks.util.fitting import digest
 
     entries = []
     for heading, lead_in in (
@@ -73,7 +73,7 @@ def _entries_of_first_release(sections: dict[str, list[str]]) -> list[Entry]:
         ("Latest requests, newest first", ""),
     ):
         for words in reversed(sections.get(heading, [])):
-            entries.append(Entry(str(digest(words)), redact(words), lead_in))
+            entries.append(Utterance(str(digest(words)), redact(words), lead_in))
     return entries
 
 

@@ -6,19 +6,19 @@ import json
 import os
 import re
 
-from eidos_hooks.claude import history, sessions, tasks
-from eidos_hooks.claude.conversation import Place
+from eidos_hooks import prose
+from eidos_hooks.claude import environment, tasks
 from eidos_hooks.claude.events import Event
-from eidos_hooks.claude.history import NOTHING
-from eidos_hooks.claude.speech import Message
+from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.claude.transcript.conversation import NOTHING, Place
+from eidos_hooks.claude.transcript.messages import Message
 from eidos_hooks.core.context import Context
-from eidos_hooks.handover import document
-from eidos_hooks.handover.content import Checkpoint, Entry, Handover
-from eidos_hooks.project import records
-from eidos_hooks.project.records import Record
-from eidos_hooks.text import fitting, prose, smalltalk
-from eidos_hooks.text.excerpts import excerpt
-from eidos_hooks.text.redact import redact
+from eidos_hooks.handover import document, records
+from eidos_hooks.handover.content import Checkpoint, Handover, Utterance
+from eidos_hooks.handover.records import Record
+from eidos_hooks.prose import smalltalk
+from eidos_hooks.redact import excerpt, redact
+from eidos_hooks.util import fitting
 
 QUESTION = 300  # Characters from the end of a reply, which go with a short answer.
 SHORT = 40  # Characters, up to which any prompt after a question counts as its answer.
@@ -36,8 +36,8 @@ class Gathered:
         # A record that came with the repository must not attach itself to the conversation.
         anchors = {record.anchor for record in self.records if record.anchor and record.is_private}
         if not os.path.isfile(transcript):  # Old versions name a wrong one on entering a worktree.
-            transcript = sessions.transcript_of(session)
-        self.conversation = history.read(transcript, anchors, undone=undone)
+            transcript = environment.transcript_of(session)
+        self.conversation = conversation.read(transcript, anchors, undone=undone)
         self.handover = Handover()
         if self.conversation.messages or undone:
             for record in reversed(self.records):
@@ -139,9 +139,9 @@ class Gathered:
                 self.handover.tasks.append(f"… and {len(subjects) - MOST_TASKS} more")
 
 
-def entries(messages: list[Message]) -> list[Entry]:
+def entries(messages: list[Message]) -> list[Utterance]:
     return [
-        Entry(message.id, _cleared(message), _lead_in(message))
+        Utterance(message.id, _cleared(message), _lead_in(message))
         for message in messages
         if not _only_steers_eidos(message.words)
     ]

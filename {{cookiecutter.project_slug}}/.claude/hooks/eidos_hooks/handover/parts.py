@@ -10,12 +10,12 @@ import json
 import os
 import time
 
-from eidos_hooks.claude import replies, settings
+from eidos_hooks.claude import hook_output, settings
 from eidos_hooks.claude.events import Event
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Tell
-from eidos_hooks.project import files, store
-from eidos_hooks.text import fitting
+from eidos_hooks.store import SESSIONS, Store, lock
+from eidos_hooks.util import files, fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from eidos_hooks.handover.briefing import Briefing
 
 # The characters of each part. The first shares its entry with what other features say.
-ROOMS = [replies.LIMIT * 6 // 10, replies.LIMIT, replies.LIMIT, replies.LIMIT]
+ROOMS = [hook_output.LIMIT * 6 // 10, hook_output.LIMIT, hook_output.LIMIT, hook_output.LIMIT]
 WAIT = 8  # Seconds for another hook to make the parts, within the entries' timeout.
 FRESH = 15  # Seconds after which a part that nobody took is from an earlier event.
 
@@ -51,15 +51,17 @@ def tell(
         if part == 1 and not settings.has_entry(context.root, f"{entry} 2"):
             return texts([context.room])[0]  # Older wiring has only this one.
         occasion = f"{entry} {fitting.digest(about)}"
-        return _take(context.root, event.session, occasion, part, lambda: texts(ROOMS))
+        return _take(context.store, event.session, occasion, part, lambda: texts(ROOMS))
 
     return Tell(context.state.without_lock(work))
 
 
-def _take(root: str, session: str, occasion: str, part: int, make: Callable[[], list[str]]) -> str:
+def _take(
+    store: Store, session: str, occasion: str, part: int, make: Callable[[], list[str]]
+) -> str:
     try:
-        path = store.path(root, store.SESSIONS, f"{session}.parts")
-        held = store.lock(f"{path}.lock", WAIT)
+        path = store.prepare(SESSIONS, f"{session}.parts")
+        held = lock(f"{path}.lock", WAIT)
     except OSError:
         return make()[part - 1]  # Each hook for itself, which is only slower.
     try:

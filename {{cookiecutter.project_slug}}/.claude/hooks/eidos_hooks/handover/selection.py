@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from eidos_hooks.handover.content import Entry
-from eidos_hooks.text import fitting, smalltalk
+from eidos_hooks.handover.content import Utterance
+from eidos_hooks.prose import smalltalk
+from eidos_hooks.util import fitting
 
 # When there is too much, long messages are cut to each of these lengths in turn.
 LENGTHS = (8000, 4000, 2000, 1000)
@@ -13,7 +14,7 @@ CUT = "\n[… {count:,} characters left out here …]\n"
 class Line:
     """A message as the model gets it."""
 
-    def __init__(self, number: int, entry: Entry, length: int) -> None:
+    def __init__(self, number: int, entry: Utterance, length: int) -> None:
         self.number = number
         self.entry = entry
         words = without_middle(entry.words, length)
@@ -29,7 +30,7 @@ class Selection:
     The other pages have the rest, from the oldest on.
     """
 
-    def __init__(self, entries: list[Entry], rooms: list[int]) -> None:
+    def __init__(self, entries: list[Utterance], rooms: list[int]) -> None:
         self.pages: list[list[Line]] = []
         self.empty_words = 0  # How many acknowledgements and repeats were left out.
         self.middle = range(0)  # The numbers of the messages that were left out whole.

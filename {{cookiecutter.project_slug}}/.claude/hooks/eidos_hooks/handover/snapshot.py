@@ -7,11 +7,11 @@ import time
 
 from eidos_hooks.claude import transcript
 from eidos_hooks.core.context import Context
-from eidos_hooks.handover import document
-from eidos_hooks.handover.baseline import Baseline
+from eidos_hooks.handover import document, records, work
 from eidos_hooks.handover.gather import Gathered
-from eidos_hooks.project import changes, git, records
-from eidos_hooks.text.excerpts import excerpt
+from eidos_hooks.handover.work import Baseline
+from eidos_hooks.redact import excerpt
+from eidos_hooks.util import git
 
 MOST_FILES = 100
 MOST_COMMITS = 50
@@ -24,10 +24,10 @@ def save(context: Context, gathered: Gathered, kind: records.Kind) -> str:
     branch = conversation.branch or git.branch(checkout)
     baseline = Baseline.of(context.state)
     since = baseline.began_at or transcript.seconds(conversation.began) or time.time()
-    changed = changes.Changes([], [])
+    changed = work.Work([], [])
     # On leaving a worktree that was removed, the hook runs in the main checkout.
     if git.branch(checkout) == branch or baseline.checkout == checkout:
-        changed = changes.since(checkout, since, baseline.log_size_in(checkout))
+        changed = work.since(checkout, since, baseline.log_size_in(checkout))
     names = [_name(context, file) for file in conversation.changed_files]
     undone = {_name(context, file) for file in conversation.undone_files}
     names += [name for name in changed.files if name not in undone]
@@ -38,7 +38,7 @@ def save(context: Context, gathered: Gathered, kind: records.Kind) -> str:
         "Git branch": _listed([branch] if branch else [], 1),
     }
     header = records.Header(gathered.session, gathered.handover.title(), branch)
-    return records.save(context.root, kind, header, document.write(gathered.handover, more))
+    return records.save(context.store, kind, header, document.write(gathered.handover, more))
 
 
 def current(context: Context, gathered: Gathered) -> str:

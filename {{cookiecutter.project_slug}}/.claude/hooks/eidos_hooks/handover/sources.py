@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import os
 
+from eidos_hooks.claude import environment
 from eidos_hooks.claude.events import Event, Start, file_name
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.state import State
-from eidos_hooks.handover import content, document
-from eidos_hooks.handover.cleared import Cleared
+from eidos_hooks.core.state import Field, Session, State
+from eidos_hooks.handover import content, document, records
 from eidos_hooks.handover.content import Handover
-from eidos_hooks.project import files, git, records
-from eidos_hooks.project.records import Record
-from eidos_hooks.text import fitting, flatyaml
+from eidos_hooks.handover.records import Record
+from eidos_hooks.store import SESSIONS
+from eidos_hooks.util import files, fitting, flatyaml, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
 
 NOTES_LIMIT = 200_000  # Characters.
+
+MOST_CLEARED = 3  # After /clear typed twice, the session that matters is the one before the last.
 
 
 class NothingToResumeError(Exception):
@@ -60,7 +63,7 @@ def title(record: Record) -> str:
     """The records of version 0.1 have none in their front matter."""
     if record.title:
         return record.title
-    from eidos_hooks.text.redact import redact
+    from eidos_hooks.redact import redact
 
     if record.is_snapshot:
         return document.parse(record.body()).title()
@@ -111,16 +114,14 @@ def _gather(context: Context, session: str, transcript: str = "") -> Handover:
     from eidos_hooks.handover.gather import Gathered
 
     session = file_name(session)
-    undone = range(*State.read(context.root, session).session.unwritten_rewind)
+    undone = range(*State.read(context.store, session).session.unwritten_rewind)
     return Gathered(context.root, session, transcript, undone).handover
 
 
 def _is_own(record: Record) -> bool:
     """Whether it was saved on this machine, and did not come with the repository."""
-    from eidos_hooks.project import changes
-
     folder = os.path.dirname(os.path.realpath(record.place))
-    return record.is_private and not changes.ask(folder, "ls-files", "-z", "--", record.name)
+    return record.is_private and not git.ask(folder, "ls-files", "-z", "--", record.name)
 
 
 def _file(context: Context, event: Event, wanted: str) -> str:
@@ -132,7 +133,7 @@ def _file(context: Context, event: Event, wanted: str) -> str:
 
 
 def _notes(file: str, shown: str) -> Source:
-    from eidos_hooks.text.excerpts import excerpt
+    from eidos_hooks.redact import excerpt
 
     try:
         text = files.read_text(file, records.LIMIT)
@@ -144,3 +145,30 @@ def _notes(file: str, shown: str) -> Source:
     handover = Handover()
     handover.notes[name] = excerpt(flatyaml.front_matter(text)[1].strip() or text, NOTES_LIMIT)
     return Source(handover, name)
+
+
+class Cleared(Session):
+    """Only their process connects a cleared session with the next one."""
+
+    # The transcripts of the sessions that this process has cleared, by id, newest first.
+    sessions: Field[Mapping[str, str]] = Field({}, stored_as="cleared")
+
+
+def announce(context: Context, event: Event) -> None:
+    """Notes that this is the process's session."""
+    known = {event.session: event.transcript, **Cleared.of(context.state).sessions}
+    newest = dict(list(known.items())[:MOST_CLEARED])
+    try:
+        files.write(context.store.prepare(SESSIONS, _process_file()), json.dumps(newest).encode())
+    except OSError:
+        return  # The state cannot be saved either, of which the user is told.
+
+
+def take_over(context: Context) -> None:
+    """Notes that this session replaces the one that its process had."""
+    left = files.read_object(context.store.path(SESSIONS, _process_file()))
+    Cleared.of(context.state).sessions = {session: str(path) for session, path in left.items()}
+
+
+def _process_file() -> str:
+    return f"process-{environment.process()}.json"

@@ -2,7 +2,7 @@
 //
 // Claude Code gives the figures behind /context only to JavaScript that runs inside it. This module
 // holds them in one environment variable while an event's command hooks run. It decides nothing:
-// .claude/hooks/eidos_hooks/claude/bridge.py reads them, and the hooks also work without them.
+// .claude/hooks/eidos_hooks/meter/bridge.py reads them, and the hooks also work without them.
 
 /* global setTimeout, clearTimeout */
 

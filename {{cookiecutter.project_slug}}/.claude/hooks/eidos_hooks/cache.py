@@ -1,0 +1,59 @@
+"""Keeps what was parsed in .eidos/cache/, so that an event need not import its reader."""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks import VERSION, Json
+from eidos_hooks.store import SESSIONS, Store
+from eidos_hooks.util import files, fitting, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+FOLDER = "cache"
+LIMIT = 64 << 20
+SOURCE_LIMIT = 2 << 20
+
+
+def load(store: Store, name: str, key: str) -> Json:
+    """What was saved with this key. None if it is missing, damaged, or of another version."""
+    try:
+        text = files.read(store.path(FOLDER, name), LIMIT).decode("ascii")
+    except (OSError, ValueError):
+        return None
+    content = text.partition("\n")[2].removesuffix("}")
+    return quickjson.loads(content) if text == _sealed(key, content) else None
+
+
+def save(store: Store, name: str, key: str, value: Json) -> None:
+    text = _sealed(key, quickjson.dumps(value))
+    try:
+        files.write(store.prepare(FOLDER, name), text.encode("ascii"))
+    except OSError:
+        return  # The next event is slower, but no less right.
+
+
+def derived(store: Store, name: str, sources: list[str], read: Callable[[], Json]) -> Json:
+    """What `read` gives, which depends on nothing but the bytes of a few small files."""
+    key = str([_mark(path) for path in sources])
+    value = load(store, name, key)
+    if value is None:
+        value = read()
+        if os.path.isdir(store.path(SESSIONS)):  # A command alone leaves no trace.
+            save(store, name, key, value)
+    return value
+
+
+def _sealed(key: str, content: str) -> str:
+    """A checksum vouches for the whole shape, at less cost than a look at each value."""
+    seal = fitting.digest(f"{VERSION} {key} {content}")
+    return f'{{"seal": {seal}, "content":\n{content}}}'
+
+
+def _mark(path: str) -> int | str:
+    try:
+        return fitting.digest(files.read(path, SOURCE_LIMIT).decode("latin-1"))
+    except OSError as error:
+        return str(error.strerror)

@@ -1,0 +1,34 @@
+"""The shapes in which Claude Code takes a hook's reply."""
+
+from __future__ import annotations
+
+from eidos_hooks import Json
+from eidos_hooks.claude.events import Compact, Event
+from eidos_hooks.util import quickjson
+
+LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
+
+
+def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:
+    """The hook's output. Each part may be empty.
+
+    `block` is the reason for stopping the event, `context` goes to the model, `message` to the
+    user, and `confirm` is a question to the user about a tool call.
+    """
+    if isinstance(event, Compact) and not block:
+        return context  # The summariser gets the output word for word, JSON or not.
+    reply: dict[str, Json] = {}
+    specific = {}
+    if block:
+        reply["decision"] = "block"
+        reply["reason"] = block
+    elif context:
+        specific["additionalContext"] = context
+    if confirm:
+        specific["permissionDecision"] = "ask"
+        specific["permissionDecisionReason"] = confirm
+    if specific:
+        reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **specific}
+    if message:
+        reply["systemMessage"] = message
+    return quickjson.dumps(reply, ensure_ascii=False) if reply else ""

@@ -1,0 +1,232 @@
+"""Claude Code's transcript. This module has its single records, and its newest reply.
+
+The newest reply is read from the file's end, so that the file's size does not matter.
+
+conversation.py  is the way in: who said what, without what was rewound.
+scan.py          is the one pass over a file that it is made from.
+messages.py      finds the user's words in one record.
+rewinds.py       finds what was undone.
+lines.py         reads lines of any length in little memory.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from eidos_hooks import Json
+from eidos_hooks.claude import field, objects
+from eidos_hooks.util import numbers, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+BLOCK = 1 << 16
+LINE_LIMIT = 16 << 20
+SEARCH_LIMIT = 64 << 20
+WAIT = 0.3  # A reply reaches the file up to 130 ms after its Stop.
+POLL = 0.005
+MODEL_COMMAND = "<command-name>/model<"
+INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class LimitError(ValueError):
+    """The transcript is past one of the limits above."""
+
+
+class Reply:
+    """One record of the model's. `Reply({})` stands for none."""
+
+    def __init__(self, record: Json, path: str = "", *, answered: bool = False) -> None:
+        self.path = path
+        self.tokens = tokens(field(record, dict, "message", "usage"))
+        self.uuid = field(record, str, "uuid")
+        self.id = f"{self.uuid} {self.tokens}"
+        self.timestamp = field(record, str, "timestamp")
+        # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
+        self.model = field(record, str, "requestedModel") or field(record, str, "message", "model")
+        self.version = version(record)
+        self.text = text(record)
+        self.call_ids = [field(block, str, "id") for block in blocks(record, "tool_use")]
+        self.ends_turn = field(record, str, "message", "stop_reason") != "tool_use"
+        self.answered = answered  # A prompt or a tool's result follows it.
+
+
+def version(record: Json) -> tuple[int, ...]:
+    """The version of Claude Code that wrote a record."""
+    parts = field(record, str, "version").split(".")
+    return tuple(int(part) for part in parts if part.isdecimal())
+
+
+def timestamp(seconds: float) -> str:
+    """A time as a record would have it. Timestamps compare as their times do."""
+    milliseconds = int(seconds % 1 * 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03d}Z"
+
+
+def seconds(stamp: str) -> float:
+    """The time of a timestamp, or 0."""
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return 0
+
+
+def tokens(usage: Json) -> int:
+    """The tokens that a request held."""
+    # A usage that sums several iterations is larger than the context ever was.
+    requests = [part for part in objects(usage, "iterations") if part.get("type") == "message"]
+    last = requests[-1] if requests else usage
+    return sum(max(field(last, int, key), 0) for key in INPUTS)
+
+
+def blocks(record: Json, kind: str) -> list[dict[str, Json]]:
+    return [block for block in objects(record, "message", "content") if block.get("type") == kind]
+
+
+def text(record: Json) -> str:
+    """The text of a record's message, which is a string or a list of blocks."""
+    parts = [field(block, str, "text") for block in blocks(record, "text")]
+    whole = field(record, str, "message", "content") or "\n".join(parts)
+    return whole.strip()
+
+
+def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
+    """A line's record. Empty for a half-written line, and for a subagent's unless asked for."""
+    try:
+        record = field(
+            quickjson.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict
+        )
+    except (ValueError, RecursionError):
+        return {}
+    if record.get("isSidechain") and not of_subagent:
+        return {}
+    return record
+
+
+def is_reply(record: Json) -> bool:
+    stands_for_api_error = field(record, str, "message", "model") == "<synthetic>"
+    return field(record, str, "type") == "assistant" and not stands_for_api_error
+
+
+def is_boundary(record: Json) -> bool:
+    """Whether the record marks a compaction."""
+    return field(record, str, "subtype") == "compact_boundary"
+
+
+def is_users(line: bytes) -> bool:
+    """Whether the line is a prompt or a tool's result, without the cost of parsing it."""
+    return b'"type":"user"' in line or b'"type": "user"' in line
+
+
+def backwards(path: str, end: int | None = None) -> Iterator[bytes]:
+    """The lines of a file before an offset, or before its end, last first."""
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        if end is None:
+            end = file.seek(0, os.SEEK_END)
+        position = end
+        pieces: list[bytes] = []  # Of a line whose start has not been read yet, last first.
+        while position:
+            step = min(position, BLOCK)
+            position = file.seek(position - step)
+            first, *lines = file.read(step).split(b"\n")
+            if lines:
+                lines[-1] += b"".join(reversed(pieces))
+                pieces = []
+                yield from reversed(lines)
+            pieces.append(first)
+            if len(pieces) * BLOCK > LINE_LIMIT:
+                raise LimitError(f"a transcript line is longer than {LINE_LIMIT >> 20} MB")
+            if end - position > SEARCH_LIMIT:
+                raise LimitError(f"no reply in the transcript's last {SEARCH_LIMIT >> 20} MB")
+        yield b"".join(reversed(pieces))
+
+
+def newest(path: str) -> Reply | None:
+    """The newest reply. None if there is none since the last compaction or change of model."""
+    answered = False
+    for line in backwards(path):
+        if b'"usage"' in line or b"compact_boundary" in line or MODEL_COMMAND.encode() in line:
+            record = parse(line)
+            if is_reply(record):
+                return Reply(record, path, answered=answered)
+            if is_boundary(record) or _changes_model(record):
+                return None
+        answered = answered or is_users(line)
+    return None
+
+
+def _changes_model(record: Json) -> bool:
+    if record.get("type") not in ("user", "system"):
+        return False
+    said = field(record, str, "content") or text(record)
+    return said.startswith("<command-") and MODEL_COMMAND in said
+
+
+def await_reply(path: str, is_awaited: Callable[[Reply], bool]) -> Reply | None:
+    """The awaited reply, or the newest once the wait is over: an empty answer leaves no record."""
+    deadline = time.monotonic() + WAIT
+    reply = None
+    size_when_read = 0
+    while path:
+        size_now = size(path)
+        if size_now != size_when_read:
+            size_when_read = size_now
+            reply = newest(path)
+        if reply and is_awaited(reply):
+            break
+        if time.monotonic() + POLL > deadline:
+            break
+        time.sleep(POLL)
+    return reply
+
+
+def size(path: str) -> int:
+    """The bytes written so far. The file may not exist at a session's first events."""
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def start_context(path: str) -> str:
+    """What hooks have told the model at a session's start, since the last compaction."""
+    texts: list[str] = []
+    try:
+        for line in backwards(path):
+            if b"hook_additional_context" not in line and b"compact_boundary" not in line:
+                continue
+            record = parse(line)
+            if is_boundary(record):
+                break
+            if field(record, str, "attachment", "hookEvent") == "SessionStart":
+                texts += map(str, field(record, list, "attachment", "content"))
+    except LimitError:
+        pass  # What lies further back counts as not told.
+    return "\n".join(texts)
+
+
+def raised_window(path: str) -> int:
+    """The window in a recent notice such as "Raised ... from 400k to 572.3k tokens", or 0."""
+    import itertools
+    import re
+
+    for line in itertools.islice(backwards(path), 100):
+        if b"auto_compact_window" not in line:
+            continue
+        record = parse(line)
+        found = re.match(r"(?i)Raised .* to ([\d.]+[km])", field(record, str, "content"))
+        if found and record.get("tag") == "auto_compact_window":
+            return round(numbers.parse(found[1], numbers.TOKENS))
+    return 0
+
+
+def unreported(path: str, call_ids: Sequence[str]) -> list[str]:
+    """The background calls whose notification is not among the recent records."""
+    import itertools
+
+    recent = itertools.islice(backwards(path), 2000)
+    notices = b"".join(line for line in recent if b"<task-notification>" in line)
+    return [call_id for call_id in call_ids if f">{call_id}<".encode() not in notices]

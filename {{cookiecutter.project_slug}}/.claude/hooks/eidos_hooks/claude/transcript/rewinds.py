@@ -1,0 +1,124 @@
+"""Finds what /rewind has undone.
+
+A transcript keeps everything, and the prompt after a rewind has the same parent as the first
+prompt that was undone. So only such siblings undo anything. Following the chain of parents
+instead would lose all that lies before a gap, and the results of parallel tool calls.
+"""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks import Json
+from eidos_hooks.claude import field, transcript
+from eidos_hooks.claude.transcript.lines import Lines
+
+MOST_PROMPTS = 10_000  # Nobody rewinds half as far, and memory has to be bounded.
+SEARCH_LIMIT = 8 << 20
+UUID_KEY = b'"uuid":'
+
+
+class Rewinds:
+    """Is shown a transcript's records in order."""
+
+    def __init__(self) -> None:
+        self._prompts: dict[str, int] = {}  # The offset of the first prompt below each parent.
+        self._undone: dict[str, range] = {}  # Offsets, by the uuid of the last record among them.
+
+    def see(self, offset: int, record: Json, previous_line: bytes) -> None:
+        if not _may_follow_rewind(record):
+            return
+        parent = _parent(record)
+        # If the old branch goes on, it was not undone: the session is open in two terminals.
+        self._undone.pop(parent, None)
+        if parent in self._prompts:
+            last = _uuid(previous_line) or str(offset)
+            self._undone[last] = range(self._prompts.pop(parent), offset)
+        if parent and _is_prompt(record):
+            self._prompts[parent] = offset
+        if len(self._prompts) > MOST_PROMPTS:
+            self._prompts = dict(list(self._prompts.items())[MOST_PROMPTS // 2 :])
+
+    def undone(self) -> list[range]:
+        return list(self._undone.values())
+
+
+class Search:
+    """Looks from an offset on for a prompt or a compaction that does not follow the record before.
+
+    That is much quicker than finding what was undone, and without such a jump nothing was.
+    """
+
+    def __init__(self, path: str, start: int) -> None:
+        self.has_found_jump = False
+        self.end_of_last_prompt = start
+        if os.path.isfile(path):
+            self._search(path, start)
+
+    def _search(self, path: str, start: int) -> None:
+        previous_line = next(filter(is_in_chain, transcript.backwards(path, end=start)), b"")
+        for offset, line in Lines(path).between(start, transcript.size(path)):
+            is_candidate = transcript.is_users(line[:400]) or b'"subtype"' in line[:400]
+            if is_candidate and b'"tool_result"' not in line[:400]:
+                record = transcript.parse(line)
+                if _may_follow_rewind(record):
+                    self.end_of_last_prompt = offset + len(line)
+                    self.has_found_jump |= _parent(record) != _uuid(previous_line)
+            if is_in_chain(line):
+                previous_line = line
+
+
+def unwritten(path: str, tokens: int | None, *, at_prompt: bool) -> range:
+    """The offsets of what a rewind has just undone, before any record shows that.
+
+    Only Claude Code's own count of tokens can tell: it is then that of an earlier reply.
+    `tokens` is None if Claude Code knows of no reply.
+    """
+    size = transcript.size(path)
+    offset = size + 1
+    first_undone = size
+    has_passed_reply = False
+    for line in transcript.backwards(path, end=size):
+        offset -= len(line) + 1
+        record = transcript.parse(line)
+        is_reply = transcript.is_reply(record)
+        if is_reply and transcript.Reply(record).tokens == tokens:
+            return range(first_undone, size)
+        if transcript.is_boundary(record) or size - offset > SEARCH_LIMIT:
+            return range(0)
+        has_passed_reply = has_passed_reply or is_reply
+        if has_passed_reply and _is_prompt(record):
+            first_undone = offset
+    is_back_at_start = tokens is None and at_prompt
+    return range(first_undone, size) if is_back_at_start else range(0)
+
+
+def is_in_chain(line: bytes) -> bool:
+    """Whether the line is a record with a uuid, as opposed to Claude Code's bookkeeping."""
+    return line.startswith(b'{"parentUuid"') or UUID_KEY in line
+
+
+def _uuid(line: bytes) -> str:
+    return field(transcript.parse(line), str, "uuid")
+
+
+def _is_prompt(record: Json) -> bool:
+    is_users = record.get("type") == "user" and not record.get("isCompactSummary")
+    return is_users and not transcript.blocks(record, "tool_result")
+
+
+def _may_follow_rewind(record: Json) -> bool:
+    """Whether the record can be the first that is written after a rewind."""
+    if transcript.is_boundary(record):
+        facts = field(record, dict, "compactMetadata")
+        # A summary of a part of the conversation also goes back to a record, but undoes nothing.
+        return facts.get("trigger") == "manual" and "messagesSummarized" not in facts
+    return _is_prompt(record) or record.get("subtype") in ("local_command", "scheduled_task_fire")
+
+
+def _parent(record: Json) -> str:
+    """Empty if it has none, unless Claude Code says that it is a conversation's first prompt."""
+    parent = field(record, str, "parentUuid") or field(record, str, "logicalParentUuid")
+    if not parent and field(record, int, "turnPosition", "turnIndex") == 1:
+        return "the start"
+    return parent

@@ -1,0 +1,139 @@
+"""Whether our hooks really ran in Claude Code's newest session, and the errors that they logged.
+
+Claude Code turns hooks off for more reasons than we can list, and says nothing. A look at
+that session catches them all, one session late.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from eidos_hooks import SPECS, store
+from eidos_hooks.claude import sessions, settings
+from eidos_hooks.claude.sessions import PastSession
+from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
+from eidos_hooks.install import layout, settings_file
+from eidos_hooks.util import files, git
+from eidos_hooks.util.files import BadFileError
+
+LOG = f"{store.FOLDER}/{store.ERRORS}"
+FIELDS = ("time", "event", "feature", "error")
+WEEK = 7 * 86400
+MOST = 5
+
+
+def session_findings(setup: Setup) -> Iterator[Finding]:
+    root = Path(setup.root).resolve()
+    session = next(iter(sessions.in_project(root)), None)
+    installed = _installed_at(setup)
+    if not session or installed is None or session.began < installed or _hooks_ran(session):
+        return
+    began = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.began))
+    problem = f"None of our hooks ran in Claude Code's newest session here, which began on {began}."
+    yield Finding(FAULT, problem, "\n    ".join(_advice(setup, root, session)))
+
+
+def _installed_at(setup: Setup) -> float | None:
+    """Since when a session should have had hooks. None if it should have none.
+
+    An edit of the wired settings counts as a new install, as it may have been the cure.
+    """
+    specs = Path(setup.root, SPECS)
+    if not specs.is_dir():
+        return None
+    times = []
+    script = Path(setup.root, settings.SCRIPT)
+    if setup.wired_files and script.exists():
+        wired = [Path(setup.root, name) for name in setup.wired_files]
+        times.append(max(path.stat().st_mtime for path in (script, *wired)))
+    if setup.has_personal:
+        times.append((setup.home / layout.PERSONAL_MARK).stat().st_mtime)
+    if not times:
+        return None
+    # A folder's own time moves with each new file, so its oldest file tells its age better.
+    opted_in = min(_arrived_at(path) for path in (specs, *specs.iterdir()))
+    return max(*times, opted_in)
+
+
+def _arrived_at(path: Path) -> float:
+    """A file that was moved or copied here may keep its time of modification, but not the other."""
+    info = path.lstat()
+    return max(info.st_mtime, info.st_ctime)
+
+
+def _hooks_ran(session: PastSession) -> bool:
+    """They leave files in the project that they serve, which is at or above the start."""
+    for folder in (session.folder, *session.folder.parents):
+        if any((folder / store.FOLDER / store.SESSIONS).glob(f"{session.id}.*")):
+            return True
+    return session.was_guided  # The user may have cleaned .eidos/ away since.
+
+
+def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
+    lines = ["Run `claude doctor`, which lists the settings that it rejects. Likely causes:"]
+    if session.folder != root:
+        lines += _subfolder_advice(setup, session.folder.relative_to(root).as_posix())
+    for hazard in _hazards_on_old_versions(setup):
+        lines.append(f"- It was version {session.version}. {hazard}")
+    lines += [f"- {cause}" for cause in settings_file.UNSEEN_CAUSES]
+    lines.append("Then start a new session, and run this again.")
+    return lines
+
+
+def _subfolder_advice(setup: Setup, subfolder: str) -> list[str]:
+    cures = []
+    if not Path(git.top_or_start(setup.root), ".git").exists():
+        cures.append("  Subfolders are served only in a git repository. Run: git init")
+    if not setup.has_personal:
+        cures.append(f"  Start at the root, or run: {setup.command} wire --user")
+        if settings.LOCAL not in setup.wired_files:
+            cures.append(f"  On recent versions this will do too: {setup.command} wire --local")
+    if not cures:
+        return []  # Personal hooks serve subfolders, so the cause lies elsewhere.
+    return [f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.", *cures]
+
+
+def _hazards_on_old_versions(setup: Setup) -> Iterator[BadFileError]:
+    for name in setup.wired_files or [setup.home_settings]:
+        try:
+            yield from settings_file.hazards_on_old_versions(settings_file.load(setup.root, name))
+        except BadFileError:
+            continue  # It is reported with the other faults of the file.
+
+
+def recent_errors(root: str) -> list[dict[str, str]]:
+    """The newest of each kind, from the last week."""
+    since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - WEEK))
+    by_kind: dict[str, dict[str, str]] = {}
+    for entry in _logged(root):
+        if entry["time"] >= since:
+            kind = f"{entry['feature']}: {entry['error']}"
+            by_kind.pop(kind, None)  # So that it moves to the end.
+            by_kind[kind] = entry
+    return list(by_kind.values())[-MOST:]
+
+
+def _logged(root: str) -> Iterator[dict[str, str]]:
+    """Lines that are torn or edited are skipped."""
+    try:
+        lines = files.read_text(os.path.join(root, LOG), 8 * store.LOG_LIMIT).split("\n")
+    except OSError:
+        return
+    for line in lines:
+        try:
+            entry = json.loads(line)
+            is_whole = all(isinstance(entry[name], str) for name in FIELDS)
+        except (ValueError, TypeError, KeyError):
+            continue
+        if is_whole:
+            yield entry
+
+
+def error_findings(errors: list[dict[str, str]]) -> Iterator[Finding]:
+    for error in errors:
+        problem = "{time} {event}, {feature}: {error}".format_map(error)
+        yield Finding(WARNING, problem, f"Once the cause is gone, delete {LOG}.")

@@ -1,0 +1,34 @@
+"""What in Claude Code's settings turns hooks off."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from eidos_hooks.claude import settings
+from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
+from eidos_hooks.install import settings_file, wiring
+from eidos_hooks.util.files import BadFileError
+
+
+def findings(setup: Setup) -> Iterator[Finding]:
+    for name in (setup.home_settings, settings.SHARED, settings.LOCAL):
+        yield from _file(setup.root, name)
+    for key in settings_file.managed_bans():
+        problem = f"{settings_file.MANAGED}: {key} turns off the hooks of users and projects."
+        yield Finding(FAULT, problem, "Ask your administrator to allow them.")
+
+
+def _file(root: str, name: str) -> Iterator[Finding]:
+    try:
+        document = settings_file.load(root, name)
+    except BadFileError as error:
+        yield Finding(FAULT, error.problem, error.fix)
+        return
+    for duplicate in document.duplicates():
+        yield Finding(WARNING, duplicate.problem, duplicate.fix)
+    for event in wiring.second_runs(document):
+        problem = f"{name}: a command of yours for {event} runs our hook a second time."
+        yield Finding(WARNING, problem, "Take that part out of it.")
+    overruled = settings_file.turns_hooks_back_on(root)
+    for hazard in settings_file.hazards(document, overruled=overruled):
+        yield Finding(FAULT, hazard.problem, hazard.fix)

@@ -1,0 +1,140 @@
+"""Whether our entries are in the settings, are as `wire` would write them, and run.
+
+No command is run that someone else has written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from eidos_hooks import VERSION
+from eidos_hooks.claude import settings
+from eidos_hooks.claude.settings import LOCAL, SHARED
+from eidos_hooks.config import FILE, KEYS, Config, spell
+from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
+from eidos_hooks.install import check, compact_at, layout, settings_file, wiring
+from eidos_hooks.meter import measurement
+from eidos_hooks.util.files import BadFileError
+
+
+def findings(setup: Setup) -> Iterator[Finding]:
+    config = Config(setup.root, {})  # `wire` goes by the file alone.
+    if setup.has_personal or not setup.in_project:
+        yield from _personal(setup)
+    elif _has_orphaned_entries(setup):
+        problem = f"{setup.home_settings} has entries of ours, but no hooks lie beside it."
+        fix = f"Run `{setup.command} wire --user`, or `{setup.command} unwire --user`."
+        yield Finding(WARNING, problem, fix)
+    if setup.relies_on_personal:
+        yield from _without_effect(config)
+    elif setup.in_project:
+        for name in setup.wired_files or [SHARED]:
+            yield from _project_file(setup, name, config)
+        yield from _conflicts(setup, config)
+
+
+def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
+    root = setup.root
+    try:
+        document = settings_file.load(root, name)
+        stale = ", ".join(wiring.stale_events(document))
+        disagreements = wiring.disagreements(root, document, config)
+    except BadFileError:
+        return  # It is reported with the other faults of the file.
+    fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
+    if stale and wiring.is_as_first_released(document):
+        problem = f"{name}: our entries are an earlier release's, so the newer features are off."
+        yield Finding(WARNING, problem, fix)
+    elif stale:
+        yield Finding(FAULT, f"{name}: our entry is missing, stale or doubled for {stale}.", fix)
+    for key in disagreements:
+        setting = f"{key}: {spell(config.value(KEYS[key]))}"
+        yield Finding(FAULT, f"{name}: it disagrees with `{setting}` in {FILE}.", fix)
+
+
+def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
+    """Values of the user's that stand against the two keys which `wire` carries out."""
+    root = setup.root
+    for problem in compact_at.hidden_values(root):
+        fix = (
+            f"Put your value into {LOCAL}, or set compact_at to null and run: {setup.command} wire"
+        )
+        yield Finding(WARNING, problem, fix)
+    for name in (SHARED, LOCAL):
+        if config.status_line and wiring.has_foreign_status_line(root, name):
+            fix = (
+                f"To get the meter, move yours to your home settings and run: {setup.command} wire"
+            )
+            yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
+    percent = compact_at.values_in(settings.merged(settings.paths(root)))[measurement.PERCENT]
+    if config.compact_at and percent and str(percent) != str(config.compact_at):
+        problem = f"compact_at is {config.compact_at}, but {measurement.PERCENT} is {percent}."
+        yield Finding(
+            WARNING, problem, f"If you set it yourself, remove it. Run: {setup.command} wire"
+        )
+
+
+def _has_orphaned_entries(setup: Setup) -> bool:
+    has_script = (setup.home / layout.SCRIPT).exists()
+    return not has_script and wiring.is_wired(setup.root, setup.home_settings)
+
+
+def _personal(setup: Setup) -> Iterator[Finding]:
+    fix = f"Run: {setup.command} wire --user"
+    if setup.has_personal and setup.personal_version != VERSION:
+        # Another version has other entries, so these are not ours to judge.
+        version = setup.personal_version
+        problem = f"Your personal hooks in {setup.home} are {version}, and these are {VERSION}."
+        yield Finding(WARNING, problem, f"To make them the same, run: {setup.command} wire --user")
+        return
+    try:
+        stale = wiring.stale_events(settings_file.load(setup.root, setup.home_settings))
+    except BadFileError:
+        return  # It is reported with the other faults of the file.
+    if stale:
+        problem = f"our entry is missing, stale or doubled for {', '.join(stale)}"
+        yield Finding(setup.personal_level, f"{setup.home_settings}: {problem}.", fix)
+
+
+def _without_effect(config: Config) -> Iterator[Finding]:
+    for key in (Config.status_line.name, Config.compact_at.name):
+        if config.value(KEYS[key]):
+            problem = f"{key} has no effect, since only your personal hooks serve this project."
+            yield Finding(WARNING, problem, "Install the hooks in the project, and wire them.")
+
+
+class Run(NamedTuple):
+    file: str  # The settings file whose commands were run.
+    results: list[check.Result]
+
+
+def run_trials(setup: Setup, delivery: str) -> list[Run]:
+    """The personal copy runs nothing of a project's, which nobody may have vetted."""
+    runs = []
+    if setup.in_project:
+        for name in setup.wired_files:
+            runs.append(Run(name, check.run(setup.root, _commands(setup, name), delivery)))
+    if setup.personal_version == VERSION:
+        runs.append(Run(setup.home_settings, check.run_personal(setup.home, delivery)))
+    return runs
+
+
+def _commands(setup: Setup, name: str) -> dict[str, str]:
+    try:
+        return wiring.commands(settings_file.load(setup.root, name).value())
+    except BadFileError:
+        return {}  # It is reported with the other faults of the file.
+
+
+def trial_findings(setup: Setup, runs: list[Run]) -> Iterator[Finding]:
+    for file, results in runs:
+        level = FAULT
+        cure = "generate the project again"
+        if file == setup.home_settings:
+            level = setup.personal_level
+            cure = "run: cookiecutter-eidos --user"
+        for result in results:
+            if result.fault:
+                fix = f"Check that python3 is 3.9 or later, then {cure}."
+                yield Finding(level, f"{result.event}: {result.fault}.", fix)

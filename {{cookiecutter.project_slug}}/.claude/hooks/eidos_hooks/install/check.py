@@ -1,0 +1,233 @@
+"""Proves the wiring by running it. Generation, `wire --user` and `doctor` call this.
+
+It plays a short session in the shapes that Claude Code sends, and knows the reply that each event
+must get. The commands run on a copy of the hooks, with every feature on and none of the user's
+settings, so they leave no trace and nothing personal can fail them.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eidos_hooks import SPECS, config, store
+from eidos_hooks.claude import environment
+from eidos_hooks.install import entries, layout
+from eidos_hooks.install.entries import ENTRIES
+from eidos_hooks.util import files
+
+READING = "[context used: 42%]"
+CONTEXT = '"additionalContext": "'
+STATUS_LINE = "statusLine"
+SIZE = {"context_window_size": 200_000}
+USAGE = {"cache_read_input_tokens": 84_000}
+
+# What finding and starting Python can need, version managers included.
+PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
+TIMEOUT = 30
+NO_SUCH_PROGRAM = ("not found", ": No such file or directory")  # As dash and bash put it.
+
+
+class Sample(NamedTuple):
+    event: str  # The words of the entry that it is for, or STATUS_LINE.
+    data: dict[str, Any]
+    claim: str = "runs"
+    expected: tuple[str, ...] = ()  # What the output must hold. With none, it must be empty.
+
+    @property
+    def session(self) -> str:
+        return str(self.data["session_id"])
+
+    def accepts(self, output: str) -> bool:
+        if self.expected:
+            return all(text in output for text in self.expected)
+        return not output
+
+
+def _samples(project: Path, delivery: str) -> list[Sample]:
+    """The samples in their order. The transcript that they name is written into the project."""
+    message = {"content": "Done.", "model": "sample", "usage": USAGE}
+    transcript = project / "transcript.jsonl"
+    transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
+    common = {
+        "session_id": "check",
+        "transcript_path": str(transcript),
+        "cwd": str(project),
+        "context_window": SIZE,
+    }
+    samples = [*_further_parts(), *_turn(delivery), *_work(project), *_ending()]
+    return [sample._replace(data={**common, **sample.data}) for sample in samples]
+
+
+def _variables(project: Path, claude_folder: Path) -> dict[str, str]:
+    """The variables by which Claude Code would name these folders to a hook."""
+    return {"CLAUDE_PROJECT_DIR": project.as_posix(), "CLAUDE_CONFIG_DIR": str(claude_folder)}
+
+
+def _further_parts() -> list[Sample]:
+    """They come first, in a session of their own, while there is nothing to recall."""
+    data = {"session_id": "parts", "source": "compact", "command_name": "other"}
+    return [Sample(entry.words, data) for entry in ENTRIES if entry.matcher]
+
+
+def _turn(delivery: str) -> list[Sample]:
+    reading = {"decision": "block", "reason": READING}
+    prompt = Sample("UserPromptSubmit", {})
+    if delivery == "quiet":
+        reading = {"systemMessage": READING}
+        prompt = Sample("UserPromptSubmit", {}, "passes on the reading", (CONTEXT + READING,))
+    continued = {"stop_hook_active": True, "session_id": "second"}
+    return [
+        Sample("SessionStart", {}, "gives the guidance", (CONTEXT, "[context used: X%]")),
+        Sample("Stop", {}, f"reports {READING}", (json.dumps(reading),)),
+        Sample("Stop", continued, "is silent the second time"),
+        prompt,
+    ]
+
+
+def _work(project: Path) -> list[Sample]:
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(project / "a.txt")}}
+    rejected = {**edit, "tool_response": "<tool_use_error>No changes to make</tool_use_error>"}
+    agent = {"agent_id": "a", "agent_type": "sample", "last_assistant_message": "Done."}
+    return [
+        Sample("PreToolUse", edit),
+        Sample("PostToolBatch", {"tool_calls": [rejected]}, "explains a rejected Edit", (CONTEXT,)),
+        # With a transcript it would wait for that to catch up. SessionEnd reads one instead.
+        Sample(
+            "PreCompact",
+            {"trigger": "auto", "transcript_path": ""},
+            "briefs the summariser",
+            ("summary",),
+        ),
+        Sample("SubagentStart", agent),
+        Sample("SubagentStop", agent),
+        Sample("StopFailure", agent),
+    ]
+
+
+def _ending() -> list[Sample]:
+    figures = {**SIZE, "used_percentage": 42, "current_usage": USAGE}
+    return [
+        Sample(STATUS_LINE, {"context_window": figures}, "shows the meter", ("42%",)),
+        Sample("SessionEnd", {"reason": "other"}),
+    ]
+
+
+class Result(NamedTuple):
+    event: str
+    claim: str
+    milliseconds: int
+    fault: str  # Empty if the command did what it should.
+
+
+def shell(name: str = "sh") -> str:
+    """On Windows, the Git Bash that Claude Code uses; a bash on PATH there may be WSL's."""
+    if os.name != "nt":
+        return shutil.which(name) or "/bin/sh"
+    if environment.chosen_bash():
+        return environment.chosen_bash()
+    git = Path(shutil.which("git") or "C:/Program Files/Git/cmd/git.exe")
+    for folder in git.parents:
+        if (folder / "bin/bash.exe").exists():
+            return str(folder / "bin/bash.exe")
+    return "bash"
+
+
+def run(root: str, commands: dict[str, str], delivery: str) -> list[Result]:
+    """Runs a project's commands, which are given by the words of their entries."""
+    with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
+        trial = Trial(Path(scratch), delivery, cwd=root)
+        _copy_hooks(Path(root, layout.FOLDER), trial.project / layout.FOLDER)
+        return trial.run(commands)
+
+
+def run_personal(source: Path, delivery: str) -> list[Result]:
+    """Runs the hooks of a Claude folder as a personal install does."""
+    with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
+        trial = Trial(Path(scratch), delivery, cwd=scratch)
+        _copy_hooks(source, trial.home)
+        launcher = entries.personal_launcher(trial.home)
+        return trial.run({entry.words: launcher.hook(entry.words) for entry in ENTRIES})
+
+
+def _copy_hooks(source: Path, destination: Path) -> None:
+    """Without their modes, since a copy of a read-only folder could not be removed."""
+    for part in (layout.SCRIPT, layout.PACKAGE):
+        for path in layout.files_in(source / part):
+            place = destination / path.relative_to(source)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, place)
+
+
+class Trial:
+    """A project and a Claude folder, both empty, in which the samples are played."""
+
+    def __init__(self, scratch: Path, delivery: str, cwd: str) -> None:
+        self.project = scratch / "project"
+        self.home = scratch / "home"
+        self._delivery = delivery
+        self._cwd = cwd  # A version manager picks the Python by it.
+        self._errors = self.project / store.FOLDER / store.ERRORS
+        self._sessions = self.project / store.FOLDER / store.SESSIONS
+        self._environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        self._environment.update(_variables(self.project, self.home))
+        (self.project / SPECS).mkdir(parents=True)
+        lines = [f"{key}: true" for key in config.SWITCHES]
+        lines.append(f"{config.Config.context_delivery.name}: {delivery}")
+        (self.project / config.FILE).write_text("\n".join(lines))
+
+    def run(self, commands: dict[str, str]) -> list[Result]:
+        session = _samples(self.project, self._delivery)
+        return [self._try(commands[x.event], x) for x in session if x.event in commands]
+
+    def _try(self, command: str, sample: Sample) -> Result:
+        for path in (self._errors, *self._locks(sample)):
+            files.remove(str(path))
+        started = time.perf_counter()
+        try:
+            done = self._execute(command, sample)
+            milliseconds = round((time.perf_counter() - started) * 1000)
+            return Result(sample.event, sample.claim, milliseconds, self._fault(sample, done))
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return Result(sample.event, sample.claim, 0, str(error))
+
+    def _locks(self, sample: Sample) -> list[Path]:
+        """A hook that ran leaves one."""
+        return list(self._sessions.glob(f"{sample.session}.*lock"))
+
+    def _execute(self, command: str, sample: Sample) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [shell(), "-c", command],
+            input=json.dumps(sample.data),
+            cwd=self._cwd,
+            env=self._environment,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT,
+        )
+
+    def _fault(self, sample: Sample, done: subprocess.CompletedProcess[str]) -> str:
+        if self._errors.exists():
+            first = json.loads(self._errors.read_text().partition("\n")[0])
+            return f"{first['feature']} failed: {first['error']}"
+        if not self._locks(sample):
+            return f"the script did not run: {self._causes(done.args[-1], sample)}"
+        if done.returncode or done.stderr or not sample.accepts(done.stdout):
+            printed = done.stdout[:200] or done.stderr
+            return f"it exited with {done.returncode} and printed {printed!r}"
+        return ""
+
+    def _causes(self, command: str, sample: Sample) -> str:
+        """The command hides its errors from the session, so it is run again without that."""
+        errors = self._execute(command.replace(" 2>/dev/null", ""), sample).stderr
+        causes = [line for line in errors.splitlines() if not line.startswith((" ", "Traceback"))]
+        # The command tries several Pythons. Those that are missing matter only if none ran.
+        from_python = [line for line in causes if not line.endswith(NO_SUCH_PROGRAM)]
+        return "; ".join(dict.fromkeys(from_python or causes)) or "it printed no error"

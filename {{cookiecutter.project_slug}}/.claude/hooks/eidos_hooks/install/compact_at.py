@@ -1,0 +1,94 @@
+"""The values that `compact_at` puts into a settings file, and how they come out again.
+
+The percentage alone would lift a 400k window to 1M, so the window is pinned with it. A receipt in
+the file lists what we wrote, so that the user's own values can be told from ours.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from eidos_hooks.claude import environment, field, settings
+from eidos_hooks.meter.measurement import CAP, PERCENT
+from eidos_hooks.util.jsontext import JsonText
+
+WINDOW = "autoCompactWindow"
+ENV = "env"
+# A variable with words such as `autoCompactWindow=400000`, and `env` if we added that object.
+RECEIPT = "EIDOS_WROTE"
+
+
+def write(document: JsonText, percent: int | None, beneath: dict[str, Any]) -> None:
+    """A value of the user's is left alone, be it in this file or in the settings `beneath` it."""
+    values_before = document.value()
+    text_before = document.text
+    _remove_ours(document)
+    if percent is not None:
+        _add_ours(document, percent, beneath, env_is_ours=ENV in _receipt(values_before))
+    if document.value() == values_before:
+        document.text = text_before  # Only the order would have changed.
+
+
+def _remove_ours(document: JsonText) -> None:
+    found = document.value()
+    receipt = _receipt(found)
+    if not receipt:
+        return
+    document.remove((ENV, RECEIPT))
+    if f"{PERCENT}={field(found, str, ENV, PERCENT)}" in receipt:
+        document.remove((ENV, PERCENT))
+    if f"{WINDOW}={found.get(WINDOW)}" in receipt:
+        document.remove((WINDOW,))
+    if ENV in receipt and not document.value()[ENV]:
+        document.remove((ENV,))
+
+
+def _add_ours(
+    document: JsonText, percent: int, beneath: dict[str, Any], *, env_is_ours: bool
+) -> None:
+    found = document.value()
+    if not isinstance(found.get(ENV, {}), dict):
+        raise document.error((ENV,), "env is not an object", "Make it one.")
+    receipt = []
+    variables = {}
+    if WINDOW not in found and WINDOW not in beneath:
+        document.add((), CAP, WINDOW)
+        receipt.append(f"{WINDOW}={CAP}")
+    if PERCENT not in field(found, dict, ENV) and PERCENT not in field(beneath, dict, ENV):
+        variables[PERCENT] = str(percent)
+        receipt.append(f"{PERCENT}={percent}")
+    if not receipt:
+        return
+    if ENV not in found:
+        document.add((), {**variables, RECEIPT: " ".join([*receipt, ENV])}, ENV)
+        return
+    if env_is_ours:
+        receipt.append(ENV)
+    variables[RECEIPT] = " ".join(receipt)
+    for name, value in variables.items():
+        document.add((ENV,), value, name)
+
+
+def _receipt(values: dict[str, Any]) -> list[str]:
+    return field(values, str, ENV, RECEIPT).split()
+
+
+def values_in(values: dict[str, Any]) -> dict[str, Any]:
+    """The two settings that decide when Claude Code compacts, by name. None if one is not set."""
+    return {WINDOW: values.get(WINDOW), PERCENT: field(values, dict, ENV).get(PERCENT)}
+
+
+def hidden_values(root: str) -> list[str]:
+    """A sentence for each value in the home settings that ours overrule in this project."""
+    home = settings.read(os.path.join(environment.home(), settings.NAME))
+    merged = settings.merged(settings.paths(root))
+    used = values_in(merged)
+    problems = []
+    for name, own in values_in(home).items():
+        ours_is_used = f"{name}={used[name]}" in _receipt(merged)
+        if own and ours_is_used and str(own) != str(used[name]):
+            problems.append(
+                f"compact_at hides `{name}: {own}` of your home settings in this project."
+            )
+    return problems

@@ -1,0 +1,168 @@
+"""The table of our hook entries, the shell commands that they run, and how to recognise those.
+
+An entry is ours if it is our command, edited or not, or runs eidos.py as a hook and does no more.
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from eidos_hooks.claude.settings import SCRIPT
+from eidos_hooks.install import layout
+
+CANNOT_RUN = "eidos: the hooks cannot run. They need Python 3.9+ and"
+
+# On leaving `claude --worktree`, a clean worktree is removed before SessionEnd. The hook is then
+# started in the main checkout.
+AFTER_WORKTREE = '[ -d "$CLAUDE_PROJECT_DIR" ] || CLAUDE_PROJECT_DIR=$PWD; '
+
+
+class Entry(NamedTuple):
+    """One command hook in a settings file. An event may have several."""
+
+    event: str
+    timeout: int  # In seconds.
+    matcher: str = ""  # Empty for every occurrence of the event.
+    part: str = ""  # Tells the entries of one event apart.
+
+    @property
+    def words(self) -> str:
+        """What follows `hook` in the command."""
+        return f"{self.event} {self.part}".strip()
+
+
+# Every release has wired these, so a settings file that lacks one is faulty.
+ESSENTIAL = (
+    Entry("SessionStart", timeout=10),
+    Entry("UserPromptSubmit", timeout=5),
+    Entry("PreToolUse", timeout=5),
+    Entry("PostToolBatch", timeout=5),
+    Entry("Stop", timeout=10),
+    Entry("PreCompact", timeout=10),
+    Entry("SubagentStart", timeout=5),
+    Entry("SubagentStop", timeout=5),
+    Entry("StopFailure", timeout=5),
+)
+ENTRIES = (
+    *ESSENTIAL,
+    Entry("SessionEnd", timeout=10),
+    # Claude Code limits the output of each entry, so a long recall comes in several parts.
+    Entry("SessionStart", timeout=10, matcher="compact", part="2"),
+    Entry("SessionStart", timeout=10, matcher="compact", part="3"),
+    Entry("SessionStart", timeout=10, matcher="compact", part="4"),
+    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="2"),
+    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="3"),
+    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="4"),
+)
+
+
+class Launcher(NamedTuple):
+    """How the commands in one settings file find Python and the script.
+
+    A command never exits 2, which would block, and passes on only the output of a run that
+    succeeded. -I keeps the user's modules and variables out, and -S spares the search for packages.
+    """
+
+    script: str  # As the shell is to read it.
+    setup: str = ""
+    pythons: str = "python3 python"
+    flag: str = ""  # Tells the script which settings file has started it.
+    drain: str = "cat >/dev/null"  # Reads the event if the script did not.
+    complaint: str = f"{CANNOT_RUN} {SCRIPT}."
+
+    def hook(self, words: str) -> str:
+        command = self._command(f"hook {words} {self.flag}".rstrip())
+        if words == "SessionEnd":
+            command = AFTER_WORKTREE + command
+        if words == "SessionStart":
+            command += f"""; echo '{{"systemMessage": "{self.complaint}"}}'"""
+        return command
+
+    def status_line(self) -> str:
+        return self._command("statusline")
+
+    def _command(self, arguments: str) -> str:
+        run = f"out=$($py -IS {self.script} {arguments} 2>/dev/null)"
+        attempt = f'{run} && {{ printf %s "$out"; exit 0; }}'
+        return f"{self.setup}for py in {self.pythons}; do {attempt}; done; {self.drain}"
+
+
+SHARED_LAUNCHER = Launcher(f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"')
+
+# The local file is also loaded in subfolders and worktrees, and CLAUDE_PROJECT_DIR is then that
+# folder. So the script is sought there, at the top of the checkout, and in the main checkout.
+# That file also stays when an older commit is checked out. The hooks of 0.1.0 cannot stand down,
+# and would say everything a second time, so they are not started.
+_STANDBY = f"{layout.FOLDER}/{layout.PACKAGE}/standby.py"
+_ASK_GIT = 'git -C "$CLAUDE_PROJECT_DIR" rev-parse'
+LOCAL_LAUNCHER = Launcher(
+    '"$root/$script"',
+    setup=(
+        f"script={SCRIPT}; root=$CLAUDE_PROJECT_DIR; "
+        f'[ -f "$root/$script" ] || root=$({_ASK_GIT} --show-toplevel 2>/dev/null); '
+        f'[ -f "$root/$script" ] || '
+        f"root=$({_ASK_GIT} --path-format=absolute --git-common-dir 2>/dev/null)/..; "
+        f'[ -f "$root/$script" ] && [ ! -f "$root/{_STANDBY}" ] && exec cat >/dev/null; '
+    ),
+    flag="--local",
+)
+
+# These commands run in repositories that nobody has vetted. They leave the repository first, so
+# that neither a relative PATH nor a .python-version file there counts, and they prefer the system's
+# Python to one that a virtual environment has put on PATH.
+_PERSONAL = Launcher(
+    "",
+    setup="cd /; ",
+    pythons="/opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 python3 python",
+    flag="--user",
+    drain="command -p cat >/dev/null",
+    complaint=f"{CANNOT_RUN} {layout.SCRIPT} in your Claude folder.",
+)
+
+
+def personal_launcher(claude_folder: Path) -> Launcher:
+    """The path is written out, since a repository's settings can change a hook's variables."""
+    return _PERSONAL._replace(script=shlex.quote((claude_folder / layout.SCRIPT).as_posix()))
+
+
+_PYTHON = r"(?: \$?py | \S*python[\d.]*(?:\.exe)? ) (?:\ +-\w+)* \ +"
+_PROJECT_SCRIPT = r"""
+    ["']?
+    (?: \$\{?CLAUDE_PROJECT_DIR\}?["']?/ | \./ | /[^;&|]*/(?=\S+\ +hook\ ) )?  # Its folder.
+    \.claude/hooks/eidos\.py ["']?
+    (?: \ +(?!doctor|wire|unwire|usage|checkpoints|specs)\w[\w-]* ){0,3}  # The words of a hook.
+    (?: \ +2>/dev/null )?
+"""
+# The command of the shared file, perhaps edited.
+_IN_LOOP = re.compile(
+    rf"for\ py\ in\ [\w\ ]+;\ do\ out=\$\( (?:\S*env\ +|uv\ run\ +)? (?:{_PYTHON})? "
+    rf"{_PROJECT_SCRIPT} \) .*",
+    re.VERBOSE,
+)
+# A command that someone has written by hand, which runs the script as a hook and does nothing else.
+_BY_HAND = re.compile(
+    rf"""
+    (?: \S*env\ + | uv\ run\ + )?
+    (?: {_PYTHON} )?
+    {_PROJECT_SCRIPT}
+    (?: \ *\|\|\ * (?:true|exit\ 0) )?
+    """,
+    re.VERBOSE,
+)
+
+
+def is_our_command(command: str) -> bool:
+    command = command.removeprefix(AFTER_WORKTREE)
+    if command.startswith(f"{LOCAL_LAUNCHER.setup}for py in "):
+        return True
+    if command.startswith(f"{_PERSONAL.setup}for py in "):
+        return layout.SCRIPT in command and f" {_PERSONAL.flag} " in command
+    return bool(_IN_LOOP.fullmatch(command) or _BY_HAND.fullmatch(command))
+
+
+def runs_our_hook(command: str) -> bool:
+    """True also of a command that does other things beside."""
+    return "eidos.py hook" in command.replace('"', "")

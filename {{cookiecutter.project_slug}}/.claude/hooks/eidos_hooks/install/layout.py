@@ -1,0 +1,100 @@
+"""Which files of a project's or the user's Claude folder are ours, and what they must hold."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+
+from eidos_hooks import MARK
+from eidos_hooks.claude import field
+from eidos_hooks.meter import bridge
+from eidos_hooks.util import files
+
+FOLDER = ".claude"
+SCRIPT = "hooks/eidos.py"
+PACKAGE = "hooks/eidos_hooks"
+BRIDGE = "skills/eidos-meter"
+COMMANDS = "commands/eidos-*.md"
+# Only in the user's own folder. It holds the version, and its time is that of the install.
+PERSONAL_MARK = f"{PACKAGE}/personal-install"
+# What Python, linters and file managers leave behind in our folders.
+LITTER = {"__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store", "Thumbs.db"}
+
+BRIDGE_NAME = "eidos-meter"
+BRIDGE_IN_PROJECT = f".claude/skills/{BRIDGE_NAME}"
+BRIDGE_MANIFEST = ".claude-plugin/plugin.json"
+BRIDGE_HOOKS = "hooks/hooks.json"
+BRIDGE_MODULE = "hooks/register.js"
+# What the module has to hold for the figures to arrive.
+MODULE_PARTS = ("export function register(", "$.session.usage(", f'$.env.set("{bridge.VARIABLE}"')
+
+
+def is_marked(path: Path) -> bool:
+    return path.is_file() and MARK in path.read_bytes()
+
+
+def is_personal(folder: Path) -> bool:
+    return (folder / PERSONAL_MARK).exists()
+
+
+def personal_version(folder: Path) -> str | None:
+    """None if the folder has no personal install."""
+    if not is_personal(folder):
+        return None
+    return (folder / PERSONAL_MARK).read_text("utf-8", "replace").strip()
+
+
+def parts(folder: Path) -> list[Path]:
+    """Our files in a Claude folder, and the folders that are ours as a whole."""
+    named = [folder / name for name in (SCRIPT, PACKAGE, BRIDGE)]
+    commands = [path for path in sorted(folder.glob(COMMANDS)) if is_marked(path)]
+    return [path for path in named if path.exists()] + commands
+
+
+def files_in(part: Path) -> list[Path]:
+    """The files that one part consists of."""
+    if part.is_file():
+        return [part]
+    found = (path for path in sorted(part.rglob("*")) if path.is_file())
+    return [path for path in found if LITTER.isdisjoint(path.relative_to(part).parts)]
+
+
+def bridge_faults(root: str, folder: str = BRIDGE_IN_PROJECT) -> list[str]:
+    """One sentence for each file that is missing or damaged."""
+    found = []
+    checks = {
+        BRIDGE_MANIFEST: _check_manifest,
+        BRIDGE_HOOKS: _check_hooks,
+        BRIDGE_MODULE: _check_module,
+    }
+    for name, check in checks.items():
+        path = f"{folder}/{name}"
+        try:
+            check(files.read_text(os.path.join(root, path)))
+        except FileNotFoundError:
+            found.append(f"{path} is missing.")
+        except OSError as error:
+            found.append(f"{path} cannot be read: {error.strerror}.")
+        except json.JSONDecodeError as error:
+            found.append(f"{path}:{error.lineno}: this is not JSON.")
+        except (ValueError, RecursionError) as error:
+            found.append(f"{path}: {error}.")
+    return found
+
+
+def _check_manifest(text: str) -> None:
+    if field(json.loads(text), str, "name") != BRIDGE_NAME:
+        raise ValueError(f"its name is not {BRIDGE_NAME}")
+
+
+def _check_hooks(text: str) -> None:
+    module = f"./{os.path.basename(BRIDGE_MODULE)}"
+    if module not in field(json.loads(text), list, "modules"):
+        raise ValueError(f"it does not list {module}")
+
+
+def _check_module(text: str) -> None:
+    as_written = text.replace("'", '"')  # A formatter may have changed the quotes.
+    if not all(part in as_written for part in MODULE_PARTS):
+        raise ValueError("it does not pass on the figures")

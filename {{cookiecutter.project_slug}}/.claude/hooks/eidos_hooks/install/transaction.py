@@ -1,0 +1,128 @@
+"""How `wire` and `unwire` change files: all of them or none, with a backup of what goes."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import os
+import shutil
+from pathlib import Path
+
+from eidos_hooks.store import FOLDER, Store, stamp
+from eidos_hooks.util import files
+from eidos_hooks.util.jsontext import JsonText
+
+
+def new_backup_folder() -> str:
+    """The name of a folder for one run's backups, from the root. It does not exist yet."""
+    return f"{FOLDER}/backups/{stamp()}"
+
+
+class Transaction:
+    """One run's changes below a store's root. Nothing happens, or is printed, before `commit`."""
+
+    def __init__(self, store: Store, *, dry_run: bool) -> None:
+        self.root = Path(store.root)
+        self._store = store
+        self._dry_run = dry_run
+        self._backups = self.root / new_backup_folder()
+        self._contents: dict[Path, bytes | None] = {}  # None for what is to go.
+        self._report: list[str] = []
+
+    def write(self, path: Path, data: bytes) -> None:
+        self._contents[path] = data
+
+    def remove(self, path: Path, shown: str = "") -> None:
+        """A file or a folder. It is reported if there is a name to show."""
+        self._contents[path] = None
+        if shown:
+            self._report.append(f"{'Would remove' if self._dry_run else 'Removed'} {shown}")
+
+    def save_settings(self, document: JsonText, if_unchanged: str = "is up to date") -> None:
+        path = self.root / document.name
+        old = path.read_bytes() if path.exists() else b""
+        new = document.text.encode()
+        if old == new:
+            self._report.append(f"{document.name} {if_unchanged}.")
+            return
+        self.write(path, new)
+        message = f"Wrote {document.name}."
+        if old:
+            message += f" The earlier one is in {_shown(str(self._backup_of(path)))}"
+        self._report.append(_diff(document.name, old, new) if self._dry_run else message)
+
+    def commit(self) -> None:
+        if not self._dry_run:
+            self._change_all_or_nothing()
+        for line in self._report:
+            print(line)
+
+    def report_backups(self) -> None:
+        if self._backups.exists():
+            print(f"Copies are in {_shown(str(self._backups))}.")
+
+    def _change_all_or_nothing(self) -> None:
+        """Going back takes only renames, so it works on a full disk."""
+        backups = {path: self._backup_of(path) for path in self._contents}
+        for path in backups:
+            _require_writable(path)
+        modes = {path: path.stat().st_mode for path in backups if path.exists()}
+        folders = {folder for path in (*backups, *backups.values()) for folder in path.parents}
+        new_folders = [folder for folder in folders if not folder.exists()]
+        try:
+            for path, data in self._contents.items():
+                self._change(path, data)
+        except (OSError, KeyboardInterrupt) as error:
+            for path, backup in backups.items():
+                _put_back(path, backup, modes.get(path))
+            for folder in sorted(new_folders, reverse=True):
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+            reason = error.strerror if isinstance(error, OSError) else "interrupted"
+            raise ValueError(f"{self.root}: {reason}. Everything was put back.") from None
+
+    def _change(self, path: Path, data: bytes | None) -> None:
+        if data is None:
+            shutil.move(path, self._prepare_backup(path))
+            with contextlib.suppress(OSError):  # Folders that it leaves empty go too.
+                path.parent.rmdir()
+                path.parent.parent.rmdir()
+            return
+        if path.exists():
+            files.write(self._prepare_backup(path), path.read_bytes())
+        files.rewrite(str(path), data)
+
+    def _backup_of(self, path: Path) -> Path:
+        return self._backups / path.relative_to(self.root)
+
+    def _prepare_backup(self, path: Path) -> str:
+        return self._store.prepare(str(self._backup_of(path).relative_to(self.root / FOLDER)))
+
+
+def _require_writable(path: Path) -> None:
+    holder = next(folder for folder in path.resolve().parents if folder.exists())
+    below = [found for found in (path, *path.rglob("*")) if found.is_dir()]
+    for folder in (holder, *below):
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise ValueError(f"{path} has to change, but {folder} cannot be written.")
+
+
+def _put_back(path: Path, backup: Path, mode: int | None) -> None:
+    """`mode` is None if there was nothing at the path."""
+    if mode is None:
+        path.resolve().unlink(missing_ok=True)
+    elif os.path.lexists(backup) and not path.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(backup, path.resolve())
+        path.chmod(mode)
+
+
+def _shown(path: str) -> str:
+    """From the working folder, if it lies below that."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def _diff(name: str, old: bytes, new: bytes) -> str:
+    before = old.decode("utf-8", "replace").splitlines()
+    after = new.decode("utf-8", "replace").splitlines()
+    return "\n".join(difflib.unified_diff(before, after, name, name, lineterm=""))

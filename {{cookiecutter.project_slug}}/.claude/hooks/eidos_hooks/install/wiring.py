@@ -1,0 +1,236 @@
+"""Our entries in a settings file: how they go in, are repaired, and come out."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from eidos_hooks import LABEL
+from eidos_hooks.claude import environment, field, objects, settings
+from eidos_hooks.claude.settings import LOCAL, SHARED
+from eidos_hooks.config import Config
+from eidos_hooks.install import check, compact_at, entries, settings_file
+from eidos_hooks.install.entries import ENTRIES, ESSENTIAL, Entry, Launcher
+from eidos_hooks.install.settings_file import Hook
+from eidos_hooks.util.files import BadFileError
+from eidos_hooks.util.jsontext import JsonPath, JsonText
+
+HOOKS = "hooks"
+STATUS_LINE = "statusLine"
+
+
+def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict[str, Any]:
+    return {
+        "type": "command",
+        "command": launcher.hook(entry.words),
+        "timeout": entry.timeout,
+        "statusMessage": LABEL,
+    }
+
+
+def hooks_for(
+    entries: Sequence[Entry] = ENTRIES, launcher: Launcher = entries.SHARED_LAUNCHER
+) -> dict[str, list[dict[str, Any]]]:
+    """The value of `hooks` in a file that has these entries and no others."""
+    events: dict[str, list[dict[str, Any]]] = {}
+    for entry in entries:
+        group: dict[str, Any] = {"matcher": entry.matcher} if entry.matcher else {}
+        group[HOOKS] = [hook_for(entry, launcher)]
+        events.setdefault(entry.event, []).append(group)
+    return events
+
+
+def launcher_for(name: str) -> Launcher:
+    """For a project's two files by their names, and for the user's own by its whole path."""
+    if name == SHARED:
+        return entries.SHARED_LAUNCHER
+    if name == LOCAL:
+        return entries.LOCAL_LAUNCHER
+    return entries.personal_launcher(Path(name).parent)
+
+
+def is_ours(hook: Any) -> bool:
+    words = [field(hook, str, "command"), *map(str, field(hook, list, "args"))]
+    return entries.is_our_command(" ".join(words).strip())
+
+
+def is_wired(root: str, name: str) -> bool:
+    try:
+        document = settings_file.load(root, name)
+    except BadFileError:
+        return False
+    return any(is_ours(hook.value) for hook in settings_file.hooks(document))
+
+
+def target(root: str) -> str:
+    """The file that holds our entries: the shared one, unless they are only in the local one."""
+    return LOCAL if is_wired(root, LOCAL) and not is_wired(root, SHARED) else SHARED
+
+
+def commands(values: dict[str, Any]) -> dict[str, str]:
+    """The project's commands in these settings that are exactly ours, by their words.
+
+    These are what the check runs, so that it never runs one that someone else has written.
+    """
+    found = {}
+    for launcher in (entries.SHARED_LAUNCHER, entries.LOCAL_LAUNCHER):
+        for entry in ENTRIES:
+            ours = launcher.hook(entry.words)
+            groups = objects(values, HOOKS, entry.event)
+            if any(hook.get("command") == ours for x in groups for hook in objects(x, HOOKS)):
+                found[entry.words] = ours
+        if field(values, str, STATUS_LINE, "command") == launcher.status_line():
+            found[check.STATUS_LINE] = launcher.status_line()
+    return found
+
+
+def wire(root: str, document: JsonText, config: Config) -> None:
+    """Give it the config file alone, since the environment is one person's, for one moment."""
+    set_entries(document, ENTRIES)
+    set_status_line(document, wanted=wants_status_line(root, document.name, config))
+    compact_at.write(document, config.compact_at, _beneath(root, document.name))
+
+
+def unwire(document: JsonText) -> None:
+    compact_at.write(document, None, {})
+    set_status_line(document, wanted=False)
+    set_entries(document, ())
+
+
+def wants_status_line(root: str, name: str, config: Config) -> bool:
+    """Ours in the local file would hide the project's own."""
+    hides_theirs = name == LOCAL and has_foreign_status_line(root, SHARED)
+    return config.status_line and not hides_theirs
+
+
+def _beneath(root: str, name: str) -> dict[str, Any]:
+    """The settings that a file must not hide. The shared one is the same for everyone."""
+    if name != LOCAL:
+        return {}
+    home = os.path.join(environment.home(), settings.NAME)
+    return settings.merged([home, os.path.join(root, SHARED)])
+
+
+def set_entries(
+    document: JsonText, wanted: Sequence[Entry], launcher: Launcher | None = None
+) -> None:
+    """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
+    launcher = launcher or launcher_for(document.name)
+    missing = list(wanted)
+    surplus = []
+    for hook in settings_file.hooks(document):
+        entry = next((entry for entry in missing if _is_entry(hook, entry, launcher)), None)
+        if entry:
+            missing.remove(entry)
+        elif is_ours(hook.value):
+            surplus.append(hook.place)
+    for place in reversed(surplus):  # From the end, so that the other places stay right.
+        document.remove(_with_emptied_holders(document, place))
+    _add_hooks(document, hooks_for(missing, launcher))
+
+
+def _is_entry(hook: Hook, entry: Entry, launcher: Launcher) -> bool:
+    matcher = "" if hook.matcher == "*" else hook.matcher
+    is_in_place = hook.event == entry.event and matcher == entry.matcher
+    return is_in_place and hook.value == hook_for(entry, launcher)
+
+
+def _with_emptied_holders(document: JsonText, hook: JsonPath) -> JsonPath:
+    """The place of a hook, or of its group, its event or `hooks` if these hold nothing else."""
+    group = hook[:-2]
+    event = group[:-1]
+    if len(document.value(hook[:-1])) > 1:
+        return hook
+    if len(document.value(event)) > 1:
+        return group
+    if len(document.value((HOOKS,))) > 1:
+        return event
+    return (HOOKS,)
+
+
+def _add_hooks(document: JsonText, events: dict[str, list[dict[str, Any]]]) -> None:
+    if events and HOOKS not in document.value():
+        document.add((), events, HOOKS)
+        return
+    for event, groups in events.items():
+        if event not in document.value((HOOKS,)):
+            document.add((HOOKS,), groups, event)
+            continue
+        for group in groups:
+            _add_group(document, (HOOKS, event), group)
+
+
+def _add_group(document: JsonText, event: JsonPath, group: dict[str, Any]) -> None:
+    """After one of ours, to keep the table's order. Before one of the user's, to spare its line."""
+    groups = document.value(event)
+    if groups and any(map(is_ours, groups[-1][HOOKS])):
+        document.append(event, group)
+    else:
+        document.add(event, group)
+
+
+def set_status_line(document: JsonText, *, wanted: bool) -> None:
+    """A status line of the user's is left alone."""
+    values = document.value()
+    command = launcher_for(document.name).status_line()
+    if wanted and field(values, str, STATUS_LINE, "command") == command:
+        return
+    if STATUS_LINE in values:
+        if not is_ours(values[STATUS_LINE]):
+            return
+        document.remove((STATUS_LINE,))
+    if wanted:
+        document.add((), {"type": "command", "command": command}, STATUS_LINE)
+
+
+def has_foreign_status_line(root: str, name: str) -> bool:
+    values = settings.read(os.path.join(root, name))
+    return STATUS_LINE in values and not is_ours(values[STATUS_LINE])
+
+
+def stale_events(document: JsonText) -> list[str]:
+    """The events for which `wire` would add, replace or remove an entry."""
+    repaired = copy.copy(document)
+    set_entries(repaired, ENTRIES)
+    before = field(document.value(), dict, HOOKS)
+    after = field(repaired.value(), dict, HOOKS)
+    events = dict.fromkeys([*hooks_for(), *before])
+    return [event for event in events if before.get(event) != after.get(event)]
+
+
+def is_as_first_released(document: JsonText) -> bool:
+    """Whether the entries are those of release 0.1.0, which still work."""
+    repaired = copy.copy(document)
+    set_entries(repaired, ESSENTIAL, entries.SHARED_LAUNCHER)
+    return repaired.text == document.text
+
+
+def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
+    """The keys of the config whose values the file does not reflect."""
+    wired = copy.copy(document)
+    wire(root, wired, config)
+    before = document.value()
+    after = wired.value()
+    keys = []
+    if _status_line_form(before) != _status_line_form(after):
+        keys.append(Config.status_line.name)
+    if compact_at.values_in(before) != compact_at.values_in(after):
+        keys.append(Config.compact_at.name)
+    return keys
+
+
+def _status_line_form(values: dict[str, Any]) -> Any:
+    """The status line, with the two working forms of ours taken as one."""
+    return check.STATUS_LINE in commands(values) or values.get(STATUS_LINE)
+
+
+def second_runs(document: JsonText) -> list[str]:
+    """The events at which a command of the user's runs our hook, beside other things."""
+    return [
+        hook.event
+        for hook in settings_file.hooks(document)
+        if entries.runs_our_hook(field(hook.value, str, "command")) and not is_ours(hook.value)
+    ]

@@ -1,0 +1,103 @@
+"""Claude Code's own figures, which .claude/skills/eidos-meter/ passes on in a variable."""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks import Json
+from eidos_hooks.claude import events, field
+from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
+from eidos_hooks.util import numbers, quickjson
+
+VARIABLE = "CLAUDE_EIDOS_FIGURES"
+MOST_TOKENS = 10**9
+UNCONFIRMED = "model-default"  # Said of the model's size until it has replied, and a limit applies.
+# Who set the window: Claude Code's word, and ours.
+CHOSEN_BY_USER = {
+    "env": "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    "settings": "/autocompact, --autocompact or the settings",
+}
+LIMITS = ("experiment", "clientdata")
+
+
+class HostFigures:
+    """What Claude Code said when it was asked for one event."""
+
+    def __init__(self, data: Json) -> None:
+        self.tokens = _count(data, "tokens")  # 0 if it gave none.
+        # False in a new conversation, after a compaction, and after /rewind to the first prompt.
+        self.has_reply = data.get("has_reply") is not False
+        self.model = field(data, str, "model")
+        source = field(data, str, "source")
+        self.may_shrink = source == UNCONFIRMED
+        self.window = Window(
+            tokens=_count(data, "window"),
+            source=_describe(source, self.model),
+            compacts_at=_brought_forward(_count(data, "compacts_at")) or None,
+        )
+        self.is_users_choice = source in CHOSEN_BY_USER
+        has_point = self.window.compacts_at is not None
+        self.is_complete = bool(self.window.tokens) and (has_point or data.get("compacts") is False)
+
+
+def figures_for(event: events.Event) -> HostFigures | None:
+    """None unless the variable holds usable figures that were taken for this very event."""
+    try:
+        data = field(quickjson.loads(os.environ.get(VARIABLE, "{}")), dict)
+    except (ValueError, RecursionError):
+        return None
+    if not _were_taken_for(event, data):
+        return None
+    figures = HostFigures(data)
+    return figures if figures.is_complete else None
+
+
+def unwritten_rewind(event: events.Event) -> range:
+    """The offsets in the transcript of what the figures show to have just been rewound."""
+    host = figures_for(event)
+    if host is None:
+        return range(0)
+    from eidos_hooks.claude.transcript import rewinds
+
+    tokens = host.tokens if host.has_reply else None
+    return rewinds.unwritten(event.transcript, tokens, at_prompt=isinstance(event, events.Prompt))
+
+
+def _were_taken_for(event: events.Event, data: Json) -> bool:
+    """Whatever starts while the variable is set inherits it: a subagent's hook, a nested claude."""
+    first_call = ""
+    if isinstance(event, events.ToolResults) and event.calls:
+        first_call = event.calls[0].id
+    return (
+        not event.agent
+        and field(data, str, "event") == event.NAME
+        and events.file_name(field(data, str, "session")) == event.session
+        and field(data, str, "prompt") == event.prompt_id
+        and field(data, str, "call") == first_call
+    )
+
+
+def _count(data: Json, key: str) -> int:
+    """A number of tokens, or 0 for anything else."""
+    value = data.get(key)
+    is_count = type(value) in (int, float) and 0 < value < MOST_TOKENS
+    return int(value) if is_count else 0
+
+
+def _brought_forward(point: int) -> int:
+    """Claude Code's figure leaves out the percentage at which it was told to compact."""
+    try:
+        percent = numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
+    except ValueError:
+        return point
+    if not 0 < percent <= 100:
+        return point
+    return min(point, int((point + ROOM_FOR_SUMMARY) * percent / 100))
+
+
+def _describe(source: str, model: str) -> str:
+    if source in CHOSEN_BY_USER:
+        return CHOSEN_BY_USER[source]
+    if source in LIMITS:
+        return f"Claude Code's limit for {model}"
+    return f"the size of {model}"

@@ -1,0 +1,65 @@
+"""What the meter remembers between events.
+
+It is apart from measuring.py so that events which measure nothing import nothing for it.
+"""
+
+from __future__ import annotations
+
+import time
+
+from eidos_hooks import Json
+from eidos_hooks.claude import events
+from eidos_hooks.core.state import Field, Session, SinceCompaction, State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class MeterSession(Session):
+    # Only Stop and tool events carry the model and its size.
+    model = Field("")
+    size = Field(0)
+    stale_reply = Field("", stored_as="stale")  # The last before a compaction or another model.
+    reply_at_stop = Field("", stored_as="seen")  # The reply that the last Stop was about.
+    host_percent: Field[float | None] = Field(None, stored_as="given")  # If that Stop had one.
+    tokens_at_stop = Field(0)  # If that Stop divided them by the table's window.
+    observed_window = Field(0)  # What the status line saw, where it differs from the table's.
+    windows: Field[Sequence[Json]] = Field([])  # See measuring.SeenWindow.
+    is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
+    tokens_at_fork = Field(0)
+    turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
+
+
+class MeterSinceCompaction(SinceCompaction):
+    own_limit = Field(0, stored_as="raised")  # Claude Code's, once it has been worked out.
+
+
+def follow(event: events.Event, state: State) -> None:
+    """Notes what an event of the main conversation says of the model."""
+    session = MeterSession.of(state)
+    if isinstance(event, (events.Start, events.Prompt)):
+        session.turn_began_at = time.time()
+    if isinstance(event, events.Start):
+        _start(event, session)
+    if event.figures.size:
+        session.model = event.figures.model
+        session.size = event.figures.size
+
+
+def _start(event: events.Start, session: MeterSession) -> None:
+    session.tokens_at_stop = 0
+    session.is_continued = event.is_continued
+    session.tokens_at_fork = event.figures.tokens if event.is_fork else 0
+    model = event.figures.model
+    model_has_changed = bool(model and session.model) and model != session.model
+    if event.after_compaction or model_has_changed:  # Neither shows in the transcript yet.
+        from eidos_hooks.claude import transcript
+
+        reply = transcript.newest(event.transcript)
+        session.stale_reply = reply.id if reply else ""
+        session.host_percent = None
+    if model and not event.after_compaction:
+        session.model = model
+        if model_has_changed:
+            session.size = 0

@@ -1,0 +1,267 @@
+"""Works out the window from measured rules, for when Claude Code does not give it.
+
+First comes the model's size. The first rule in RULES that applies may then lower it, going by
+Claude Code's settings. The rules were measured through a custom base URL with an API key.
+"""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks import Json, cache
+from eidos_hooks.claude import field, settings
+from eidos_hooks.meter import models
+from eidos_hooks.meter.measurement import CAP, PERCENT, ROOM_FOR_SUMMARY, Window
+from eidos_hooks.store import Store
+from eidos_hooks.util import numbers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+WINDOW_SETTING = "autoCompactWindow"
+WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
+SIZE_VARIABLE = "CLAUDE_CODE_MAX_CONTEXT_TOKENS"
+NO_LARGE_VARIABLE = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
+KEYS = (WINDOW_SETTING, "autoCompactEnabled", "model", "modelSettings")
+VARIABLES = (
+    *(WINDOW_VARIABLE, SIZE_VARIABLE, NO_LARGE_VARIABLE, PERCENT),
+    *(
+        "DISABLE_COMPACT",
+        "DISABLE_AUTO_COMPACT",
+        "ANTHROPIC_MODEL",
+        "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
+    ),
+)
+LEAST_WINDOW = 100_000
+ROOM_FOR_OUTPUT = 20_000
+
+
+LAST_WITHOUT_CAP = (2, 1, 328)
+RAISED = "Claude Code, which raised it for this conversation"
+
+
+class WindowSettings:
+    """`layers` are the values of the settings files. The later one wins."""
+
+    def __init__(self, layers: Sequence[dict[str, Json]], environ: Mapping[str, str]) -> None:
+        self._layers = layers
+        self._environ = environ
+        self._values: dict[str, Json] = {}
+        self._variables: dict[str, Json] = {}
+        for layer in layers:
+            self._values.update(layer)
+            self._variables.update(field(layer, dict, "env"))
+
+    @classmethod
+    def read(cls, store: Store) -> WindowSettings:
+        paths = settings.paths(store.root)
+
+        def read_layers() -> list[dict[str, Json]]:
+            return [_what_matters(settings.read(path)) for path in paths]
+
+        return cls(cache.derived(store, "window-settings.json", paths, read_layers), os.environ)
+
+    @property
+    def never_compacts(self) -> bool:
+        """Not even by hand."""
+        return self._is_on("DISABLE_COMPACT")
+
+    @property
+    def compacts_by_itself(self) -> bool:
+        is_off = self._values.get("autoCompactEnabled") is False
+        return not (is_off or self.never_compacts or self._is_on("DISABLE_AUTO_COMPACT"))
+
+    @property
+    def early_percent(self) -> float:
+        """The percentage at which it is told to compact, or 0."""
+        percent = self._number(PERCENT, numbers.PERCENT)
+        return percent if percent <= 100 else 0
+
+    @property
+    def forbids_large(self) -> bool:
+        return self._is_on(NO_LARGE_VARIABLE)
+
+    @property
+    def stated_size(self) -> int:
+        return int(self._number(SIZE_VARIABLE, {}))
+
+    @property
+    def model(self) -> str:
+        return self._variable("ANTHROPIC_MODEL") or field(self._values, str, "model")
+
+    def window_in_variable(self, version: tuple[int, ...]) -> int:
+        """0 if it is not set."""
+        units = numbers.TOKENS
+        if version < (2, 1, 300):
+            units = dict.fromkeys(units, 1)  # These versions read 250k as 250.
+        tokens = int(self._number(WINDOW_VARIABLE, units))
+        return max(tokens, LEAST_WINDOW) if tokens else 0
+
+    def window_in_files(self, model: str) -> int:
+        """0 if it is not set, or is "auto". In one file the model's own entry beats the general."""
+        for layer in reversed(self._layers):
+            for_models = field(layer, dict, "modelSettings")
+            own = [entry for name, entry in for_models.items() if models.are_same(name, model)]
+            for entry in (*own, layer):
+                chosen: Json = field(entry, dict).get(WINDOW_SETTING)
+                if chosen == "auto":
+                    return 0
+                if type(chosen) in (int, float) and LEAST_WINDOW <= chosen < 1e15:
+                    return int(chosen)
+        return 0
+
+    def point_of_compaction(self, window: int) -> int | None:
+        """The tokens at which Claude Code compacts a window of this size, if it does."""
+        if not self.compacts_by_itself:
+            return None
+        most_output = int(self._number("CLAUDE_CODE_MAX_OUTPUT_TOKENS", {})) or ROOM_FOR_OUTPUT
+        usable = window - min(most_output, ROOM_FOR_OUTPUT)
+        point = usable - ROOM_FOR_SUMMARY
+        if self.early_percent:
+            point = min(point, int(usable * self.early_percent / 100))
+        window_is_too_small = point <= window // 100
+        return None if window_is_too_small else point
+
+    def _variable(self, name: str) -> str:
+        value = self._variables.get(name, self._environ.get(name, ""))
+        return str(value).strip().lower()
+
+    def _is_on(self, name: str) -> bool:
+        return self._variable(name) in ("1", "true", "yes", "on")
+
+    def _number(self, name: str, units: dict[str, int]) -> float:
+        """0 for what is no number."""
+        try:
+            return numbers.parse(self._variable(name), units)
+        except ValueError:
+            return 0
+
+
+def _what_matters(values: dict[str, Json]) -> dict[str, Json]:
+    """Only these are cached, since a settings file can hold secrets."""
+    variables = field(values, dict, "env")
+    layer = {key: values[key] for key in KEYS if key in values}
+    layer["env"] = {name: variables[name] for name in VARIABLES if name in variables}
+    return layer
+
+
+class Facts:
+    """What is known of a conversation at one reply. What is not known is 0 or empty."""
+
+    def __init__(
+        self,
+        model: str,
+        version: tuple[int, ...],
+        *,
+        size: int = 0,
+        tokens: int = 0,
+        started_with: str = "",
+        raised_cap: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self.model = model
+        self.version = version
+        self.size = size  # The model's, as an event gave it.
+        self.tokens = tokens  # In use.
+        self.started_with = started_with  # The model's name at the start, where "[1m]" shows.
+        self.raised_cap = raised_cap  # Reads the transcript, so it is called only if it matters.
+
+
+class Limit:
+    """What the model's size or one rule makes of the window."""
+
+    def __init__(self, tokens: int, source: str, *, assumed: bool = False) -> None:
+        self.tokens = tokens
+        self.source = source
+        self.assumed = assumed
+
+
+NO_LIMIT = Limit(10**15, "")
+
+
+def look_up(facts: Facts, settings: WindowSettings) -> Window:
+    size = _size(facts, settings)
+    limit = _first_limit(facts, settings)
+    is_disproved = limit.assumed and facts.tokens > limit.tokens
+    if limit.tokens > size.tokens or is_disproved:
+        chosen = size
+        assumed = size.assumed or limit.assumed
+    else:
+        chosen = limit
+        fits_any_model = limit.tokens <= models.SMALL
+        assumed = limit.assumed or (size.assumed and not fits_any_model)
+    point = settings.point_of_compaction(chosen.tokens)
+    return Window(chosen.tokens, chosen.source, point, assumed=assumed)
+
+
+def _size(facts: Facts, settings: WindowSettings) -> Limit:
+    model = facts.model
+    source = f"the size of {model or 'the model'}"
+    if facts.size:
+        return Limit(facts.size, source)
+    is_other_makers = not models.family(model) and facts.version >= (2, 1, 240)
+    if settings.stated_size and (settings.never_compacts or is_other_makers):
+        return Limit(settings.stated_size, SIZE_VARIABLE)
+    if settings.forbids_large:
+        return Limit(models.SMALL, NO_LARGE_VARIABLE)
+    if models.LARGE_SUFFIX in model.lower():
+        return Limit(models.LARGE, source)
+    row = models.size(model, facts.version)
+    assumed = row.assumed or models.is_unlisted(model)
+    is_outgrown = facts.tokens > row.tokens
+    if assumed and (is_outgrown or _asked_for_large(facts, settings)):
+        return Limit(models.LARGE, source, assumed=True)
+    return Limit(row.tokens, source, assumed=assumed)
+
+
+def _asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
+    """Whether the user named this model with the "[1m]" that old versions go on to hide."""
+    asked = facts.started_with or settings.model
+    name = asked.removesuffix(models.LARGE_SUFFIX)
+    return name != asked and name in facts.model
+
+
+def _first_limit(facts: Facts, settings: WindowSettings) -> Limit:
+    for rule in RULES:
+        if limit := rule(facts, settings):
+            return limit
+    return NO_LIMIT
+
+
+def _variable(facts: Facts, settings: WindowSettings) -> Limit | None:
+    tokens = settings.window_in_variable(facts.version)
+    return Limit(tokens, WINDOW_VARIABLE) if tokens else None
+
+
+def _no_compaction(facts: Facts, settings: WindowSettings) -> Limit | None:
+    applies = not settings.compacts_by_itself and facts.version >= (2, 1, 240)
+    return NO_LIMIT if applies else None
+
+
+def _setting(facts: Facts, settings: WindowSettings) -> Limit | None:
+    tokens = settings.window_in_files(facts.model)
+    return Limit(tokens, f"the setting {WINDOW_SETTING}") if tokens else None
+
+
+def _early_compaction(facts: Facts, settings: WindowSettings) -> Limit | None:
+    return NO_LIMIT if settings.early_percent else None
+
+
+def _own_limit(facts: Facts, settings: WindowSettings) -> Limit | None:
+    is_listed = models.family(facts.model) in models.LARGE_FAMILIES
+    if not is_listed or facts.version <= LAST_WITHOUT_CAP:
+        return None
+    if facts.tokens and (raised := facts.raised_cap()) > CAP:
+        return Limit(raised, RAISED)
+    return Limit(CAP, f"Claude Code's limit for {facts.model}")
+
+
+def _unlisted_model(facts: Facts, settings: WindowSettings) -> Limit | None:
+    """A version that we measured does not know the model either. A later one probably does."""
+    if not models.is_unlisted(facts.model):
+        return None
+    tokens = CAP if facts.version > models.MEASURED else NO_LIMIT.tokens
+    return Limit(tokens, f"Claude Code's limit for {facts.model}", assumed=True)
+
+
+RULES = (_variable, _no_compaction, _setting, _early_compaction, _own_limit, _unlisted_model)

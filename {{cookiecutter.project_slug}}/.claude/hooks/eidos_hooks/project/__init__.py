@@ -1,1 +1,0 @@
-"""What lies on disk in a project: specs, rules, records and the folder .eidos/."""

@@ -1,0 +1,171 @@
+"""Finds the secrets that show what they are by their own form, or by the form around them."""
+
+from __future__ import annotations
+
+import re
+
+from eidos_hooks.redact import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    Span = tuple[int, int]
+
+
+class Shape:
+    """One form of secret.
+
+    hints     are in lower case. A text without any of them is not searched.
+    pattern   has a group `secret`. It starts with plain text if it can, which is found fastest.
+    confirms  has the last word on what that group holds.
+    """
+
+    def __init__(
+        self, hints: tuple[str, ...], pattern: str, confirms: Callable[[str], bool]
+    ) -> None:
+        self.hints = hints
+        self.pattern = pattern
+        self.confirms = confirms
+
+
+def _is_given(value: str) -> bool:
+    return not values.is_stand_in(value)
+
+
+def _is_password(value: str) -> bool:
+    """In a place that holds only passwords. An example has the word itself there."""
+    is_example = value.lower() in ("password", "passwd", "pass", "pwd", "pw", "token")
+    return not is_example and not values.is_stand_in(value)
+
+
+def _is_chosen(value: str) -> bool:
+    """In a sentence, where a plain word, a number or a name in code may stand as well."""
+    if re.fullmatch(NO_PASSWORD, value) or values.is_call(value):
+        return False
+    return _is_given(value) and values.looks_chosen(value)
+
+
+def _is_token(value: str) -> bool:
+    """A branch such as sk-move-the-tables has a token's prefix, but only short words after it."""
+    return bool(re.search(r"[A-Za-z0-9]{16}|\d{9}", value)) or values.looks_generated(value)
+
+
+PRIVATE_KEY = r"""(?xs)
+    -----BEGIN[ ][A-Z0-9 ]{0,30}PRIVATE[ ]KEY[A-Z ]{0,9}-----
+    (?P<secret>
+        (?: \W{1,20} (?: Proc-Type | DEK-Info | Version | Comment ) : [^\n]{1,80} ){0,3}
+        (?: (?: \W | \\[rn] ){0,60}?                            # A line's end, however quoted.
+            [A-Za-z0-9+/]{32,} =* )+
+        (?: .{0,120}? (?=-----END) )?                           # The last line is short.
+    )
+"""
+PROVIDER_PREFIXES = """
+    sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat-
+    glrt- gldt- glsa_ xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp- AIza GOCSPX- ya29. pypi-Ag
+    npm_ hf_ gsk_ xai- pplx- r8_ SG. shpat_ shpss_ dop_v1_ doo_v1_ dckr_pat_ lin_api_ ntn_ sbp_
+    sb_secret_ sntrys_ sntryu_ hvs. tskey- PMAK- ATATT sq0atp- sq0csp- figd_ nfp_ AGE-SECRET-KEY-
+"""
+URL_PASSWORD = r"""(?x)
+    :// [^\s:/?\#]{0,100} :
+    (?! \d{1,5} [/?\#] )                            # A port.
+    (?P<secret> (?: (?!://) [^\s"'<>] ){1,200} ) @ (?= [\w\[$({/] )
+"""
+WEBHOOK = r"""(?x)
+    / (?: services/T\w{5,15}/B\w{5,15} | api/webhooks/\d{10,25} ) / (?P<secret> [\w-]{20,} )
+"""
+ARGUMENT = r"""
+    ["']? (?P<secret> (?<=") [^"\n]{1,200} (?=") | (?<=') [^'\n]{1,200} (?=') | [^\s"'`]{1,200} )
+"""
+# An account and its password, as people hand them over: "log in with admin / hunter2".
+ACCOUNT = r"""(?x)
+    (?: [Ll]og [ ]? in | [Ss]ign [ ] in | [Cc]reds | [Cc]redentials ) :?
+    (?: [ ] (?: with | as | are | is ) :? )? [ ]
+    [\w.@+-]{1,60} (?: : | [ ]/[ ] )
+    (?P<secret> [^\s"'`]{4,100}? ) [.,;]? (?!\S)
+"""
+ACCOUNT_IN_CODE = rf"""(?x)
+    (?: auth [ ]? = [ ]? | BasicAuth | DigestAuth )
+    \( ["'] [^"'\n]{{1,100}} ["'] , [ ]? (?=["']) {ARGUMENT}
+"""
+# What has digits or signs, and is still no password when it stands in a sentence.
+NO_PASSWORD = r"""(?xi)
+      [\d\W]+ | \w+_\w+ | .*/.*                     # A number, a name in code, a path.
+    | [\w.+-]+ @ [\w-]+ \. [a-z.]+                  # A mail address.
+    | (?: user | admin | input | field | line | step | option | arg | saml | ldap ) \d
+"""
+PASSWORD_FIRST = r"""(?x)
+    (?<!\S) ["'`]? (?P<secret> [^\s"'`]{5,100} ) ["'`]?
+    [ ] (?: is | as ) [ ] (?: the | my ) [ ] (?: \w+ [ ] )? password
+    (?= [.,;!\n] | $ | [ ]for[ ] )
+"""
+PIPED_PASSWORD = rf"""(?x)
+    echo [ ] (?: -n [ ] )? {ARGUMENT} ["']? [ ]? \| [^\n|]{{0,100}} --password-stdin
+"""
+
+
+def _provider(prefix: str) -> Shape:
+    escaped = re.escape(prefix)
+    starts_a_word = rf"(?:(?<![A-Za-z0-9]{escaped})|(?<=\\[nt]{escaped}))"
+    pattern = rf"(?P<secret>{escaped}{starts_a_word}[\w-]{{16,}}(?:\.[\w-]{{16,}})*=*)"
+    return Shape((prefix.lower(),), pattern, lambda token: _is_token(token[len(prefix) :]))
+
+
+def _option(program: str, option: str) -> Shape:
+    """A password on a command line."""
+    # The search for the option ends where the program comes again, so no text is read twice.
+    start = f"{re.escape(program)} (?!:)"
+    other_options = rf"(?: (?! {start} ) [^\n|;&] | (?<=\\)\n ){{0,300}}?"
+    pattern = f"(?x) {start} {other_options} [ ] {option} {ARGUMENT}"
+    return Shape((program,), pattern, _is_password)
+
+
+SHAPES = [
+    Shape(("private key",), PRIVATE_KEY, bool),
+    *map(_provider, PROVIDER_PREFIXES.split()),
+    Shape(("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w{5})[A-Z0-9]{16})\b", bool),
+    Shape(("akia",), r"AKIA[A-Z0-9]{16}\W{1,3}(?P<secret>[A-Za-z0-9+/]{40})(?![\w/])", bool),
+    Shape(("eyj",), r"(?P<secret>eyJ(?<![\w-]{4})[\w-]{8,}\.[\w-]{8,}\.[\w-]*)", bool),  # A JWT.
+    Shape((":aa",), r":(?<=\d{8}:)(?P<secret>AA[\w-]{30,})", bool),  # Telegram's bot token.
+    Shape(("hooks.slack.com", "/api/webhooks/"), WEBHOOK, _is_given),
+    Shape(("://",), URL_PASSWORD, _is_password),
+    Shape(("://",), r"://(?P<secret>[\w-]{20,200})[@:]", values.looks_generated),
+    Shape(("code=",), r"code=(?<=[?&]code=)(?P<secret>[\w%./-]{20,})", values.looks_generated),
+    _option("curl", r"""(?: -u | --user ) [ =]? ["']? [^\s:]{0,100} :"""),
+    _option("mysql", r"-p (?! \d+:\d | ort\b | assword\b )"),
+    _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),
+    _option("redis-cli", r"-a [ ]"),
+    _option("login", r"(?: -u | --username ) [ ] \S{1,100} [ ] -p [ ]"),
+    _option("openssl", r"pass:"),
+    _option("secret set", r"(?: -b | --body ) [ =]"),
+    Shape(("--password-stdin",), PIPED_PASSWORD, _is_password),
+    Shape(("auth",), ACCOUNT_IN_CODE, _is_password),
+    Shape(("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
+    Shape((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
+]
+COOKIE_HEADER = r"""cookie["']?: ?([^\n]+)"""
+COOKIE_VALUE = r"=([\w%+/.:=-]{16,})"
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    for shape in SHAPES:
+        for hint in shape.hints:
+            if hint in lowered:
+                yield from _matches(shape, text)
+                break
+    if "cookie" in lowered:
+        yield from _cookies(text, lowered)
+
+
+def _matches(shape: Shape, text: str) -> Iterator[Span]:
+    for found in re.finditer(shape.pattern, text, re.ASCII):
+        if shape.confirms(found["secret"]):
+            yield found.span("secret")
+
+
+def _cookies(text: str, lowered: str) -> Iterator[Span]:
+    """Any cookie may be the session's, whatever its name."""
+    for header in re.finditer(COOKIE_HEADER, lowered):
+        for cookie in re.compile(COOKIE_VALUE).finditer(text, header.start(1), header.end(1)):
+            if values.looks_generated(cookie[1]):
+                yield cookie.span(1)

@@ -1,0 +1,162 @@
+"""The folder .eidos/: private, ignored by git, and safe under parallel hooks."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import time
+
+from eidos_hooks import Json
+from eidos_hooks.copies import Copy
+from eidos_hooks.util import files, quickjson
+
+FOLDER = ".eidos"
+SESSIONS = "sessions"
+ERRORS = "errors.jsonl"
+LOG_LIMIT = 1 << 20
+LOCK_WAIT = 2.0
+PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
+
+
+DAY = 86400
+MONTH = 30 * DAY
+MOST_SESSIONS = 1000
+SESSIONS_SIZE = 100 << 20
+BLOCK = 4096  # The least that a file takes on a disk.
+
+
+class UnsavedError(Exception):
+    """A record was lost to a full disk or a read-only folder."""
+
+
+class BusyError(OSError):
+    """Another hook has held a lock for longer than we wait."""
+
+
+class Store:
+    """The .eidos/ of one project, as one copy of the hooks may use it."""
+
+    def __init__(self, root: str, copy: Copy) -> None:
+        self.root = root
+        self.copy = copy
+
+    def path(self, *parts: str) -> str:
+        """A place to read from."""
+        return os.path.join(self.root, FOLDER, *parts)
+
+    def prepare(self, *parts: str) -> str:
+        """A place to write to. Its folder exists, and git will not see it."""
+        place = self.path(*parts)
+        if not self.may_write(os.path.dirname(place)):
+            raise OSError(errno.ELOOP, "it is a link, or holds one")
+        os.makedirs(os.path.dirname(place), 0o700, exist_ok=True)
+        if not os.path.exists(self.path(".gitignore")):
+            files.write(self.path(".gitignore"), b"*\n")
+        return place
+
+    def may_write(self, folder: str) -> bool:
+        """Whether a folder below the root is reached through no link that we must not follow."""
+        if self.copy.follows_links:
+            return True
+        way = os.path.relpath(folder, self.root)
+        return os.path.realpath(folder) == os.path.join(os.path.realpath(self.root), way)
+
+    def log(self, name: str, entry: dict[str, Json]) -> None:
+        """Appends one JSON line, with the time. A full log becomes <name>.1."""
+        place = self.prepare(name)
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        line = quickjson.dumps({"time": now, **entry})
+        held = lock(place + ".lock")
+        try:
+            if os.path.exists(place) and os.path.getsize(place) > LOG_LIMIT:
+                os.replace(place, place + ".1")
+            with open(os.open(place, PRIVATE | os.O_APPEND, 0o600), "wb") as file:
+                file.write(line.encode() + b"\n")
+        finally:
+            os.close(held)
+
+    def log_error(self, event: str, feature: str, error: BaseException) -> None:
+        """Notes an error for `doctor`. Its text can quote the user's, so it loses its secrets."""
+        from eidos_hooks.redact import redact
+
+        problem = redact(f"{type(error).__name__}: {error}"[:10_000])[:300]
+        try:
+            self.log(ERRORS, {"event": event, "feature": feature, "error": problem})
+        except OSError:
+            return  # The user hears of an unwritable .eidos/ in the reply.
+
+    def prune_sessions(self) -> None:
+        """What was used in the last day never goes by count. Only the limit on size can take it."""
+        folder = self.path(SESSIONS)
+        if not (self.may_write(folder) and files.inside(self.root, folder)):
+            return
+        size = 0
+        for count, session in enumerate(sorted(_sessions(folder), key=lambda x: -x.used)):
+            age = time.time() - session.used
+            size += session.size
+            is_surplus = count >= MOST_SESSIONS and age > DAY
+            if age > MONTH or is_surplus or size > SESSIONS_SIZE:
+                for path in session.paths:
+                    files.remove(path)
+
+
+class SessionFiles:
+    """The state and the locks of one session."""
+
+    def __init__(self) -> None:
+        self.paths: list[str] = []
+        self.used = 0.0
+        self.size = 0
+
+
+def _sessions(folder: str) -> list[SessionFiles]:
+    sessions: dict[str, SessionFiles] = {}
+    for name in files.names(folder):
+        path = os.path.join(folder, name)
+        try:
+            info = os.lstat(path)
+        except OSError:
+            continue  # Another hook's temporary file.
+        session = sessions.setdefault(name.partition(".")[0], SessionFiles())
+        session.paths.append(path)
+        session.used = max(session.used, info.st_mtime)
+        session.size += max(info.st_size, BLOCK)
+    return list(sessions.values())
+
+
+def lock(place: str, wait: float | None = None) -> int:
+    """A descriptor that holds the lock until it is closed, as it is even for a killed hook."""
+    handle = os.open(place, PRIVATE, 0o600)
+    wait = wait or LOCK_WAIT
+    started = time.monotonic()
+    while not _try_to_lock(handle):
+        waited = time.monotonic() - started
+        if waited > wait:
+            os.close(handle)
+            name = os.path.basename(place)
+            raise BusyError(errno.EBUSY, f"another hook held {name} for over {wait:g} s")
+        time.sleep(0.002 + waited / 20)  # Many that ask often would starve the one that holds it.
+    return handle
+
+
+def _try_to_lock(handle: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
+def stamp() -> str:
+    """The time in UTC for a file's name. Later ones sort later."""
+    now = time.time()
+    microseconds = int(now % 1 * 1e6)
+    return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now)) + f"-{microseconds:06d}"

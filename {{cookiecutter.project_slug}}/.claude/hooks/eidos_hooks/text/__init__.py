@@ -1,1 +1,0 @@
-"""Pure functions on text. They know nothing of Claude Code, and touch no file."""

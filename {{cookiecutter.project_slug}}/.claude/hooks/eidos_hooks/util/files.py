@@ -1,0 +1,97 @@
+"""Reads files as people save them, and writes files whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from eidos_hooks import Json
+from eidos_hooks.util import quickjson
+
+BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line ends.
+
+
+def read(path: str, limit: int) -> bytes:
+    """Anything but a plain file within the limit is an OSError: a pipe would never end."""
+    info = os.stat(path)
+    if not stat.S_ISREG(info.st_mode):
+        raise OSError(0, "not a file")
+    if info.st_size > limit:
+        raise OSError(0, f"larger than {limit // 1024:,} KB")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def read_text(path: str, limit: int = 1 << 20) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
+    data = read(path, limit)
+    import json
+
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_object(path: str) -> dict[str, Json]:
+    """The JSON object in a file that a program wrote; an empty one if there is none."""
+    try:
+        value = quickjson.loads(read(path, 8 << 20).decode())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Goes through a temporary file, so that no reader sees a part of it."""
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
+        with open(os.open(temporary, flags, mode), "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def rewrite(path: str, data: bytes) -> None:
+    """Writes one of the user's files, keeping its mode and any link to it."""
+    path = os.path.realpath(path)
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        write(path, data, 0o666)
+        return
+    mode = stat.S_IMODE(os.stat(path).st_mode)
+    write(path, data, mode)
+    os.chmod(path, mode)  # The umask may have narrowed it.
+
+
+def remove(path: str) -> None:
+    try:
+        os.remove(path)
+    except OSError:
+        return  # Gone already, or not ours to remove.
+
+
+def names(folder: str) -> list[str]:
+    """What a folder holds, sorted. Nothing if it cannot be read."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def inside(root: str, path: str) -> bool:
+    """Whether the path is below the root once links are followed."""
+    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), ""))
+
+
+class BadFileError(ValueError):
+    """Names the file, the line, the problem and the fix."""
+
+    def __init__(self, path: str, line: int, problem: str, fix: str) -> None:
+        self.problem = f"{path}:{line}: {problem}."
+        self.fix = fix
+        super().__init__(f"{self.problem} {fix}")

@@ -1,0 +1,170 @@
+"""Facts about a git checkout. Most are read from its files, as starting git costs far more."""
+
+from __future__ import annotations
+
+import os
+
+from eidos_hooks.util import files
+
+SECONDS = 0.5  # For each call of git.
+
+
+def top(folder: str) -> str:
+    """The checkout that holds a folder. Empty outside git."""
+    found = top_or_start(folder)
+    return found if os.path.exists(os.path.join(found, ".git")) else ""
+
+
+def git_folder(folder: str) -> str:
+    """Where git keeps the HEAD of the checkout that holds a folder. Empty outside git."""
+    checkout = top(folder)
+    if not checkout:
+        return ""
+    marker = os.path.join(checkout, ".git")
+    if os.path.isdir(marker):
+        return os.path.realpath(marker)
+    return os.path.realpath(os.path.join(checkout, _line(marker).removeprefix("gitdir: ")))
+
+
+def common_folder(folder: str) -> str:
+    """The git folder that all worktrees of a repository share."""
+    own = git_folder(folder)
+    above, parent = os.path.split(os.path.dirname(own))
+    is_linked = parent == "worktrees" and os.path.basename(own) != ".git"
+    return above if is_linked else own
+
+
+def branch(folder: str) -> str:
+    """Empty outside git, and on a detached HEAD."""
+    own = git_folder(folder)
+    head = _line(os.path.join(own, "HEAD")) if own else ""
+    name = head.partition("ref: refs/heads/")[2]
+    return "" if name == ".invalid" else name  # What the reftable format puts there.
+
+
+def head_log(folder: str) -> str:
+    """The path of the log to which git adds a line whenever HEAD moves."""
+    own = git_folder(folder)
+    return own and os.path.join(own, "logs", "HEAD")
+
+
+def head_log_size(folder: str) -> int:
+    path = head_log(folder)
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def shared_root(root: str) -> str:
+    """The project's folder in the main checkout, which outlives its worktrees.
+
+    A submodule is a repository of its own. A bare one has no checkout, and stands in for it.
+    """
+    own = git_folder(root)
+    if not own:
+        return root
+    # Only a linked worktree has this file. It must point back, as git has made it.
+    back = os.path.join(own, _line(os.path.join(own, "gitdir")))
+    if os.path.realpath(back) != os.path.realpath(os.path.join(top(root), ".git")):
+        return root
+    if common_folder(root) == own:
+        return root
+    main = _main_checkout(common_folder(root))
+    return os.path.normpath(os.path.join(main, os.path.relpath(root, top(root))))
+
+
+def _main_checkout(common: str) -> str:
+    settings = {}
+    for line in _text(os.path.join(common, "config")).split("\n"):
+        key, _, value = line.partition("=")
+        settings[key.strip()] = value.strip().strip('"')
+    if settings.get("worktree"):  # A submodule's.
+        return os.path.join(common, settings["worktree"])
+    if os.path.basename(common) == ".git" and settings.get("bare") != "true":
+        return os.path.dirname(common)
+    return common
+
+
+def _line(path: str) -> str:
+    return _text(path).partition("\n")[0].strip()
+
+
+def _text(path: str) -> str:
+    try:
+        return os.fsdecode(files.read(path, 1 << 20))
+    except OSError:
+        return ""
+
+
+def folders_up(start: str) -> list[str]:
+    """The folder and those above it, up to the top of its repository. Outside one, only itself."""
+    folders = [os.path.abspath(start)]
+    while not os.path.exists(os.path.join(folders[-1], ".git")):
+        parent = os.path.dirname(folders[-1])
+        if parent == folders[-1]:
+            return folders[:1]
+        folders.append(parent)
+    return folders
+
+
+def top_or_start(start: str) -> str:
+    """The top of the checkout that holds a folder, or outside git that folder itself."""
+    return folders_up(start)[-1]
+
+
+def nearest_with(name: str, start: str) -> str | None:
+    """The first folder from here up, within the repository, that has a folder of this name."""
+    for folder in folders_up(start):
+        if os.path.isdir(os.path.join(folder, name)):
+            return folder
+    return None
+
+
+class Location:
+    """A path, as seen from the checkout that holds it."""
+
+    def __init__(self, checkout: str, path: str) -> None:
+        self.checkout = checkout  # Empty if the path lies outside the project.
+        self.path = path  # With forward slashes. Outside the project, "../" and the whole path.
+
+
+class Checkouts:
+    """In a worktree, the working folder moves while the project's folder stays."""
+
+    def __init__(self, root: str, cwd: str) -> None:
+        self.cwd = cwd or root
+        self.tops = [root, os.path.realpath(root)]
+        folder = self.cwd
+        while folder not in self.tops and folder != os.path.dirname(folder):
+            if _is_worktree_of(root, folder):
+                self.tops.insert(0, folder)
+                break
+            folder = os.path.dirname(folder)
+
+    def locate(self, path: str) -> Location:
+        whole = os.path.normpath(os.path.join(self.cwd, path))
+        for top in self.tops:
+            if os.path.normcase(whole + os.sep).startswith(os.path.normcase(top + os.sep)):
+                return Location(top, whole[len(top) + 1 :].replace(os.sep, "/"))
+        return Location("", "../" + whole.replace(os.sep, "/").lstrip("/"))
+
+
+def _is_worktree_of(root: str, folder: str) -> bool:
+    if not os.path.isfile(os.path.join(folder, ".git")):
+        return False
+
+    return common_folder(folder) == common_folder(root)
+
+
+def ask(folder: str, *words: str) -> list[str] | None:
+    """The output of a git command with -z, as its fields. None if it fails or is slow."""
+    import subprocess
+
+    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    if done.returncode:
+        return None
+    return [name for name in done.stdout.decode("utf-8", "replace").split("\0") if name.strip()]
