@@ -51,7 +51,15 @@ try:
     from eidos_hooks.claude.settings import LOCAL, SCRIPT
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
     from eidos_hooks.copies import AT_ROOT, Copy
-    from eidos_hooks.doctor import FAULT, Finding, Setup, config_file, folders, settings_files
+    from eidos_hooks.doctor import (
+        FAULT,
+        Finding,
+        Setup,
+        config_file,
+        figures,
+        folders,
+        settings_files,
+    )
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
     from eidos_hooks.store import Store
@@ -160,6 +168,8 @@ class Plan:
                 missing[name] = answer
             elif answer not in (key.default, value):
                 self.notes.append(f"{CONFIG} keeps `{name}: {spell(value)}`. Change it there.")
+        if self.config.context_delivery == "stop" and CONFIG not in ABSENT:
+            self.notes.append(figures.AUTO_EXISTS)
         if missing and len(self.before.get(CONFIG, b"")) <= LIMIT:
             self.append_to_config(missing)
 

@@ -3,7 +3,7 @@
 # Tell the model how full its context window is.
 context_tracking: {{ cookiecutter.context_tracking | lower }}
 
-# stop: at once, one request a turn. quiet: free.
+# auto: in the footer, at no cost. Or stop, or quiet.
 context_delivery: {{ cookiecutter.context_delivery | lower }}
 
 # The window in tokens, such as 200k, or auto.

@@ -6,6 +6,7 @@ import pytest
 
 from support import claude as programs
 from support.api import Api
+from support.meter import GUARD
 from support.project import REPOSITORY, Project
 
 
@@ -38,11 +39,19 @@ def api():
 
 
 @pytest.fixture
-def claude(api, project, home):
+def claude(request, api, project, home):
     claude = programs.Claude(api, project.root, home)
+    if "bridge" in request.fixturenames and request.getfixturevalue("bridge") == "guarded":
+        claude.args = GUARD
     yield claude
     # Old versions ask for one more host whatever they are told, and are refused.
     assert api.other_hosts == [] or claude.program != programs.current()
+
+
+@pytest.fixture
+def by_stop(claude):
+    """The reading is a block on every version."""
+    claude.env["EIDOS_CONTEXT_DELIVERY"] = "stop"
 
 
 @pytest.fixture

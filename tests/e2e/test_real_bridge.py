@@ -1,6 +1,7 @@
 """The plugin that passes on Claude Code's figures: whom they reach, and what its failure costs."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,7 +15,7 @@ from support.meter import readings
 
 WIDE = ["--autocompact", "500k"]  # Which only the bridge sees: 100k is 20%, and 25% by the table.
 STEP = ("Bash", {"command": "true"})
-ASKING = "const { tokens } = (await $.session.usage()).context;"
+ASKING = "const { tokens } = usage.context;"
 
 
 def change_module(project, old, new):
@@ -34,7 +35,12 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     command = [claude.program, "plugin", "validate", project.root / layout.BRIDGE_IN_PROJECT]
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "calls: $.env.set, $.session.usage (via ask), $.settings.read (via ask)\n" in done.stdout
+    assert "classic." not in done.stdout
+    calls = re.findall(r"\$\.([\w.]+)", re.search(r"calls: .*", done.stdout)[0])
+    assert calls == [
+        *("env.set", "fs.exists", "fs.read", "prompt.fill", "prompt.read", "session.id"),
+        *("session.root", "session.usage", "settings.read", "ui.invalidate"),
+    ]
 
 
 def test_it_changes_no_event_and_no_request(api, claude, project):
@@ -64,7 +70,7 @@ def test_it_changes_no_event_and_no_request(api, claude, project):
         (ASKING, f"await new Promise(() => {{}}); {ASKING}"),
         ("breakdown.rawMaxTokens", "breakdown.renamed"),
         ("breakdown.autoCompactThreshold", "breakdown.renamed"),
-        (ASKING, f'if (event.prompt === "b") throw new Error("now"); {ASKING}'),
+        (ASKING, f'if (!occasion.call && usage.context.tokens) throw new Error("now"); {ASKING}'),
     ],
     ids=["no load", "throws", "hangs", "no window", "no point", "fails after working"],
 )
@@ -76,7 +82,7 @@ def test_the_table_takes_over_when_it_fails(api, claude, project, old, new):
 
 
 def test_the_transcript_gives_the_tokens_if_claude_code_stops_doing_so(api, claude, project):
-    change_module(project, "const { tokens }", "const { renamed: tokens }")
+    change_module(project, ASKING, "const { renamed: tokens } = usage.context;")
     api.script = [answer("ok", 100_000)]
     claude.headless("a", "b", args=WIDE)
     assert readings(api.requests[1].news) == [20]
@@ -97,20 +103,18 @@ def test_it_is_silent_in_a_folder_without_eidos(api, claude, project):
     assert not (project.root / ".eidos").exists()
 
 
-def test_neither_a_tool_nor_a_subagent_gets_the_figures(api, claude, project):
-    show = ("Bash", {"command": f"echo is-${{{bridge.VARIABLE}:-unset}}"})
+def test_a_subagent_does_not_get_the_figures(api, claude, project):
     delegate = ("Agent", {"description": "d", "prompt": "SUBTASK"})
 
     def script(request):
         if "SUBTASK" in request.opening:
             return answer("", 390_000, STEP) if request.turns == 0 else answer("found", 30_000)
-        steps = [answer("", 50_000, STEP), answer("", 51_000, show), answer("", 52_000, delegate)]
+        steps = [answer("", 50_000, STEP), answer("", 52_000, delegate)]
         return steps[request.turns] if request.turns < len(steps) else answer("ok", 53_000)
 
     api.script = script
     claude.headless("a", args=WIDE)
     of_subagent = [request for request in api.requests if "SUBTASK" in request.opening]
-    assert "is-unset" in api.requests[2].news
     assert len(of_subagent) == 2
     assert readings(of_subagent[1].text) == []
 
@@ -120,7 +124,7 @@ def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
     inner = shutil.copytree(project.root, project.root.parent / "inner")
     shutil.rmtree(inner / layout.BRIDGE_IN_PROJECT)
     run = f"{shlex.quote(str(claude.program))} -p"
-    inherited = f'[ -n "${bridge.VARIABLE}" ]'
+    inherited = f'[ -n "${bridge.REPLY_VARIABLE}" ]'
     nested = f"{inherited} && cd ../inner && {run} NESTED && {run} --continue again"
     add_hook(project, f"({nested}) </dev/null >/dev/null 2>&1; true", "Stop")
     api.script = lambda request: answer("ok", 40_000 if "NESTED" in request.opening else 100_000)
@@ -130,7 +134,7 @@ def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
 
 def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, project):
     change_module(project, "    tokens,\n", "    tokens,\n    shared: Boolean(mayShare),\n")
-    add_hook(project, f'echo "${bridge.VARIABLE}" >> figures', "PostToolBatch")
+    add_hook(project, f'echo "${bridge.REPLY_VARIABLE}" >> figures', "PostToolBatch")
     api.script = [*(answer("", k * 1000, STEP) for k in (50, 60, 70, 65)), answer()]
     claude.headless("a")
     passed = [json.loads(line) for line in (project.root / "figures").read_text().splitlines()]

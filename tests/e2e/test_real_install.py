@@ -89,13 +89,14 @@ def test_personal_hooks_in_a_terminal_with_their_own_folder(api, claude, project
     folder = tmp_path / "my 'Claude' $folder"
     assert project.cli("wire", "--user", CLAUDE_CONFIG_DIR=str(folder)).returncode == 0
     other = bare_repository(tmp_path / "other")
-    claude.trust(other.root)
+    claude.trust(other.root / "eidos")
     shutil.copy(claude.home / ".claude.json", folder)
     claude.env["CLAUDE_CONFIG_DIR"] = str(folder)
-    api.script = [answer("Done.", 40_000), answer(".", 40_100)]
-    with claude.terminal(cwd=other.root) as terminal:
+    api.script = [answer("Done.", 40_000)]
+    with claude.terminal(cwd=other.root / "eidos") as terminal:
         terminal.say("Hello")
-        terminal.until(lambda: len(api.requests) == 2)
+        terminal.expect("context 10%")
+        terminal.say("Again")
         terminal.say("/eidos-pause")
         terminal.expect("paused")
     assert api.requests[1].news.count("[context used: 10%]") >= 1

@@ -97,7 +97,7 @@ def test_a_loop_does_not_wait_for_a_task_that_ended_during_the_round(api, any_cl
     assert rounds(api) == [1, 2]
 
 
-def test_a_loop_typed_during_a_turn_starts_after_it(api, claude):
+def test_a_loop_typed_during_a_turn_starts_after_it(api, by_stop, claude):
     api.script, typed = lambda _: typed.wait(PATIENCE) and answer("Not yet."), threading.Event()
     with claude.terminal() as terminal:
         terminal.type("hello")
@@ -149,7 +149,7 @@ def test_open_todos_do_so_on_an_old_version(api, old_claude, project):
 
 
 @pytest.mark.parametrize(("tokens", "aside"), [(40_000, "."), (290_000, CHECKPOINT)])
-def test_an_aside_does_not_hide_a_question(api, claude, project, tokens, aside):
+def test_an_aside_does_not_hide_a_question(api, by_stop, claude, project, tokens, aside):
     project.configure(todo_continuation=True, context_monitor=False)
     api.script = [
         answer("", 20_000, TASK),
@@ -223,7 +223,7 @@ def test_pause_ends_an_interrupted_loop(api, claude, project):
     assert len(api.requests) == 2
 
 
-def test_pause_silences_the_session_at_no_request_and_resumes(api, claude):
+def test_pause_silences_the_session_at_no_request_and_resumes(api, by_stop, claude):
     with claude.terminal() as terminal:
         terminal.say("/eidos-pause")
         terminal.expect("eidos is paused in this session")

@@ -10,7 +10,7 @@ from support.meter import either_way, readings, remove_bridge
 SMALL = ("--model", "claude-sonnet-4-6")
 
 
-def test_stop_sends_the_reading_from_the_first_turn_for_one_request(api, any_claude):
+def test_stop_sends_the_reading_from_the_first_turn_for_one_request(api, any_claude, by_stop):
     api.script = [answer("ok", 50_000), answer(".", 50_100), answer("ok", 81_000), answer(".")]
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("first")
@@ -19,7 +19,6 @@ def test_stop_sends_the_reading_from_the_first_turn_for_one_request(api, any_cla
     assert "lone\nfull stop" in api.requests[0].text
 
 
-@pytest.mark.quick
 def test_quiet_shows_the_user_and_tells_the_model_with_the_next_prompt(api, claude, project):
     project.configure(context_delivery="quiet")
     api.script = [answer("ok", 100_000), answer("ok", 120_000)]
@@ -109,7 +108,7 @@ def test_the_first_prompt_of_a_continued_session_has_a_reading(api, claude, proj
 
 
 @either_way
-def test_a_branch_has_a_reading_before_its_first_stop(api, claude, project, bridge):
+def test_a_branch_has_a_reading_before_its_first_stop(api, claude, project, bridge, by_stop):
     remove_bridge(project, unless=bridge)
     api.script = [answer("ok", 100_000), answer(".", 100_100), answer("ok", 120_000), answer(".")]
     with claude.terminal() as terminal:

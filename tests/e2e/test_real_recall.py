@@ -6,6 +6,7 @@ import pytest
 
 from support.api import SUMMARY, answer
 from support.claude import current, recorded_step
+from support.meter import with_the_bridge
 from support.project import CHECKPOINT
 
 SMALL = ("--model", "claude-sonnet-4-6")
@@ -198,7 +199,8 @@ def test_a_rewind_sends_a_spec_again_and_one_just_before_compact_is_taken_back(
     assert "no longer count:\n\n- REWOUND look again" in api.requests[-1].text
 
 
-def test_claude_codes_own_figures_show_a_rewind_at_once(api, claude, project):
+@with_the_bridge
+def test_claude_codes_own_figures_show_a_rewind_at_once(api, claude, project, bridge):
     project.write("eidos/rules/ship.md", "---\nprompt: deploy\n---\nNever on a Friday.")
     api.script = lambda _: answer("Done.", 20_000 + len(api.requests))
     with claude.terminal() as terminal:
@@ -242,7 +244,8 @@ def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(
     assert "[1] Plan it, and never touch billing." in recalled(api.requests[-1])
 
 
-def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude):
+@with_the_bridge
+def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude, bridge):
     api.script = lambda _: answer("Done.", 20_000 + len(api.requests))
     with claude.terminal() as terminal:
         terminal.say("Keep this one.")

@@ -39,14 +39,14 @@ def test_every_feature_through_two_compactions(api, claude, project):
             ("round 2 of 5", answer("", 370_000, recorded_step())),
             ("Cache the table.", answer("Ten times.\n<promise>DONE</promise>", 40_000)),
         ],
-        "Thanks.": [("", answer("You are welcome.", 44_000)), ("used: 11%", answer(".", 44_100))],
+        "Thanks.": [("", answer("You are welcome.", 44_000))],
     }
     steps = [step for turn in script.values() for step in turn]
     api.script = [reply for _, reply in steps]
     with claude.terminal() as terminal:
         for prompt in script:
             terminal.say(prompt)
-        terminal.expect("11% · 322k tokens left")
+        terminal.expect("11% · 323k tokens left")
     assert (len(api.requests), len(api.summaries)) == (len(steps), 2)
     assert [text for (text, _), sent in zip(steps, api.requests) if text not in sent.news] == []
     assert "Keep to Python 3.9." in api.requests[-1].text

@@ -7,7 +7,7 @@ import pytest
 
 from eidos_hooks.util import numbers
 from support.api import answer
-from support.meter import either_way, readings, remove_bridge
+from support.meter import either_way, readings, remove_bridge, with_the_bridge
 
 VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
@@ -99,8 +99,9 @@ def test_the_reading_equals_context(api, claude, project, bridge, window, values
     assert compare(api, claude, project, **values) == window
 
 
+@with_the_bridge
 @pytest.mark.parametrize(("window", "values"), HIDDEN_FROM_HOOKS)
-def test_the_bridge_sees_what_the_table_cannot(api, claude, project, window, values):
+def test_the_bridge_sees_what_the_table_cannot(api, claude, project, bridge, window, values):
     assert compare(api, claude, project, **values) == window
 
 
@@ -150,7 +151,8 @@ def test_a_compaction_works_out_the_raised_window_again(api, claude, project, br
     assert readings(api.requests[-1].news) == [int(context["percent"])] == [47]
 
 
-def test_the_reading_is_right_after_a_rewind(api, claude, project):
+@with_the_bridge
+def test_the_reading_is_right_after_a_rewind(api, claude, project, bridge):
     project.configure(context_delivery="quiet")
     api.script = [answer("one", 40_000), answer("two", 240_000), answer("three", 50_000)]
     with claude.terminal() as terminal:
@@ -166,7 +168,7 @@ def test_the_reading_is_right_after_a_rewind(api, claude, project):
     assert [readings(request.news) for request in api.requests] == [[], [10], [10]]
 
 
-def test_the_model_and_the_status_line_learn_of_autocompact_at_once(api, claude, project):
+def test_the_model_and_the_status_line_learn_of_autocompact_at_once(api, claude, project, by_stop):
     project.configure(status_line=True, checkpoints=False)
     project.cli("wire")
     api.script = [answer("ok", 150_000), answer(".", 150_100), answer("ok", 380_000), answer(".")]
@@ -181,7 +183,8 @@ def test_the_model_and_the_status_line_learn_of_autocompact_at_once(api, claude,
     assert [readings(request.news) for request in api.requests] == [[], [38], [15], [38]]
 
 
-def test_the_monitor_follows_a_window_that_changes_during_the_turn(api, claude, project):
+@with_the_bridge
+def test_the_monitor_follows_a_window_that_changes_during_the_turn(api, claude, project, bridge):
     wait = ("Bash", {"command": "until [ -e go ]; do sleep 0.05; done"})
     api.script = [answer("", 100_000, STEP), answer("", 150_000, wait), answer("ok", 151_000)]
     project.configure(context_delivery="quiet")

@@ -18,6 +18,7 @@ from support.terminal import Terminal
 
 BUNDLED = "_bundled/claude"
 OLD_SDK = "claude-agent-sdk==0.1.66"  # Claude Code 2.1.119, one after the oldest that we support.
+FIRST_SDK_WITH_MODS = "claude-agent-sdk==0.2.167"  # Claude Code 2.1.300.
 KEY = "sk-ant-not-a-key-only-for-loopback"
 TOOLS = "Read,Edit,Write,Bash,Agent,TodoWrite,TaskCreate,TaskUpdate,EnterWorktree"
 MODEL_COMMAND = "<command-name>/model<"
@@ -27,13 +28,13 @@ def current():
     return Path(find_spec("claude_agent_sdk").origin).parent / BUNDLED
 
 
-def old():
+def old(sdk=OLD_SDK):
     """Installed on first use, beside the Python that runs the tests."""
-    folder = Path(sys.prefix, "old-claude")
+    folder = Path(sys.prefix, sdk.replace("==", "-"))
     if not folder.exists():
         with tempfile.TemporaryDirectory(dir=sys.prefix) as scratch:
             pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target"]
-            subprocess.run([*pip, f"{scratch}/sdk", OLD_SDK], check=True)
+            subprocess.run([*pip, f"{scratch}/sdk", sdk], check=True)
             with contextlib.suppress(OSError):  # Another worker was quicker.
                 os.rename(f"{scratch}/sdk", folder)
     return folder / "claude_agent_sdk" / BUNDLED
@@ -61,6 +62,7 @@ class Claude:
         self.home = home
         self.program = current()
         self.env = {}
+        self.args = []  # For every start.
         self.printed = []  # By the last headless run.
         first_run = {
             "hasCompletedOnboarding": True,
@@ -70,6 +72,10 @@ class Claude:
         }
         (home / ".claude.json").write_text(json.dumps(first_run))
         self.trust(root)
+
+    @property
+    def is_current(self):
+        return self.program == current()
 
     def trust(self, folder):
         """Accepts the dialog that a first start in the folder would show."""
@@ -117,7 +123,7 @@ class Claude:
         formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         self.printed = []
         process = subprocess.Popen(
-            [self.program, "-p", *formats, "--allowedTools", TOOLS, *args],
+            [self.program, "-p", *formats, "--allowedTools", TOOLS, *self.args, *args],
             cwd=cwd or self.root,
             env=self.environment(),
             stdin=subprocess.PIPE,
@@ -163,7 +169,7 @@ class Claude:
         """An interactive session, of which no process outlives the `with`."""
         folder = cwd or self.root
         self.trust(folder)
-        args = ["--allowedTools", TOOLS, "--permission-mode", "default", *args]
+        args = ["--allowedTools", TOOLS, "--permission-mode", "default", *self.args, *args]
         terminal = Terminal(self, args, folder)
         try:
             terminal.expect("❯")

@@ -9,7 +9,13 @@ import pytest
 from eidos_hooks.install import layout
 from eidos_hooks.meter import bridge
 
-either_way = pytest.mark.parametrize("bridge", [True, False], ids=["bridge", "table"])
+# Any managed setting makes Claude Code seat the guard that keeps some events from a person's mods.
+GUARD = ["--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}']
+# The fixture `claude` passes GUARD for the value "guarded".
+either_way = pytest.mark.parametrize(
+    "bridge", ["bridge", "guarded", ""], ids=lambda x: x or "table"
+)
+with_the_bridge = pytest.mark.parametrize("bridge", ["bridge", "guarded"])
 
 
 def readings(text):

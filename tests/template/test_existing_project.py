@@ -199,3 +199,12 @@ def test_what_silences_the_hooks_is_the_last_word(generate, project, home, tmp_p
         project.write(home / ".claude/settings.json", '{"disableAllHooks": true}')
     ending = generate("-f", HERE).stdout.split("  ok  ")[-1]
     assert (fault in ending, "Next: mend that" in ending) == (True, True)
+
+
+@pytest.mark.parametrize("value", ["stop", "quiet"])
+def test_an_update_keeps_the_delivery_and_names_auto_only_beside_stop(generate, project, value):
+    project.configure(context_delivery=value)
+    printed = generate("-f", "-s", HERE).stdout
+    assert f'context_delivery: "{value}"' in (project.root / ".eidos-config.yaml").read_text()
+    for text in (printed, project.cli("doctor").stdout):
+        assert text.count("`context_delivery: auto`") == (value == "stop")

@@ -14,9 +14,12 @@ if TYPE_CHECKING:
 
     from eidos_hooks.store import Store
 
+    Delivery = Literal["auto", "stop", "quiet"]
+
 FILE = ".eidos-config.yaml"
 LIMIT = 256 << 10
 VARIABLE_PREFIX = "EIDOS_"
+DELIVERIES: tuple[Delivery, ...] = ("auto", "stop", "quiet")
 NULL = ("", "null", "~", "none")
 YES = ("true", "yes", "on", "y", "1")
 NO = ("false", "no", "off", "n", "0")
@@ -36,11 +39,10 @@ def _switch(text: str) -> bool:
     return text in YES
 
 
-def _delivery(text: str) -> Literal["stop", "quiet"]:
-    if text == "stop":
-        return "stop"
-    if text == "quiet":
-        return "quiet"
+def _delivery(text: str) -> Delivery:
+    for delivery in DELIVERIES:
+        if text == delivery:
+            return delivery
     raise ValueError(text)
 
 
@@ -68,7 +70,7 @@ def _whole_number(text: str, units: dict[str, int], allowed: range) -> int:
 
 
 SWITCH = ValueType(_switch, "true or false")
-DELIVERY = ValueType(_delivery, "stop or quiet")
+DELIVERY = ValueType(_delivery, "auto, stop or quiet")
 TOKENS = ValueType(_tokens, "auto, or a number of tokens such as 200k")
 PERCENT = ValueType(_percent, "a whole percentage from 1 to 100, or null")
 SECONDS = ValueType(_seconds, "a number of seconds")
@@ -100,7 +102,7 @@ class Config:
     """The environment beats the file, and the file beats the defaults."""
 
     context_tracking = Key(SWITCH, True, "Tell the model how full its context window is.")
-    context_delivery = Key(DELIVERY, "stop", "stop: at once, one request a turn. quiet: free.")
+    context_delivery = Key(DELIVERY, "auto", "auto: in the footer, at no cost. Or stop, or quiet.")
     context_window = Key(TOKENS, "auto", "The window in tokens, such as 200k, or auto.")
     context_monitor = Key(SWITCH, True, "During long work, tell the model at 70% and at 85%.")
     status_line = Key(SWITCH, False, "Show a meter in the status line. Then run: eidos.py wire")

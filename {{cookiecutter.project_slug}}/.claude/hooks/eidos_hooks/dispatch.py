@@ -66,8 +66,8 @@ def respond(store: Store, event: events.Event) -> str:
     try:
         context.attempt("session", lambda: _follow(event, context))
         _run_features(event, context, handlers)
-        context.attempt("session", lambda: _remember_measurement(event, context))
         outputs = _merge(event, context, context.said)
+        context.attempt("session", lambda: _remember_measurement(event, context, outputs))
         failure = _take_failure(event, state)
     finally:
         state.unlock()
@@ -156,9 +156,12 @@ def _run_feature(
     return outputs or []
 
 
-def _remember_measurement(event: events.Event, context: Context) -> None:
+def _remember_measurement(event: events.Event, context: Context, outputs: list[Output]) -> None:
     if context.meter:
         context.meter.remember(event)
+    if not context.in_subagent:
+        told = [output.text for output in outputs if isinstance(output, (Tell, Hold))]
+        memory.note_told(event, context, "\n".join(told))
 
 
 def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Output]:

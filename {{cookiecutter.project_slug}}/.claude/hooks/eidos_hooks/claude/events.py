@@ -156,6 +156,9 @@ class Stop(Event):
         super().__init__(data)
         self.reply: Final = field(data, str, "last_assistant_message")
         self.follows_block: Final = bool(field(data, dict).get("stop_hook_active"))
+        # The versions that name their process send a block again after a compaction, as the last
+        # thing that the model reads.
+        self.block_outlives_compaction: Final = "CLAUDE_PID" in os.environ
         self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
         self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
         crons = objects(data, "session_crons")

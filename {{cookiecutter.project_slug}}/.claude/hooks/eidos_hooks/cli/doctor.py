@@ -89,7 +89,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"  {name}: {spell(value)}{origins.get(name, '')}"
     yield from _event_lines(report["events"])
     yield ""
-    yield from figures.lines(report["window"])
+    yield from figures.lines(report["window"], report["settings"]["context_delivery"])
     yield ""
     for finding in report["findings"]:
         colour = RED if finding["level"] == FAULT else YELLOW

@@ -38,8 +38,8 @@ class Context:
         self.said: list[Said] = []  # By the features before it.
         self.room = 0  # The characters left in the reply.
         self.meter: Meter | None = None  # Made by the first measurement.
+        self.measured: Measurement | None = None  # The newest.
         self._event = event
-        self._measurement: Measurement | None = None
         self._checkouts: Checkouts | None = None
         self._mentions: dict[Call, list[Mention]] = {}
         self._told_at_starts: str | None = None
@@ -74,12 +74,12 @@ class Context:
             from eidos_hooks.meter.measuring import Meter
 
             self.meter = Meter(self.store, self.config, self.state)
-            self._measurement = self.meter.measure(
+            self.measured = self.meter.measure(
                 self._event,
                 wait=wait or isinstance(self._event, events.Stop),
                 has_new_reply=self.position.has_new_reply,
             )
-        return self._measurement
+        return self.measured
 
     def has_background_tasks(self, event: events.Stop) -> bool:
         if event.running_tasks is not None:

@@ -10,9 +10,10 @@ from eidos_hooks.util import fitting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Final
+    from typing import Final, Literal
 
     Outputs = Iterator["Output"]
+    Way = Literal["stop", "quiet", "footer"]
 else:
     Outputs = object
 
@@ -56,11 +57,16 @@ class Ask(Output):
 
 
 class Reading(Output):
-    """The percentage at Stop. It joins an instruction; alone, it blocks unless it is quiet."""
+    """The percentage at Stop. It joins an instruction. Alone, its delivery decides:
 
-    def __init__(self, text: str, *, quiet: bool) -> None:
+    stop    It blocks.
+    quiet   The user is shown it.
+    footer  Nothing is said, since the bridge shows it.
+    """
+
+    def __init__(self, text: str, delivery: Way) -> None:
         super().__init__(text)
-        self.quiet: Final = quiet
+        self.delivery: Final = delivery
 
 
 class Hold(Output):

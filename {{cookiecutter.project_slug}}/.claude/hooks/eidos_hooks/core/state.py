@@ -90,6 +90,7 @@ class Session(Scope):
     paused = Field(False)
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
+    is_compacting = Field(False)  # A compaction has begun, and nothing but prompts has followed.
     prompt_id = Field("")  # Of the newest event.
     turn_start = Field(0)  # The size of the transcript just before the running turn's prompt.
     # The start and end in the transcript of a rewind that it does not show yet.

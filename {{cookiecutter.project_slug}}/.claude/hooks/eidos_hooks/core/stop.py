@@ -51,9 +51,9 @@ def choose(event: Stop, context: Context, said: list[Said]) -> list[Output]:
         if offer.accept(context):
             texts = [output.text for output in (*readings, offer.ask)]
             return [*shown, Hold(GAP.join(texts))]
-    if event.follows_block or not readings:
+    if event.follows_block or not readings or readings[0].delivery == "footer":
         return shown
-    if readings[0].quiet:
+    if readings[0].delivery == "quiet":
         return [*shown, Show(readings[0].text)]
     context.state.turn.asked = READING.name
     return [*shown, Hold(readings[0].text)]

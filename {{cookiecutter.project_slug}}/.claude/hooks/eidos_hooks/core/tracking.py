@@ -26,7 +26,7 @@ class Position:
         # At a prompt:
         self.user_typed = False
         self.last_turn = Turn({})  # The turn that the user's prompt has ended.
-        # At a prompt, that it waits behind a running turn. At Stop, that one is waiting.
+        # At a prompt, that it waits behind a running turn. Later, that one is waiting.
         self.prompt_is_queued = False
         # At Stop: whether a reply has come since the last Stop, even one with the same text.
         self.has_new_reply = False
@@ -65,6 +65,8 @@ class Tracker:
             self._results(event)
         elif isinstance(event, events.Stop):
             self._stop(event)
+        if not isinstance(event, (events.Prompt, events.Expansion)):
+            self.session.is_compacting = isinstance(event, events.Compact)
         if event.prompt_id and not isinstance(event, events.Expansion):  # It can come first.
             self.session.prompt_id = event.prompt_id
 
@@ -109,6 +111,7 @@ class Tracker:
             self.turn.queued = queued.stored
 
     def _results(self, event: events.ToolResults) -> None:
+        self.position.prompt_is_queued = self.turn.queued is not None
         self.turn.queued = None
         started = [call.id for call in event.calls if call.in_background]
         self.turn.background_calls = [*self.turn.background_calls, *started]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,29 +11,32 @@ from eidos_hooks.claude import sessions, transcript
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
 from eidos_hooks.doctor import WARNING, Finding, Setup
-from eidos_hooks.install import layout
+from eidos_hooks.install import layout, settings_file
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measurement import Window
 from eidos_hooks.meter.measuring import Meter
+from eidos_hooks.meter.memory import MeterSession
 from eidos_hooks.store import Store
 
 HOST = "claude-code"
 TABLE = "table"
-ORIGINS = {
-    HOST: "The last session's figures came from Claude Code.",
-    TABLE: (
-        "The last session's figures came from our table, since Claude Code gave none. It does"
-        " from 2.1.328 on,\nif it is started in the top folder of a trusted project, or if eidos"
-        " is installed with --user."
-    ),
-}
 
+AUTO_EXISTS = (
+    "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
+    " costs each turn."
+)
+WAYS = {
+    "footer": "The reading went with the next request, and to the footer",
+    "stop": "The reading was a block at Stop, which costs a request",
+    "quiet": "The reading went with the next prompt",
+}
+BRIDGE_SINCE = (2, 1, 300)
 EFFECT = "Readings fall back on our table."
 
 
 def report(store: Store, config: Config) -> dict[str, Any]:
     """`figures_from` is None until a session has had a reading."""
-    path = sessions.newest_transcript(store.root) or ""
+    path = _last_measured_transcript(store)
     meter = Meter(store, config, State.read(store, Path(path).stem))
     seen = meter.seen_windows.last()
     figures_from = None
@@ -51,18 +55,60 @@ def report(store: Store, config: Config) -> dict[str, Any]:
         "source": window.source + note if window.assumed else window.source,
         "compacts_at": window.compacts_at,
         "figures_from": figures_from,
+        "why_no_bridge": _why_no_bridge(store, path) if figures_from == TABLE else None,
+        "delivery": meter.session.last_delivery or None,
     }
 
 
-def lines(report: dict[str, Any]) -> list[str]:
+def lines(report: dict[str, Any], configured: str) -> list[str]:
     said = [f"Window: {report['tokens']:,} tokens, from {report['source']}."]
     if report["compacts_at"]:
         said.append(f"Compaction comes at {report['compacts_at']:,} tokens.")
     else:
         said.append("Automatic compaction is off.")
-    if report["figures_from"]:
-        said.append(ORIGINS[report["figures_from"]])
+    if report["figures_from"] == HOST:
+        said.append("The last session's figures came from Claude Code.")
+    elif report["figures_from"]:
+        said.append("The last session's figures came from our table, as the bridge gave none.")
+        said.append(report["why_no_bridge"])
+    if way := report["delivery"]:
+        reason = _reason_for(way, configured, has_no_bridge=report["figures_from"] == TABLE)
+        said.append(f"{WAYS.get(way, way)}: {reason}.")
+    if configured == "stop":
+        said.append(AUTO_EXISTS)
     return said
+
+
+def _reason_for(way: str, configured: str, *, has_no_bridge: bool) -> str:
+    if way == "footer":
+        return "the bridge was running"
+    if way == configured:
+        return f"context_delivery is {way}"
+    if way == "quiet":
+        return "the run was headless, or context_delivery was quiet"
+    return "the bridge was not running" if has_no_bridge else "context_delivery was stop"
+
+
+def _why_no_bridge(store: Store, path: str) -> str:
+    version = transcript.first_reply(path).version
+    if version and version < BRIDGE_SINCE:
+        return f"It needs Claude Code 2.1.300, and that was {'.'.join(map(str, version))}."
+    if settings_file.bans_mods():
+        return f"{settings_file.MANAGED} turns it off, with allowManagedModsOnly."
+    return (
+        "A project's bridge loads only in its top folder, once that is trusted; for subfolders,"
+        f" run: {store.copy.command} wire --user\nYour organisation can also turn it off, with"
+        " allowManagedModsOnly."
+    )
+
+
+def _last_measured_transcript(store: Store) -> str:
+    """After /clear, the newest session may have had no reply."""
+    paths = [session.transcript for session in sessions.in_project(Path(store.root))]
+    for path in sorted(paths, key=os.path.getmtime, reverse=True):
+        if MeterSession.of(State.read(store, path.stem)).windows:
+            return str(path)
+    return sessions.newest_transcript(store.root) or ""
 
 
 def _newest_reply(path: str) -> transcript.Reply | None:

@@ -24,7 +24,12 @@ from eidos_hooks.core.feature import Feature, Instruction
 FEATURES = (
     Feature("commands", events=[Prompt], while_paused=True),
     Feature("guidance", events=[Start], needs_state=False),
-    Feature("reading", keys=[Config.context_tracking], events=[Prompt, Stop], needs_state=False),
+    Feature(
+        "reading",
+        keys=[Config.context_tracking],
+        events=[Start, Prompt, ToolResults, Stop],
+        needs_state=False,
+    ),
     Feature("window_doubt", keys=[Config.context_tracking], events=[Prompt]),
     Feature(
         "monitor",

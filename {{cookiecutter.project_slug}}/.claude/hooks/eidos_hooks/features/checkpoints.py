@@ -87,6 +87,8 @@ def _ask(event: Stop, context: Context) -> Outputs:
     """Triggers that coincide make one request."""
     measurement = context.measure()
     triggers = Triggers(context)
+    if measurement and measurement.is_due_for_compaction and event.block_outlives_compaction:
+        return  # The request would come after the compaction that it speaks of.
     if measurement:
         triggers.follow_fall(measurement.percent)
     reasons = []

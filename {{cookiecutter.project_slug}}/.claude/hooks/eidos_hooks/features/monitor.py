@@ -12,6 +12,8 @@ NEAR = 10  # Points below a level.
 
 class Memory(SinceCompaction):
     level = Field(0)  # The highest that the model was told of.
+    # A compaction would keep the warning, so it waits one step to see whether that comes.
+    has_held_back = Field(False)
 
 
 def on_results(event: ToolResults, context: Context) -> Outputs:
@@ -30,7 +32,9 @@ def on_results(event: ToolResults, context: Context) -> Outputs:
     if not measurement:
         return
     passed = [level for level in LEVELS if level > memory.level and measurement.reached(level)]
-    if passed:
+    if passed and measurement.is_due_for_compaction and not memory.has_held_back:
+        memory.has_held_back = True
+    elif passed:
         memory.level = passed[-1]
         left = measurement.describe_tokens_left()
         yield Tell(outputs.text("monitor", label=measurement.label, left=left))

@@ -1,11 +1,18 @@
-"""The reading: at Stop, or with the next prompt where a block would cost too much."""
+"""The reading: with the next prompt and in the footer, or by a block at Stop."""
 
-from eidos_hooks.claude.events import Event, Prompt, Stop
+from __future__ import annotations
+
+from eidos_hooks.claude.events import Event, Prompt, Start, Stop, ToolResults
+from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.outputs import Outputs, Reading, Tell
+from eidos_hooks.core.outputs import Outputs, Reading, Show, Tell
 from eidos_hooks.core.state import Field
-from eidos_hooks.meter.measurement import Measurement
 from eidos_hooks.meter.memory import MeterSession
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.core.outputs import Way
+    from eidos_hooks.meter.measurement import Measurement
 
 SUGGESTS_COMPACTING = 70  # From this percentage on, the guidance has the model do so.
 OUTDATED_BY = 5  # Points.
@@ -13,25 +20,95 @@ OUTDATED_BY = 5  # Points.
 
 class Memory(MeterSession):
     percent = Field(-1, stored_as="last_percent")  # At the last Stop, or sent since. -1 for none.
+    has_bridge = Field(False)  # It has answered since the last Stop.
+    is_owed = Field(False)  # The last Stop has left the reading to the next prompt.
+    has_estimate = Field(False)  # The model's last reading is the estimate after a compaction.
 
 
-def on_stop(event: Stop, context: Context) -> Outputs:
-    if measurement := context.measure():
-        Memory.of(context.state).percent = measurement.percent
-        yield Reading(_text(measurement), quiet=_is_quiet(event, context))
+def on_start(event: Start, context: Context) -> Outputs:
+    """A reading that Claude Code keeps through a compaction must not be the model's last."""
+    memory = Memory.of(context.state)
+    if context.in_subagent:
+        return
+    if not event.after_compaction:
+        memory.has_bridge = False
+    elif memory.reading_would_be_kept:
+        from eidos_hooks.meter.measuring import Meter
+
+        estimate = Meter(context.store, context.config, context.state).after_compaction(event)
+        memory.has_estimate = True
+        yield Tell(outputs.text("compacted", label=estimate.label))
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
-    if context.position.prompt_is_queued:  # By its delivery the figure would be old.
+    memory = Memory.of(context.state)
+    is_queued = context.position.prompt_is_queued
+    measurement = _measure(context)
+    if not measurement or (is_queued and memory.is_compacting):
         return
-    measurement = context.measure()
+    way = _way(event, context)
+    if is_queued:
+        # No hook runs when it begins its turn, and with the footer no Stop speaks before that.
+        is_due = way == "footer"
+    else:
+        is_due = way != "stop" or memory.is_owed or _is_news(measurement, context)
+    if is_due:
+        memory.percent = measurement.percent
+        memory.has_estimate = False
+        memory.is_owed = False
+        yield Tell(_text(measurement))
+
+
+def on_results(event: ToolResults, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    if not (memory.has_bridge or memory.has_estimate or memory.is_owed):
+        return
+    measurement = _measure(context, wait=memory.has_estimate)
+    if measurement and memory.has_estimate:
+        memory.has_estimate = False
+        yield Tell(_text(measurement))
+
+
+def on_stop(event: Stop, context: Context) -> Outputs:
+    memory = Memory.of(context.state)
+    measurement = _measure(context)
     if not measurement:
         return
-    if _is_quiet(event, context):
-        yield Tell(_text(measurement))
-    elif _is_news(measurement, context):
-        Memory.of(context.state).percent = measurement.percent
-        yield Tell(_text(measurement))
+    way = _way(event, context)
+    would_be_outdated = event.block_outlives_compaction and measurement.is_due_for_compaction
+    memory.percent = measurement.percent
+    memory.last_delivery = way
+    memory.is_owed = way == "footer" or would_be_outdated
+    memory.has_bridge = False
+    memory.has_estimate = False
+    if not would_be_outdated:
+        yield Reading(_text(measurement), way)
+    elif way == "quiet":
+        yield Show(_text(measurement))
+
+
+def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
+    """Also leaves the text for the footer."""
+    memory = Memory.of(context.state)
+    measurement = context.measure(wait=wait)
+    memory.has_bridge |= _has_host_figures(context)
+    if measurement and memory.has_bridge and context.config.context_delivery == "auto":
+        memory.footer = f"context {measurement.percent}%"
+    return measurement
+
+
+def _has_host_figures(context: Context) -> bool:
+    return context.meter is not None and context.meter.has_host_figures
+
+
+def _way(event: Event, context: Context) -> Way:
+    """A bridge that has missed one event still counts as running, so that costs no request."""
+    delivery = context.config.context_delivery
+    if event.headless:  # The answer to a block would replace the result.
+        return "quiet"
+    if delivery == "auto":
+        return "footer" if Memory.of(context.state).has_bridge else "stop"
+    return delivery
 
 
 def _is_news(measurement: Measurement, context: Context) -> bool:
@@ -39,16 +116,10 @@ def _is_news(measurement: Measurement, context: Context) -> bool:
     memory = Memory.of(context.state)
     if memory.percent < 0:
         return memory.is_continued
-    is_exact = context.meter is not None and context.meter.has_host_figures
-    return is_exact and abs(measurement.percent - memory.percent) >= OUTDATED_BY
+    return _has_host_figures(context) and abs(measurement.percent - memory.percent) >= OUTDATED_BY
 
 
 def _text(measurement: Measurement) -> str:
     if measurement.is_guess and measurement.reached(SUGGESTS_COMPACTING):
         return f"{measurement.label} {measurement.describe_tokens_left()}."
     return measurement.label
-
-
-def _is_quiet(event: Event, context: Context) -> bool:
-    """In a headless run, the answer to a block would replace the result."""
-    return event.headless or context.config.context_delivery == "quiet"

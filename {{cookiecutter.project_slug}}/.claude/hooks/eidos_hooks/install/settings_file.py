@@ -15,6 +15,7 @@ from eidos_hooks.util.jsontext import JsonPath, JsonText
 IGNORED = "Claude Code ignores the whole file."
 IGNORED_BY_OLD = "Older versions of Claude Code ignore the whole file."
 DISABLE = "disableAllHooks"
+GUARD = "cc-plugin-sec-default@builtin"  # The plugin that holds an organisation's rules for others.
 MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
     "win32": "C:/Program Files/ClaudeCode/managed-settings.json",
@@ -125,3 +126,9 @@ def managed_bans() -> list[str]:
     if managed.get(strict) is True or "hooks" in field(managed, list, strict):
         bans.append(strict)
     return bans
+
+
+def bans_mods() -> bool:
+    """Whether an administrator has turned off plugins with JavaScript, as the bridge is one."""
+    options = field(settings.read(MANAGED), dict, "pluginConfigs", GUARD, "options")
+    return options.get("allowManagedModsOnly", False) is not False

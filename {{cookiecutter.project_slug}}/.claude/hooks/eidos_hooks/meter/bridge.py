@@ -1,4 +1,8 @@
-"""Claude Code's own figures, which .claude/skills/eidos-meter/ passes on in a variable."""
+"""Claude Code's own figures, which .claude/skills/eidos-meter/ passes on in two variables.
+
+Whatever starts while they are set inherits them: a subagent's hook, a nested claude, a later event.
+So figures name their session and event, and those of a reply also its first call or its ending.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,8 @@ from eidos_hooks.claude import events, field
 from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
 from eidos_hooks.util import numbers, quickjson
 
-VARIABLE = "CLAUDE_EIDOS_FIGURES"
+VARIABLE = "CLAUDE_EIDOS_FIGURES"  # Set while the hooks of a prompt, /compact or /clear run.
+REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next request or the turn's end.
 MOST_TOKENS = 10**9
 UNCONFIRMED = "model-default"  # Said of the model's size until it has replied, and a limit applies.
 # Who set the window: Claude Code's word, and ours.
@@ -41,15 +46,16 @@ class HostFigures:
 
 
 def figures_for(event: events.Event) -> HostFigures | None:
-    """None unless the variable holds usable figures that were taken for this very event."""
-    try:
-        data = field(quickjson.loads(os.environ.get(VARIABLE, "{}")), dict)
-    except (ValueError, RecursionError):
-        return None
-    if not _were_taken_for(event, data):
-        return None
-    figures = HostFigures(data)
-    return figures if figures.is_complete else None
+    """None unless a variable holds usable figures that were taken for this very event."""
+    for name in (REPLY_VARIABLE, VARIABLE):
+        try:
+            data = field(quickjson.loads(os.environ.get(name, "{}")), dict)
+        except (ValueError, RecursionError):
+            continue
+        if _were_taken_for(event, data):
+            figures = HostFigures(data)
+            return figures if figures.is_complete else None
+    return None
 
 
 def unwritten_rewind(event: events.Event) -> range:
@@ -64,17 +70,26 @@ def unwritten_rewind(event: events.Event) -> range:
 
 
 def _were_taken_for(event: events.Event, data: Json) -> bool:
-    """Whatever starts while the variable is set inherits it: a subagent's hook, a nested claude."""
-    first_call = ""
-    if isinstance(event, events.ToolResults) and event.calls:
-        first_call = event.calls[0].id
     return (
         not event.agent
         and field(data, str, "event") == event.NAME
         and events.file_name(field(data, str, "session")) == event.session
-        and field(data, str, "prompt") == event.prompt_id
-        and field(data, str, "call") == first_call
+        # The bridge of 0.2 names the prompt. A personal copy of it hides the project's.
+        and data.get("prompt", event.prompt_id) == event.prompt_id
+        and _names_reply_of(event, data)
     )
+
+
+def _names_reply_of(event: events.Event, data: Json) -> bool:
+    call = field(data, str, "call")
+    if isinstance(event, events.ToolResults) and event.calls:
+        return call in [each.id for each in event.calls]
+    if isinstance(event, events.Stop) and not call:
+        # After an empty answer, Stop repeats the one before. Of several blocks it has the last.
+        ending = field(data, str, "ending")
+        own = "".join(sign for sign in event.reply[-500:] if sign.isascii() and sign.isalnum())
+        return own.endswith(ending) or ending.endswith(own)
+    return not call
 
 
 def _count(data: Json, key: str) -> int:

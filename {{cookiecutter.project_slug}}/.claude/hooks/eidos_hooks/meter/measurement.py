@@ -8,6 +8,7 @@ PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 
 
 CLOSE_TO_COMPACTION = 15_000
+ONE_REPLY = 1500  # Tokens, which Claude Code counts in before they are in a request.
 
 
 class Window:
@@ -45,6 +46,9 @@ class Measurement:
         self.is_guess = window.assumed and host_percent is None  # The percentage may be far off.
         self.label = f"[context used: {self.percent}%]"
         self.tokens_left = max((window.compacts_at or window.tokens) - tokens, 0)
+        point_is_known = bool(window.compacts_at) and not window.assumed and host_percent is None
+        # Claude Code is likely to compact before the next request.
+        self.is_due_for_compaction = point_is_known and self.tokens_left < ONE_REPLY
 
     def describe_tokens_left(self) -> str:
         """A sentence without its full stop. Of an assumed window, it gives no number left."""

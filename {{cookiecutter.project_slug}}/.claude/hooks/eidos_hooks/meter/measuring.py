@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from eidos_hooks.store import Store
 
 MOST_KEPT = 50
+ADDED_BY_COMPACTION = 12_000  # Tokens.
 
 
 class SeenWindow(Fields):
@@ -122,6 +123,17 @@ class Meter:
         if host_percent is None:
             return Measurement(reply.tokens, window)
         return Measurement(round(window.tokens * host_percent / 100), window, host_percent)
+
+    def after_compaction(self, event: events.Start) -> Measurement:
+        """An estimate: what the session began with, and room for the summary and the recall."""
+        from eidos_hooks.claude import transcript
+
+        first = transcript.first_reply(event.transcript)
+        seen = self.seen_windows.last()
+        window = self.as_configured(seen.window) if seen else self.window(first)
+        # A first request that is larger than that holds a long prompt, which is now gone.
+        fixed = min(first.tokens, window.tokens // 4)
+        return Measurement(fixed + ADDED_BY_COMPACTION, window)
 
     def window(self, reply: Reply) -> Window:
         """The window of a reply by the table."""

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from eidos_hooks.core.context import Context
+
 
 class MeterSession(Session):
     # Only Stop and tool events carry the model and its size.
@@ -29,6 +31,10 @@ class MeterSession(Session):
     is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
     tokens_at_fork = Field(0)
     turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
+    footer = Field("")  # What the bridge shows. It goes unless the reading sets it at each event.
+    last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
+    # A compaction keeps the last reply and what follows it. This says that a reading does.
+    reading_would_be_kept = Field(False)
 
 
 class MeterSinceCompaction(SinceCompaction):
@@ -40,6 +46,8 @@ def follow(event: events.Event, state: State) -> None:
     session = MeterSession.of(state)
     if isinstance(event, (events.Start, events.Prompt)):
         session.turn_began_at = time.time()
+    if isinstance(event, (events.Start, events.Prompt, events.ToolResults, events.Stop)):
+        session.footer = ""
     if isinstance(event, events.Start):
         _start(event, session)
     if event.figures.size:
@@ -63,3 +71,13 @@ def _start(event: events.Start, session: MeterSession) -> None:
         session.model = model
         if model_has_changed:
             session.size = 0
+
+
+def note_told(event: events.Event, context: Context, told: str) -> None:
+    """Notes whether what the model is told at this event holds a reading."""
+    session = MeterSession.of(context.state)
+    if context.measured and context.measured.label in told:
+        session.reading_would_be_kept = True
+    elif isinstance(event, (events.ToolResults, events.Stop)):
+        # A queued prompt, and the reading that it has, come after this reply.
+        session.reading_would_be_kept &= context.position.prompt_is_queued

@@ -1,54 +1,151 @@
 // Managed by cookiecutter-eidos: an update replaces this folder.
 //
-// Claude Code gives the figures behind /context only to JavaScript that runs inside it. This module
-// holds them in one environment variable while an event's command hooks run. It decides nothing:
-// .claude/hooks/eidos_hooks/meter/bridge.py reads them, and the hooks also work without them.
+// Claude Code gives the figures behind /context, and its footer, only to JavaScript that runs inside
+// it. This module passes the figures to the hooks in two variables, and shows the text that the hooks
+// have left for the footer. It decides nothing: .claude/hooks/eidos_hooks/meter/bridge.py tells
+// whether figures are current, and the hooks also work without them.
+//
+// It uses only events that an organisation leaves to a person's plugins, and that 2.1.300 has.
 
-/* global setTimeout, clearTimeout */
+/* global setTimeout, clearTimeout, setInterval, clearInterval */
 
 const PATIENCE_MS = 500;
+const REFILL_MS = 50;
+const WATCH_MS = 500;
+// The commands that run a hook of ours, and that hook's event.
+const HOOK_OF_COMMAND = { compact: "PreCompact", clear: "SessionEnd" };
 
-let isStuck = false; // A call has taken too long, and has still not come back.
-let lastToolCall; // What was found at the previous event, if that was a tool call.
+let overdueAnswers = 0; // While Claude Code owes one, it is not asked for more figures.
+let lastReply; // What names the newest reply to a hook, until its turn goes on or ends.
+let lastToolStep; // What was found after the previous reply, if that called tools.
+let hasFooter = false; // A headless run has none.
+let footer = "";
+let watch;
 
 export function register(on) {
-  on("classic.UserPromptSubmit", passOn);
-  on("classic.PostToolBatch", passOn);
-  on("classic.PreCompact", passOn);
-  on("classic.Stop", passOn);
-  on("classic.SessionEnd", passOn);
+  on("prompt.submit", onPrompt);
+  on("turn.step", onStep);
+  on("turn.complete", onTurnEnd);
+  on("command.run", { command: "compact" }, onCommandWithHook);
+  on("command.run", { command: "clear" }, onCommandWithHook);
+  on("command.run", { command: "autocompact" }, onChangeOfWindow);
+  on("ui.render", { component: "SessionMode" }, onFooter);
 }
 
-async function passOn($, event, next) {
-  if (event.agent_id || isStuck) return next(event);
-  const figures = await inTime(() => ask($, event));
-  if (!figures) return next(event);
-  await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", JSON.stringify(figures)));
+async function onPrompt($, event, next) {
+  const result = await withFigures($, "UserPromptSubmit", () => next(event));
+  if (result.drop !== undefined && event.text.startsWith("/eidos")) {
+    setTimeout(() => inTime(() => takeOutOfPromptBox($, event.text)), REFILL_MS);
+  }
+  return result;
+}
+
+// Once a plugin watches prompts, Claude Code puts a command that a hook has refused back into the
+// box. For one of ours, such as /eidos-pause, the refusal is its answer.
+async function takeOutOfPromptBox($, command) {
+  const { text } = await $.prompt.read();
+  if (text.trim() === command.trim()) await $.prompt.fill({ text: "" });
+}
+
+function onCommandWithHook($, event, next) {
+  return withFigures($, HOOK_OF_COMMAND[event.command], () => next(event));
+}
+
+// These figures are there only while the hooks of one event run.
+async function withFigures($, hook, runHooks) {
+  lastToolStep = undefined;
+  const figures = await figuresFor($, { event: hook });
+  await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
   try {
-    return await next(event);
+    return await runHooks();
   } finally {
     await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", undefined));
+    await refreshFooter($);
   }
+}
+
+// One request of the model's. Its figures stay for the hook that follows, so they name their reply.
+async function* onStep($, event, next) {
+  if (event.agentId) return yield* next(event);
+  clearInterval(watch);
+  lastReply = undefined;
+  passOnReply($); // The request need not wait for either of these.
+  refreshFooter($);
+
+  const response = next(event);
+  let firstCall;
+  for await (const chunk of response) {
+    if (chunk.kind === "tool") firstCall ??= chunk.id;
+    yield chunk;
+  }
+  const result = await response.result;
+  lastReply = firstCall
+    ? { event: "PostToolBatch", call: firstCall, model: event.model }
+    : { event: "Stop", ending: ending(result.answer) };
+  await passOnReply($);
+  return result;
+}
+
+// The last letters and digits, which no trimming or joining of a reply's blocks changes.
+function ending(text) {
+  return text.replace(/[^A-Za-z0-9]/g, "").slice(-20);
+}
+
+async function onTurnEnd($, event, next) {
+  if (!event.agentId) {
+    lastReply = undefined;
+    await passOnReply($);
+    await refreshFooter($);
+    await inTime(() => hideFooterOnceOutdated($));
+  }
+  return next(event);
+}
+
+// It can be typed while a tool runs, between a reply and its hook.
+async function onChangeOfWindow($, event, next) {
+  const result = await next(event);
+  lastToolStep = undefined;
+  await passOnReply($);
+  return result;
+}
+
+async function passOnReply($) {
+  const figures = lastReply && (await figuresFor($, lastReply));
+  await inTime(() => $.env.set("CLAUDE_EIDOS_REPLY", figures));
+}
+
+function figuresFor($, occasion) {
+  if (overdueAnswers) return undefined;
+  const answer = ask($, occasion);
+  return inTime(
+    () => answer,
+    () => {
+      overdueAnswers += 1;
+      answer.catch(() => {}).then(() => (overdueAnswers -= 1));
+    },
+  );
 }
 
 // The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one for as
 // long as the model and the settings stay the same.
-async function ask($, event) {
-  const isToolCall = event.hook_event_name === "PostToolBatch";
-  const earlier = isToolCall ? lastToolCall : undefined;
-  lastToolCall = undefined;
-  const { tokens } = (await $.session.usage()).context;
-  const setUp = isToolCall && JSON.stringify([event.model, await $.settings.read()]);
+async function ask($, occasion) {
+  const earlier = occasion.call ? lastToolStep : undefined;
+  lastToolStep = undefined;
+  const [session, usage, settings] = await Promise.all([
+    $.session.id(),
+    $.session.usage(),
+    occasion.call && $.settings.read(),
+  ]);
+  const { tokens } = usage.context;
+  const setUp = JSON.stringify([occasion.model, settings]);
   const mayShare = earlier && earlier.setUp === setUp && earlier.tokens <= tokens;
   const breakdown = mayShare
     ? earlier.breakdown
     : (await $.session.usage({ breakdown: "summary" })).context.breakdown;
-  if (isToolCall) lastToolCall = { setUp, tokens, breakdown };
-  return {
-    session: event.session_id,
-    event: event.hook_event_name,
-    prompt: event.prompt_id,
-    call: event.tool_calls?.[0]?.tool_use_id,
+  if (occasion.call) lastToolStep = { setUp, tokens, breakdown };
+  return JSON.stringify({
+    ...occasion,
+    session,
     tokens,
     has_reply: breakdown.apiUsage !== null,
     model: breakdown.model,
@@ -56,19 +153,59 @@ async function ask($, event) {
     source: breakdown.autocompactSource,
     compacts: breakdown.isAutoCompactEnabled,
     compacts_at: breakdown.autoCompactThreshold,
-  };
+  });
+}
+
+function onFooter(_$, event, next) {
+  hasFooter = true;
+  const { modes } = event.props;
+  // A second copy of this module may have added it.
+  if (!footer || modes.includes(footer)) return next(event);
+  return next({ ...event, props: { ...event.props, modes: [...modes, footer] } });
+}
+
+async function refreshFooter($) {
+  if (hasFooter) showInFooter($, (await inTime(() => textForFooter($))) ?? "");
+}
+
+function showInFooter($, text) {
+  if (text === footer) return;
+  footer = text;
+  inTime(() => $.ui.invalidate("ui.render"));
+}
+
+// The hooks keep it in the session's state, which is in the folder of the start or in one above.
+async function textForFooter($) {
+  const name = `.eidos/sessions/${await $.session.id()}.json`;
+  const steps = (await $.session.root()).split(/[\\/]/);
+  for (; steps.length; steps.pop()) {
+    const path = [...steps, name].join("/");
+    if (await $.fs.exists(path)) return JSON.parse(await $.fs.read(path)).session.footer;
+  }
+}
+
+// No event tells of /rewind or /resume, after which the text is of a reply that is gone.
+async function hideFooterOnceOutdated($) {
+  clearInterval(watch);
+  if (!footer) return;
+  const { tokens } = (await $.session.usage()).context;
+  watch = setInterval(async () => {
+    const now = await inTime(() => $.session.usage());
+    if (now?.context.tokens === tokens) return;
+    clearInterval(watch);
+    showInFooter($, "");
+  }, WATCH_MS);
 }
 
 // The result of a call to Claude Code, or nothing if it fails or takes too long.
-function inTime(call) {
+function inTime(call, onLate) {
   return new Promise((resolve) => {
     const timer = setTimeout(() => {
-      isStuck = true;
+      onLate?.();
       resolve();
     }, PATIENCE_MS);
     const finish = (result) => {
       clearTimeout(timer);
-      isStuck = false;
       resolve(result);
     };
     Promise.resolve().then(call).then(finish, () => finish());

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 BLOCK = 1 << 16
 LINE_LIMIT = 16 << 20
 SEARCH_LIMIT = 64 << 20
+HEAD_LINES = 100
 WAIT = 0.3  # A reply reaches the file up to 130 ms after its Stop.
 POLL = 0.005
 MODEL_COMMAND = "<command-name>/model<"
@@ -159,6 +160,17 @@ def newest(path: str) -> Reply | None:
                 return None
         answered = answered or is_users(line)
     return None
+
+
+def first_reply(path: str) -> Reply:
+    """An empty one if there is none near the start."""
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            for _ in range(HEAD_LINES):
+                record = parse(file.readline(LINE_LIMIT))
+                if is_reply(record):
+                    return Reply(record)
+    return Reply({})
 
 
 def _changes_model(record: Json) -> bool:

@@ -1,0 +1,204 @@
+"""The default delivery: no request, a footer, and no reading that outlives a compaction."""
+
+import json
+import re
+import threading
+
+import pytest
+
+from eidos_hooks.install import layout, settings_file
+from support.api import answer
+from support.claude import FIRST_SDK_WITH_MODS, old, recorded_step
+from support.meter import either_way, readings, remove_bridge, with_the_bridge
+
+STEP = ("Bash", {"command": "true"})
+
+
+def footer(terminal):
+    return re.findall(r"context (\d+)%", terminal.screen.rpartition("─" * 40)[2])
+
+
+def shows(terminal, *percent):
+    terminal.until(lambda: footer(terminal) == [str(x) for x in percent])
+
+
+def last_reading(request):
+    return int(re.findall(r"\[context used: (\d+)%\]", request.text)[-1])
+
+
+def doctor(project):
+    return " ".join(project.cli("doctor").stdout.split())
+
+
+@pytest.mark.quick
+@with_the_bridge
+def test_a_turn_is_one_request_and_the_reading_is_in_the_footer(api, claude, project, bridge):
+    own = {"hooks": [{"type": "command", "command": "cat >> stops; echo >> stops"}]}
+    project.write(".claude/settings.local.json", json.dumps({"hooks": {"Stop": [own]}}))
+    api.script = [answer("Finding 1.", 100_000), answer("Finding 2.", 130_000)]
+    with claude.terminal("--settings", '{"autoCompactWindow": 200000}') as terminal:
+        terminal.say("first")
+        shows(terminal, 50)
+        terminal.say("second")
+        shows(terminal, 65)
+        assert not re.search("context used|hook", terminal.screen)
+        terminal.say("/compact")
+        shows(terminal)
+        terminal.say("do 2")
+        shows(terminal, 10)
+        terminal.say("/clear")
+        shows(terminal)
+    assert [request.news.count("[context used: 50%]") for request in api.requests] == [0, 1, 0]
+    assert "Finding 2." in api.requests[2].text
+    assert readings(api.requests[2].text) == []
+    assert (project.root / "stops").read_text().count("last_assistant_message") == 3
+    assert "and to the footer: the bridge was running." in doctor(project)
+
+
+@with_the_bridge
+def test_the_bridge_works_on_the_first_version_that_has_mods(api, claude, bridge):
+    claude.program = old(FIRST_SDK_WITH_MODS)
+    api.script = [answer("", 90_000, STEP), answer("ok", 100_000)]
+    with claude.terminal("--settings", '{"autoCompactWindow": 200000}') as terminal:
+        terminal.expect("2.1.300")
+        terminal.say("first")
+        shows(terminal, 50)
+        terminal.say("second")
+    assert [readings(request.news) for request in api.requests] == [[], [], [50]]
+
+
+def test_the_footer_shows_what_the_hooks_decided(api, claude, project):
+    api.script = lambda _: answer("Done.", 100_000)
+    with claude.terminal() as terminal:
+        for config, shown in (
+            ({"context_window": "250k"}, [40]),
+            ({"context_tracking": False}, []),
+            ({}, [25]),
+            ({"context_delivery": "quiet"}, []),
+            ({}, [25]),
+        ):
+            project.configure(**config)
+            terminal.say("go")
+            shows(terminal, *shown)
+        terminal.say("/eidos-pause")
+        shows(terminal)
+        terminal.until(lambda: "/eidos-pause" not in terminal.box)
+        terminal.say("go")
+        shows(terminal)
+
+
+@with_the_bridge
+def test_after_escape_and_after_a_rewind(api, claude, bridge):
+    wait = ("Bash", {"command": "sleep 60"})
+    api.script = [answer("one", 40_000), answer("", 80_000, STEP), answer("", 120_000, wait)]
+    api.script += [answer("two", 160_000), answer("three", 130_000)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.type("second")
+        terminal.expect("sleep 60")
+        shows(terminal, 20)  # It follows a long turn.
+        terminal.press("Escape")
+        terminal.rest()
+        terminal.say("third")
+        shows(terminal, 40)
+        terminal.rewind_last_prompt()
+        shows(terminal)
+        terminal.say("fourth")
+    assert [readings(request.news) for request in api.requests] == [[], [10], [], [30], [30]]
+
+
+@with_the_bridge
+def test_a_queued_prompt_and_a_notification_each_bring_a_reading(api, claude, project, bridge):
+    typed = threading.Event()
+    background = {"command": "until [ -e go ]; do sleep 0.05; done", "run_in_background": True}
+    steps = [answer("", 40_000, ("Bash", background)), answer("one", 41_000), answer("two", 80_000)]
+
+    def script(request):
+        if request.turns == 1:
+            typed.wait(30)
+        return steps[request.turns] if request.turns < 3 else answer("three", 90_000)
+
+    api.script = script
+    with claude.terminal() as terminal:
+        terminal.type("first")
+        terminal.until(lambda: len(api.requests) == 2)
+        terminal.queue("queued")
+        typed.set()
+        shows(terminal, 20)
+        terminal.rest()
+        project.write("go", "")
+        shows(terminal, 23)
+    found = [re.findall(r"context used: (\d+)", request.news) for request in api.requests]
+    assert found == [[], [], ["10"], ["20"]]
+
+
+def test_an_empty_answer_and_one_in_another_script_bring_no_block(api, claude):
+    api.script = [answer("好的。", 40_000), answer("", 80_000), answer("", 80_000)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.say("second")
+        shows(terminal, 10)
+        assert "Stop hook" not in terminal.screen
+
+
+def test_without_the_bridge_it_is_stop(api, any_claude, project):
+    remove_bridge(project)
+    api.script = [answer("ok", 50_000), answer(".", 50_100)]
+    with any_claude.terminal("--model", "claude-sonnet-4-6") as terminal:
+        terminal.say("first")
+        assert footer(terminal) == []
+    assert [readings(request.news) for request in api.requests] == [[], [25]]
+    assert "which costs a request: the bridge was not running." in doctor(project)
+
+
+def test_a_policy_that_turns_mods_off_stands(api, claude, project):
+    api.script = [answer("ok", 100_000), answer(".", 100_100)]
+    policy = {"pluginConfigs": {settings_file.GUARD: {"options": {"allowManagedModsOnly": True}}}}
+    with claude.terminal("--managed-settings", json.dumps(policy)) as terminal:
+        terminal.say("first")
+    assert [readings(request.news) for request in api.requests] == [[], [25]]
+    assert "allowManagedModsOnly" in doctor(project)
+
+
+def test_a_bridge_that_fails_within_a_turn_costs_no_request(api, claude, project):
+    module = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
+    failing = 'if (occasion.event === "Stop") throw new Error("no"); const earlier'
+    module.write_text(module.read_text().replace("const earlier", failing))
+    api.script = [answer("ok", 100_000), answer("ok", 120_000)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.say("second")
+    assert [readings(request.news) for request in api.requests] == [[], [25]]
+
+
+@either_way
+@pytest.mark.parametrize("cause", ["step", "result", "overflow", "prompt"])
+def test_the_last_reading_is_never_from_before_a_compaction(api, claude, project, bridge, cause):
+    remove_bridge(project, unless=bridge)
+    recorded = recorded_step()
+    long_result = ("Bash", {**recorded[1], "command": recorded[1]["command"] + "; seq 5000"})
+    before = {
+        "step": [answer("", 376_000, recorded)],
+        "result": [answer("", 365_000, long_result)],
+        "overflow": [answer("", 345_000, recorded), "prompt is too long: 500000 tokens > 400000"],
+        "prompt": [answer("ok", 376_000)],
+    }[cause]
+    api.script = [answer("ok", 20_000), *before, answer("", 36_000, recorded_step()), answer()]
+    claude.headless("a", "b", *["c"] * (cause == "prompt"))
+    first, second = [request for request in api.requests if "Some work was done" in request.text]
+    if cause == "step":
+        assert readings(second.text) == []
+    else:
+        assert (last_reading(first), last_reading(second)) == (8, 9)
+        assert "That is an estimate" in first.text
+
+
+def test_a_block_that_a_compaction_follows_is_not_the_last_reading(api, any_claude, by_stop):
+    api.script = [answer("ok", 20_000), answer(".", 20_000), answer("ok", 180_000), answer(".")]
+    with any_claude.terminal("--model", "claude-sonnet-4-6") as terminal:
+        terminal.say("first")
+        terminal.say("second")
+        terminal.say("third")
+    after = [request for request in api.requests if "Some work was done" in request.text]
+    assert last_reading(after[0]) == 16
+    assert not any("% full" in request.news for request in after if any_claude.is_current)
