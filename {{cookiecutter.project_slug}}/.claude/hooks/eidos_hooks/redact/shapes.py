@@ -34,9 +34,9 @@ def _is_given(value: str) -> bool:
 
 
 def _is_password(value: str) -> bool:
-    """In a place that holds only passwords. An example has the word itself there."""
-    is_example = value.lower() in ("password", "passwd", "pass", "pwd", "pw", "token")
-    return not is_example and not values.is_stand_in(value)
+    """In a place that holds only passwords. An example or a sentence has a word there."""
+    is_word = value.lower() in EXAMPLES or value in values.JOINING
+    return not is_word and not values.is_stand_in(value)
 
 
 def _is_chosen(value: str) -> bool:
@@ -51,6 +51,7 @@ def _is_token(value: str) -> bool:
     return bool(re.search(r"[A-Za-z0-9]{16}|\d{9}", value)) or values.looks_generated(value)
 
 
+EXAMPLES = ("password", "passwd", "pass", "pwd", "pw", "token", "flag", "option")
 PRIVATE_KEY = r"""(?xs)
     -----BEGIN[ ][A-Z0-9 ]{0,30}PRIVATE[ ]KEY[A-Z ]{0,9}-----
     (?P<secret>
@@ -79,7 +80,7 @@ ARGUMENT = r"""
 """
 # An account and its password, as people hand them over: "log in with admin / hunter2".
 ACCOUNT = r"""(?x)
-    (?: [Ll]og [ ]? in | [Ss]ign [ ] in | [Cc]reds | [Cc]redentials ) :?
+    [LlSsCc] (?: og [ ]? in | ign [ ] in | reds | redentials ) :?   # One set is found fastest.
     (?: [ ] (?: with | as | are | is ) :? )? [ ]
     [\w.@+-]{1,60} (?: : | [ ]/[ ] )
     (?P<secret> [^\s"'`]{4,100}? ) [.,;]? (?!\S)
@@ -100,8 +101,12 @@ PASSWORD_FIRST = r"""(?x)
     (?= [.,;!\n] | $ | [ ]for[ ] )
 """
 PIPED_PASSWORD = rf"""(?x)
-    echo [ ] (?: -n [ ] )? {ARGUMENT} ["']? [ ]? \| [^\n|]{{0,100}} --password-stdin
+    echo [ ] (?: -n [ ] )? {ARGUMENT} ["']? [ ]? \| [ ]?
+    (?: [^\n|]{{0,100}} --password-stdin | sudo [ ] -k?S )
 """
+# As in "app:hunter2@tcp(db:3306)/shop".
+DRIVER_PASSWORD = r""":(?<=\w:)(?P<secret>[^\s:"'`]{1,200})@(?:tcp|unix)\("""
+ZIP_PASSWORD = rf"(?x) zip (?<!\.zip) (?: [ ]-\w{{1,9}} ){{0,5}} [ ] -[a-z]{{0,5}}P [ ] {ARGUMENT}"
 
 
 def _provider(prefix: str) -> Shape:
@@ -136,9 +141,13 @@ SHAPES = [
     _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),
     _option("redis-cli", r"-a [ ]"),
     _option("login", r"(?: -u | --username ) [ ] \S{1,100} [ ] -p [ ]"),
-    _option("openssl", r"pass:"),
+    _option("openssl", r"(?: pass: | -[kK][ ] )"),
+    _option("sqlcmd", r"-P [ ]?"),
+    _option("7z ", r"(?<= [ ][aex][ ] ) -p"),
     _option("secret set", r"(?: -b | --body ) [ =]"),
-    Shape(("--password-stdin",), PIPED_PASSWORD, _is_password),
+    Shape(("zip -",), ZIP_PASSWORD, _is_password),
+    Shape(("--password-stdin", "sudo -"), PIPED_PASSWORD, _is_password),
+    Shape(("@tcp(", "@unix("), DRIVER_PASSWORD, _is_password),
     Shape(("auth",), ACCOUNT_IN_CODE, _is_password),
     Shape(("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
     Shape((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
