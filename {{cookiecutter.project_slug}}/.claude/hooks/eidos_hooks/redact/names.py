@@ -43,8 +43,10 @@ GRANTS_ACCESS = (
 IS_NO_SECRET = (
     *("public", "publishable", "pub", "host", "gpg", "cache", "primary", "foreign", "partition"),
     *("sort", "row", "object", "s3", "routing", "idempotency", "dedup", "dedupe", "lookup"),
-    *("unique", "shard", "page", "next", "continuation"),
+    *("unique", "shard", "page", "next", "continuation", "recv"),
 )
+# Before "secret", where the value is the name under which a cluster keeps one.
+KEPT_ELSEWHERE = r"existing|(?:pull|tls|cert|credentials|external|sealed)[_-]?$"
 SEPARATORS = " _.-"
 LOOK_BACK = 40  # The characters before a word that bear on it.
 # After the word: DB_PASSWORD_PROD is still a password, and PASSWORD_FILE is none.
@@ -64,10 +66,11 @@ class Name:
         self.word = word
         self._suffix = suffix
         self._written = text[start : start + len(word)]
-        self._is_variable = text.startswith("=", start + len(word))
+        self._after = text[start + len(word) : start + len(word) + 2]
         self._before = text[max(start - LOOK_BACK, 0) : start].rpartition("\n")[2].lower()
         self._before_name = self._before.rstrip("abcdefghijklmnopqrstuvwxyz0123456789_.-")
         self._prefix = self._before[len(self._before_name) :]  # The "db_" of db_password.
+        self.whole = self._prefix + word + suffix
         self.is_option = self._prefix.startswith("--")
         self.promise = self._promise()
 
@@ -101,6 +104,12 @@ class Name:
         return bool(re.search(r"\b(?:user|username|login|email)[:= ]+\S+[ ,/]+$", self._before))
 
     def _promise(self) -> str:
+        if self.word in ("key", "token") and ends_in(self._before, IS_NO_SECRET):
+            return NOTHING
+        if self.word == "secret" and re.search(KEPT_ELSEWHERE, self._prefix):
+            return PERHAPS
+        if self.word == "identified by" and not self.is_upper_case:
+            return PASSWORD if re.search(r"create |alter |grant |@", self._before) else PERHAPS
         if self.word == "session" and self._suffix in ("id", "_id"):
             return PERHAPS
         if self._suffix and not re.fullmatch(SAME_SECRET, self._suffix):
@@ -125,14 +134,13 @@ class Name:
             return not self._prefix[-1:].isalpha()
         if self._prefix:
             return self.is_option or (self.is_upper_case and self._prefix.endswith("_"))
-        if self._is_variable:
+        if self._after.startswith("="):
             return True
-        # "PASS: test_login" and "First pass: read it" are none.
-        return self._written == "pass" and self._before.rstrip()[-1:] in "{(,-\"'"
+        # "PASS: test_login", "First pass: read it" and "if so, pass 'utf8'" are none.
+        is_key = self._written == "pass" and self._after.startswith((":", " =", '"', "'", "\\"))
+        return is_key and self._before.rstrip()[-1:] in "{(,-\"'"
 
     def _promise_of_key_or_token(self) -> str:
-        if ends_in(self._before, IS_NO_SECRET):
-            return NOTHING
         if ends_in(self._prefix, ("secret",)):
             return PASSWORD
         is_named_token = self.word == "token" and self._prefix != ""
