@@ -43,7 +43,8 @@ NAME_AND_TIE = rf"""(?x)
         )
       | (?P<space> [ \t]{{1,30}} )
     )
-    (?= [^\s\u2100-\uffff]{{3}} | ["'] )
+    (?= [^\s\u2100-\uffff]{{3}} | ["']
+      | (?<==) \S | \S{{1,30}} \d [\d!@#$%&*] )                 # What WIDE_VALUE may be.
     (?! ["']? (?P=word) [=:] )                                  # Only the name once more.
     (?! ["']? \[redacted\] )
 """
@@ -56,18 +57,27 @@ QUOTED_VALUE = r"""(?x)
 """
 # What ends a value that has no quotes.
 VALUE_END = r"""(?x)
-      [\s\u2000-\uffff] | </ | \\[nr"]
+      [\s\u2000-\u206f\u2100-\uffff] | </ | \\[nr"]
     | ["'`] (?!\w)                      # The end of a string around it.
     | (?<==) ["']                       # The start of the next field's string.
     | [&;,] (?: [\w.-]{1,40} [=:] | ["'] )  # The next field.
     | $
 """
+# Chinese, Japanese and Korean words follow a value without a space, so their letters end it,
+# unless it starts with them, or they stand between its letters and its digits.
+WIDE = r"[\u2600-\u27bf\u3005\u3041-\ud7ff\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]"
+WIDE_VALUE = rf"""(?x)
+      \w{{0,2}} {WIDE} (?: (?! です | を | 입니다 ) (?: \w | {WIDE} ) ){{0,60}}
+    | (?<==) [A-Za-z]{{3,12}} {WIDE}{{1,8}} \d+ \b
+"""
+WIDE_CHOSEN = r"[^!-~][-_!@#$%&*]?(?![45]0\d$)\d[\d!@#$%&*]+$"  # 401 is a status of HTTP.
 # The least that a random value has. Most of the keys and tokens in a log fall short of it.
 MAY_BE_RANDOM = r"""(?x)
     (?: [bru]? \\? ["'“‘] [^\n]{0,100}? | (?= \S{12} ) \S{0,100}? ) [A-Za-z0-9]{8}
 """
 SURELY_A_FILE = r"\.[a-z]{1,5}(?::\d+)*$|^(?:[~.]|/[a-z]{3,}/)"
-VARIABLE = r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\d?|(?:password|pw)\d"
+VARIABLE = r"[*&$]?(?:[a-z]+\d?(?:_[a-z]+\d?|[A-Z][a-z]+)+\d?|(?:password|pw)\d)"
+OPERATORS = (" or ", " and ", " if ", " ?", " + ")
 CLOSING_SIGNS = ".,;:)]}"
 SAMPLE = 100  # A longer value is judged by its start.
 REST_OF_LINE = 20  # The characters after a value that bear on it.
@@ -91,11 +101,17 @@ class Value:
     def __init__(self, text: str, position: int) -> None:
         quoted = re.compile(QUOTED_VALUE).match(text, position)
         self.is_quoted = bool(quoted)
+        wide = None
         if quoted and quoted.lastgroup:
             self.start, self.end = quoted.span(quoted.lastgroup)
         else:
             self.start = position + text.startswith(("`", '"', "'", "("), position)
-            self.end = _bare_end(text, self.start, self.start + SAMPLE)
+            if not text[self.start : self.start + SAMPLE].isascii():  # It is slow to compile.
+                wide = re.compile(WIDE_VALUE).match(text, self.start)
+            self._read_to = wide.end() if wide else values.end_of_groups(text, self.start)
+            self.end = self._bare_end(text, self.start + SAMPLE)
+        self.is_wide = bool(wide)
+        self.is_grouped = self.end == values.end_of_groups(text, self.start)
         self.text = text[self.start : self.end][:SAMPLE]
         self.rest_of_line = text[self.end : self.end + REST_OF_LINE].partition("\n")[0].rstrip()
 
@@ -103,13 +119,12 @@ class Value:
         """All of it, however long."""
         if self.is_quoted:
             return self.start, self.end
-        return self.start, _bare_end(text, self.start, len(text))
+        return self.start, self._bare_end(text, len(text))
 
-
-def _bare_end(text: str, start: int, limit: int) -> int:
-    found = re.compile(VALUE_END).search(text, start, limit)
-    value = text[start : found.start()] if found else ""
-    return start + len(value.rstrip(CLOSING_SIGNS))
+    def _bare_end(self, text: str, limit: int) -> int:
+        found = re.compile(VALUE_END).search(text, self._read_to, limit)
+        value = text[self.start : found.start()] if found else ""
+        return self.start + len(value.rstrip(CLOSING_SIGNS))
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -156,15 +171,20 @@ class Candidate:
         self.is_literal = value.is_quoted or bool(tie["element"] or tie["pair"])
         # Syntax ties the two, and not just the order of words.
         self.is_assigned = bool(self.sign or tie["pair"] or tie["element"]) or name.is_option
+        is_operand = value.rest_of_line.startswith(OPERATORS) and not name.is_upper_case
+        self.is_argument = is_operand or value.rest_of_line.startswith((",", ")"))
         # As in a shell, a URL or a connection string, where a value needs no quotes.
-        is_argument = value.rest_of_line.startswith((",", ")"))
-        self.sets_variable = self.sign == "=" and not is_argument and not value.is_quoted
+        self.sets_variable = self.sign == "=" and not self.is_argument and not value.is_quoted
 
     def is_secret(self) -> bool:
         if len(self.text) < 3 or values.is_stand_in(self.text):
             return False
         if not self.value.is_quoted and values.is_call(self.text):
             return False
+        if re.fullmatch(values.VERSION_OR_NUMBER, self.text) or self._is_passed_on():
+            return False
+        if self.value.is_wide:
+            return self._is_wide_password()
         if self._is_random() and not self._is_id():
             return True
         if self.name.promise == names.PASSWORD:
@@ -192,6 +212,8 @@ class Candidate:
 
     def _is_password(self) -> bool:
         """For a value that is not random. The ties are tried from the firmest to the loosest."""
+        if self.value.is_grouped:
+            return True
         if self.sets_variable:
             is_setting = self.text.lower() in values.ORDINARY or self.text.isdigit()
             return values.looks_chosen(self.text) or not (is_setting or _names_something(self.text))
@@ -219,10 +241,19 @@ class Candidate:
         is_validation = re.match(r"[a-z]+\|[a-z]", self.text)  # required|min:8
         return not is_label and not is_validation
 
+    def _is_wide_password(self) -> bool:
+        """Without spaces, a sentence is one word too. Few sentences end in a number."""
+        if self.name.promise != names.PASSWORD:
+            return False
+        is_all_given = self.value.start == self.tie.end() and self.value.rest_of_line[:1].isascii()
+        return (self.sets_variable and is_all_given) or bool(re.search(WIDE_CHOSEN, self.text))
+
     def _is_credential(self) -> bool:
         """For a value that is not random, as a key for development often is not."""
         if not self.is_assigned or self._is_code():
             return False
+        if self.value.is_grouped:
+            return any(map(str.isalpha, self.text))
         if self.text.isdigit() or " " in self.text:
             return False
         if values.looks_chosen(self.text):
@@ -230,11 +261,21 @@ class Candidate:
         is_plain = self.text.isalpha() and not values.is_ordinary(self.text)
         return self.sets_variable and is_plain and len(self.text) >= 8
 
+    def _is_passed_on(self) -> bool:
+        """As in `self.db_password=dbPassword` and `token=user_token`."""
+        name = re.sub("[_-]", "", self.name.whole)
+        value = re.sub("[*_-]", "", self.text.lower())
+        may_be_code = not self.value.is_quoted and not self.name.is_upper_case
+        if may_be_code and re.fullmatch(VARIABLE, self.text) and value.endswith(self.name.word):
+            return True
+        return self.name.word in value and name.endswith(value)
+
     def _is_code(self) -> bool:
         """As in `password = new_password1` and `login(password=oldHash2)`."""
         if not self.sign or self.value.is_quoted:
             return False
-        may_be_code = " =" in self.sign or self.value.rest_of_line.startswith((",", ")", ";", " }"))
+        ends_statement = self.value.rest_of_line.startswith((";", "}", " }"))
+        may_be_code = " =" in self.sign or ends_statement or self.is_argument
         return may_be_code and bool(re.fullmatch(VARIABLE, self.text))
 
     def _stands_alone(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 MARK = "[redacted]"
 remembered = lru_cache(maxsize=1000)  # A pasted log has the same values many times.
@@ -25,7 +26,7 @@ MANY_PAIRS = 28
 # Words that join a sentence, and that a passphrase seldom has.
 JOINING_WORDS = """
     a an and are as at be by can cannot do does don't for from has have if in is it must never no
-    not of on only or please should the this to too was will with you your
+    not of on only or please should that the then this to too was when will with you your
 """
 # What people say of a password, and the types that code gives to one.
 DESCRIBING_WORDS = """
@@ -37,35 +38,54 @@ DESCRIBING_WORDS = """
     prompt random redact remove reset rotate safe same secret secure separate set short skip stdin
     str string strong tbd text todo token true unique unknown unset valid value varchar varies vault
     weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass required optional missing
+    latest options
 """
 # Well-known passwords that are plain words, and that nobody says of a password.
-WELL_KNOWN = (
-    "swordfish",
-    "letmein",
-    "qwerty",
-    "qwertz",
-    "azerty",
-    "changeme",
-    "changeit",
-    "iloveyou",
-)
+WELL_KNOWN = "swordfish letmein qwerty qwertz azerty changeme changeit iloveyou"
 JOINING = set(JOINING_WORDS.split())
 ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
 HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+GROUP = r"(?:[A-Za-z0-9]{4,6}|\d{3})"
+GROUPS = rf"{GROUP}(?:[ -]{GROUP}){{2,11}}(?![A-Za-z0-9_=/])"
+PASSPHRASE = r"(?<=(?i:phrase)=)[a-z]{2,12}(?: [a-z]{2,12}){2,11}(?=\r?\n|$)"
 DIGIT_OR_SIGN = r"\d|\w[!@#$%^&*]+\w|\w[@#$%^&]$"
 STAND_IN = r"""(?x)
       \$ (?: [{(] | env: | [A-Z_][A-Z0-9_]* $ | [a-z_][A-Za-z_]* (?: $ | -> | \[ ) | \d $ )
     | [#%]? \{ (?: \{ | [\w.\[\]'" !:]* (?: \} | $ ) )   # A template's field.
     | % (?: \w+ % $ | \( \w+ \) | [a-z] \b ) | <%
     | [<\[] [A-Za-z][A-Za-z _-]* [>\]]? $           # <your password>
+    | &lt; | &\#x3C;                                # The same in HTML.
     | [:@!] [A-Za-z_]+ $                            # A parameter of SQL, or a tag of YAML.
     | (?i: your | insert | replace | enter ) [_ -]
+    | .* (?i: 密[码碼钥] | パスワード | 비밀번호 | пароль | المرور | पासवर्ड | รหัสผ่าน ) (?!\d)
+    | .* (?: [你您]的 | [请請] | ここに | ください | 입력 )     # "Your", "please", "enter".
+    | .* (?: [長长][度さ] | 至少 | 最[低小大少長长] | 文字 | 字符 | 최[소대] )  # A rule of length.
     | [\WxX_]* $                                    # Masked or empty.
     | .* (?: \.\.\. | … | \*\*\* | xxxx | XXXX )    # Shortened.
-    | (?: Ed\d+ | X\d+ | RSA | DSA | EC ) P (?: rivate | ublic ) Key \b   # A type in code.
-    | [a-z][a-z0-9+]{1,15} :// | arn: | vault:      # The address of a secret.
+    | [\w.]* [A-Z\d] P (?: rivate | ublic ) Key     # A type in code.
+    | [a-z][a-z0-9+]{1,15} ://                      # The address of a secret or a package.
+    | (?: arn | vault | file | link | npm | jsr | github | workspace | catalog ) :
+"""
+# Only what a password of random signs hardly ever has.
+REGULAR_EXPRESSION = r"""(?x)
+      \\ [dwsSDW] (?: [+*] (?!\w) | \{\d ) | \\p\{ | \[\[: | \(\? (?: : | [=!]\. | P?<\w+> | i\) )
+    | \[ [^\]]{0,20} (?: a-[zf] | A-[ZF] | 0-9 ) | [\]).] \{ \d+ (?: , | \} | $ )
+    | \( \.[*+] \?? \) | \] [*+] \?? \) | \[\^ [^\]]{1,9} \] [*+] | \\[.s] .* \\[.sdw]
+    | ^ \(? (?: \^ [.\[(\\] | \[\^ | \.[*+] | \\[KAbdws1-9] | \[ [^\]]+ \] [*+] )
+    | ^ (?: ~r | qr | m )? / .* [\\^$|*?\[({] .* / [gimsuxy]* $     # Between slashes.
+"""
+# Digits alone are not among these, as they may be a PIN.
+VERSION_OR_NUMBER = r"""(?x)
+      (?: (?: [~^<>=] [=>]? | != ) [ ]? v?\d+ (?!@)
+        | [\[(v]? (?: \d: )? \d{1,4} (?= \.[\dx*] | [ ]\|\| ) )
+      (?: \. (?: \d+ | [x*] ) )* (?: (?: a | b | rc ) \d+ )?
+      (?: [-+.~=,|@ ()\]] (?! .* \w{16} ) [\w .,|<>=~^*+@()\[\]-]* )?  # A tag, or more of a range.
+    | dev-(?: main | master )
+    | [-+~$€£]? \d [\d,_]* \. \d+ (?: [eE][-+]?\d+ )? (?: % | [a-zµA-Z]{1,2} )? (?: /\w+ )?
+    | [-+~$€£] \d [\d,_]{0,8} | \d+ (?: [eE][-+]\d+ | [%fL] ) | \de\d\d? | 0[xob] [\da-fA-F_]{1,8}
+    | \d+ (?: (?: \*\*? | << ) \d+ )+
 """
 CALL = r"""(?x)
     [(\[{&*!]* (?: [a-z_]\w* | [A-Z]+[a-z]{2}\w* | [A-Z_]+ ) (?: \?? \.\w+ )*
@@ -82,8 +102,9 @@ TECHNICAL_TERM = r"""(?xi)
       | \d+ (?: [-.] \d+ )* \+? -?                  # A quantity.
         (?: [smhdk] | ms | min | mins | minutes? | hours? | days? | chars? | characters? | bits?
           | bytes? | digits? | fa | password )
-      | \d{1,3} (?: [-.] \d{1,3} )* \+? | \d{4}-\d\d-\d\d
+      | \d{1,3} (?: [-.] \d{1,3} )* \+? | \d{4}-\d\d-\d\d (?: T[\d:.]+Z? )?
       | (?-i: [A-Z]{2,10} - \d{1,5} ) | \# \d+      # A ticket.
+      | [a-z]+ (?: -[a-z]+ )+ -v\d+                 # The name of a resource.
       | scram | auth0 | i18n | a11y | e2e | k8s
     ) (?: [-/_+|,] [\w-]+ )* $
 """
@@ -129,6 +150,25 @@ def _are_random(runs: list[str]) -> bool:
     return pairs >= 6 and uncommon >= share * pairs
 
 
+def end_of_groups(text: str, start: int) -> int:
+    """Where a value such as "qzvk wmxr tpld hbnc" ends, or `start` if there is none."""
+    if phrase := re.compile(PASSPHRASE).match(text, start):
+        return start if is_sentence(phrase[0]) else phrase.end()
+    found = re.compile(GROUPS).match(text, start)
+    if not found:
+        return start
+    words = re.split("[ -]", found[0])
+    size = len(words[0])
+    groups = list(takewhile(lambda word: len(word) == size and word not in ORDINARY, words))
+    # Words can be of one length too, so it takes two of these three signs.
+    follows_sign = text.endswith("=", 0, start)
+    is_regular = len(groups) >= 4 or not any(map(str.isalpha, groups))
+    is_random = "".join(groups).isdigit() or _are_random(groups)
+    if len(groups) < 3 or follows_sign + is_regular + is_random < 2:
+        return start
+    return start + len(" ".join(groups))
+
+
 @remembered
 def looks_chosen(value: str) -> bool:
     """Whether it has the digits or signs that people add to a password, as in hunter2."""
@@ -136,13 +176,15 @@ def looks_chosen(value: str) -> bool:
         return False
     if re.match(r"[\w-]+=[\"'{]", value):  # The next attribute or argument.
         return False
-    return value.lower().rstrip("!") in WELL_KNOWN or bool(re.search(DIGIT_OR_SIGN, value))
+    return value.lower().rstrip("!") in WELL_KNOWN.split() or bool(re.search(DIGIT_OR_SIGN, value))
 
 
 @remembered
 def is_stand_in(value: str) -> bool:
-    """Whether it only marks the place of a secret, as $TOKEN and <password> do."""
-    return MARK[:-1] in value or bool(re.match(STAND_IN, value))
+    """Whether it only marks the place of a secret, as $TOKEN, <password> and [a-z]+ do."""
+    if MARK[:-1] in value:
+        return True
+    return bool(re.match(STAND_IN, value) or re.search(REGULAR_EXPRESSION, value))
 
 
 @remembered
