@@ -54,6 +54,7 @@ VENDORED = (
     ".claude/commands/eidos-loop.md",
     ".claude/commands/eidos-pause.md",
     ".claude/commands/eidos-resume.md",
+    ".claude/commands/eidos-search.md",
     ".claude/skills/eidos-meter",
 )
 FOLDERS = sorted({x.as_posix() for name in RENDERED + VENDORED for x in Path(name).parents})

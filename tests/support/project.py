@@ -6,6 +6,7 @@ import functools
 import itertools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -64,6 +65,21 @@ def result(call, content="ok", **block):
 
 def context(answer):
     return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def dialogue(told):
+    """What a briefing quotes, as each opening line with the text below it."""
+    found = re.findall(r"(?m)^([^>\n].*):\n((?:(?:>.*|\[…\])(?:\n|$))+)", told)
+    return [(opener, re.sub(r"(?m)^> ?", "", text).rstrip("\n")) for opener, text in found]
+
+
+def said_by(speaker, told):
+    """The texts whose opening line holds "User" or "You", with those that go on joined up."""
+    texts = []
+    for opener, text in dialogue(told):
+        if re.match(rf"(\[\d+\] )?{speaker}\b", opener):
+            texts.append(f"{texts.pop()} {text}" if opener.endswith("(continued)") else text)
+    return texts
 
 
 def asks_for_checkpoint(answer):
@@ -151,6 +167,7 @@ class Project:
         return json.loads(output) if output.startswith("{") else output or {}
 
     errors_expected = False
+    shown = ""  # To the user, by the last recall or resume.
 
     def run(self, name, stdin=None, env=None, part="", **data):
         """Through the command in settings.json, as Claude Code runs it."""
@@ -221,22 +238,22 @@ class Project:
         self.append({"type": "system", "subtype": "compact_boundary"})
         return answer
 
-    def recall(self):
+    def recall(self, trigger="auto"):
         """All that the model is told after a compaction, through every entry."""
-        self.send("PreCompact", trigger="auto")
-        answers = [
-            self.send("SessionStart", part, source="compact") for part in ("3", "", "4", "2")
-        ]
+        self.send("PreCompact", trigger=trigger)
+        answers = [self.send("SessionStart", x, source="compact") for x in ("", "2", "3", "4")]
+        self.shown = answers[0].get("systemMessage", "")
         self.append({"type": "system", "subtype": "compact_boundary"})
         texts = [context(answer) for answer in answers]
         assert all(len(text.encode("utf-16-le")) // 2 < 10_000 for text in texts)
-        return "\n".join(texts[n] for n in (3, 0, 2, 1))  # Oldest messages first.
+        return "\n".join(texts)
 
     def resume(self, wanted="", **place):
         """All that the model gets for /eidos-resume, or the reason for the refusal."""
         data = {"command_name": "eidos-resume", "command_args": wanted}
-        first = self.send("UserPromptSubmit", prompt=f"/eidos-resume {wanted}")
         others = [self.send("UserPromptExpansion", part, **data) for part in "234"]
+        first = self.send("UserPromptSubmit", prompt=f"/eidos-resume {wanted}")
+        self.shown = first.get("systemMessage", "")
         if "reason" in first:
             assert others == [{}] * 3
             return first["reason"]

@@ -110,7 +110,7 @@ def check_the_snapshot_is_resumed(project):
     told = project.resume(stored.name)
     for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer"):
         assert told.count(text) == 1
-    assert "not this user's words" not in told
+    assert "not the user's words" not in told
     body = stored.read_text().partition("---\n\n")[2]
     assert project.cli("checkpoints", stored.name).stdout == body
 

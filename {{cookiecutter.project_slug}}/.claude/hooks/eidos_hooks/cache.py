@@ -28,6 +28,8 @@ def load(store: Store, name: str, key: str) -> Json:
 
 
 def save(store: Store, name: str, key: str, value: Json) -> None:
+    if not os.path.isdir(store.path(SESSIONS)):
+        return  # No hook has run here, and a command alone leaves no trace.
     text = _sealed(key, quickjson.dumps(value))
     try:
         files.write(store.prepare(FOLDER, name), text.encode("ascii"))
@@ -41,8 +43,7 @@ def derived(store: Store, name: str, sources: list[str], read: Callable[[], Json
     value = load(store, name, key)
     if value is None:
         value = read()
-        if os.path.isdir(store.path(SESSIONS)):  # A command alone leaves no trace.
-            save(store, name, key, value)
+        save(store, name, key, value)
     return value
 
 

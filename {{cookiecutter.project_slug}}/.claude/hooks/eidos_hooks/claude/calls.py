@@ -88,7 +88,8 @@ class Call:
 
     def scheduled_prompt(self) -> str:
         """The prompt that the call has Claude Code send later."""
-        if self.tool not in ("CronCreate", "ScheduleWakeup"):
+        is_refused = isinstance(self._result, str) and self._result.startswith("<tool_use_error>")
+        if self.tool not in ("CronCreate", "ScheduleWakeup") or is_refused:
             return ""
         return field(self._given, str, "prompt")
 

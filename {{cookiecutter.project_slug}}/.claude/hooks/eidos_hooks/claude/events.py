@@ -97,7 +97,7 @@ class Expansion(Event):
     def __init__(self, data: Json, part: int = 1) -> None:
         super().__init__(data)
         self.part: Final = part
-        self.command: Final = "/" + field(data, str, "command_name")
+        self.command: Final = without_plugins_name("/" + field(data, str, "command_name"))
         self.arguments: Final = field(data, str, "command_args").strip()
 
 
@@ -112,9 +112,13 @@ class Prompt(Event):
         self._whole = field(data, str, "prompt")
         self.is_from_another: Final = voices.is_from_another(self._whole)
         # What was typed, without an editor's blocks. Empty if a task or an agent sent the prompt.
-        self.text: Final = "" if self.is_from_another else voices.without_additions(self._whole)
-        self.command: Final = "".join(self.text.split(None, 1)[:1])  # The first word.
-        self.arguments: Final = self.text.removeprefix(self.command).strip()
+        typed = "" if self.is_from_another else voices.without_additions(self._whole)
+        self.text: Final = voices.without_paste_tags(typed).strip()
+        first, *rest = self.text.split(None, 1) or [""]
+        self.first_word: Final = without_plugins_name(first)
+        self.arguments: Final = "".join(rest)
+        # Claude Code takes no command from the start of a paste.
+        self.command: Final = self.first_word if typed.startswith(first) else ""
 
     def reports_end(self, task: str) -> bool:
         """Whether this is the notification that a background task has ended."""
@@ -162,6 +166,7 @@ class Stop(Event):
         self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
         self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
         crons = objects(data, "session_crons")
+        self.lacks_schedule: Final = field(data, dict).get("session_crons") == []  # If it says.
         self.scheduled_prompts: Final = [field(cron, str, "prompt") for cron in crons]
 
 
@@ -232,6 +237,11 @@ def parse(name: str, data: Json, part: str = "") -> Event:
     if part and name == Expansion.NAME:
         return Expansion(data, int(part))
     return KINDS[name](data)
+
+
+def without_plugins_name(command: str) -> str:
+    """A plugin's /eidos-resume reaches the hooks as /eidos:eidos-resume, however it was typed."""
+    return command.replace("/eidos:", "/", 1) if command.startswith("/eidos:") else command
 
 
 def file_name(session_id: str) -> str:

@@ -6,7 +6,7 @@ import os
 
 from eidos_hooks import Json
 from eidos_hooks.claude import environment, field
-from eidos_hooks.util import files
+from eidos_hooks.util import files, fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,9 +44,17 @@ def has_list(session: str, todos: Sequence[Json]) -> bool:
     return bool(todos or _stored(session))
 
 
+def _folder_name(list_id: str) -> str:
+    """Claude Code replaces each other UTF-16 unit, so feature/x is feature-x."""
+    return "".join(
+        sign if sign.isascii() and (sign.isalnum() or sign == "_") else "-" * fitting.size(sign)
+        for sign in list_id
+    )
+
+
 def _stored(session: str) -> list[dict[str, Json]]:
     list_id = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or session
-    folder = os.path.join(environment.home(), "tasks", list_id)
+    folder = os.path.join(environment.home(), "tasks", _folder_name(list_id))
     tasks = []
     for name in sorted(files.names(folder), key=len):  # So that 2.json comes before 10.json.
         if name.endswith(".json"):

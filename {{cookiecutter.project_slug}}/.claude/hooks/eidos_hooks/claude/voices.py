@@ -5,8 +5,18 @@ A transcript has surer marks, which transcript/messages.py asks first. An event 
 
 from __future__ import annotations
 
-# Blocks that an editor or Claude Code puts before or after what the user typed.
-ADDED_TAGS = ("ide_", "system-reminder", "browser_instruction")
+# How the tags begin of blocks that an editor, an app or Claude Code adds to what the user typed.
+ADDED_TAGS = (
+    "ide_",
+    "system-reminder",
+    "system_instruction",
+    "system-instruction",
+    "browser_instruction",
+)
+# Claude Code wraps a long paste in this. An id makes sure that the paste cannot close it.
+PASTE = r'(?s)<pasted_content((?: id="\w+")?)>\n?(.*?)\n?</pasted_content\1>'
+MOST_PASTES = 200
+PASTE_EDGE = "\x1e"  # Marks both ends of a paste in a message's words. It counts as a space.
 # A message with one of these blocks comes from a background task or from another agent.
 SENDER_TAGS = (
     "task-notification",
@@ -27,6 +37,15 @@ def without_additions(text: str) -> str:
     while (tag := _closing_tag(text)).startswith(ADDED_TAGS) and f"\n<{tag}>" in text:
         text = text.rpartition(f"\n<{tag}>")[0].strip()
     return text
+
+
+def without_paste_tags(text: str, edge: str = "") -> str:
+    """The text with `edge` at each end of each paste, in place of Claude Code's tags."""
+    if not 0 < text.count("<pasted_content") <= MOST_PASTES:
+        return text
+    import re
+
+    return re.sub(PASTE, lambda paste: edge + paste[2] + edge, text)
 
 
 def is_from_another(text: str) -> bool:

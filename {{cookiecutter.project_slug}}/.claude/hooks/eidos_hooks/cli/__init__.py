@@ -23,7 +23,10 @@ git may ignore some of them there."""
 
 
 class Command:
-    """`options` gives the help for each flag, and for each argument, which is optional."""
+    """`options` gives the help for each flag, and for each argument.
+
+    An argument is optional, unless it ends in three dots and so takes one word or more.
+    """
 
     def __init__(self, purpose: str, options: dict[str, str]) -> None:
         self.purpose = purpose
@@ -59,6 +62,7 @@ COMMANDS = {
     "checkpoints": Command(
         "list the saved records, or show one", {**JSON, "record": "its number or name"}
     ),
+    "search": Command("find passages in the records", {**JSON, "words...": "what to look for"}),
 }
 
 
@@ -134,6 +138,8 @@ def _parser(program: str) -> ArgumentParser:
         for option, meaning in command.options.items():
             if option.startswith("--"):
                 subparser.add_argument(option, action="store_true", help=meaning)
+            elif option.endswith("..."):
+                subparser.add_argument(option.removesuffix("..."), nargs="+", help=meaning)
             else:
                 subparser.add_argument(option, nargs="?", help=meaning)
     return parser

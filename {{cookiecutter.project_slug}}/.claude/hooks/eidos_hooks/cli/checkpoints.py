@@ -7,17 +7,16 @@ import time
 from argparse import Namespace
 
 from eidos_hooks import Json
-from eidos_hooks.handover import records, sources
-from eidos_hooks.handover.records import Record
+from eidos_hooks.handover import recent
+from eidos_hooks.handover.records import Record, Records
 from eidos_hooks.store import Store
-from eidos_hooks.util import fitting
+from eidos_hooks.util import fitting, numbers
 
-AGES = {"day": 86400, "hour": 3600, "minute": 60}
 BRANCH_WIDTH = 24
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    found = list(records.newest_first(store.root))
+    found = Records(store).listed()
     if arguments.record:
         _show(store, found, arguments)
     elif arguments.json:
@@ -28,7 +27,7 @@ def run(store: Store, arguments: Namespace) -> int:
 
 
 def _show(store: Store, found: list[Record], arguments: Namespace) -> None:
-    record = records.find(store.root, arguments.record)
+    record = Records(store).find(arguments.record)
     if record is None:
         listing = f"{store.copy.command} checkpoints"
         raise ValueError(f"there is no record {arguments.record}. See: {listing}")
@@ -46,9 +45,9 @@ def _list(found: list[Record], command: str) -> None:
     branches = [fitting.clip(record.branch, BRANCH_WIDTH) or "-" for record in found]
     width = max(map(len, branches))
     for number, (record, branch) in enumerate(zip(found, branches), 1):
-        age = _age(time.time() - record.saved)
+        age = numbers.age(time.time() - record.saved)
         facts = f"{age:<14}  {record.name:<36}  {record.session[:8]:<8}  {branch:<{width}}"
-        print(f"{number:>2}  {facts}  {sources.title(record)}")
+        print(f"{number:>2}  {facts}  {recent.title(record)}")
     print(f"Show one with: {command} checkpoints 1")
     print("Go on with one in Claude Code: /eidos-resume 1")
 
@@ -60,18 +59,8 @@ def _facts(number: int, record: Record) -> dict[str, Json]:
         "kind": record.kind,
         "path": record.path,
         "session": record.session,
-        "title": sources.title(record),
+        "title": recent.title(record),
         "branch": record.branch or None,
         "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.saved)),
         "age_seconds": max(int(time.time() - record.saved), 0),
     }
-
-
-def _age(seconds: float) -> str:
-    for unit, length in AGES.items():
-        count = int(seconds // length)
-        if count == 1:
-            return f"1 {unit} ago"
-        if count > 1:
-            return f"{count} {unit}s ago"
-    return "just now"

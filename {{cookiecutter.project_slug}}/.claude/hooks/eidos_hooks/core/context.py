@@ -8,6 +8,7 @@ from eidos_hooks import T
 from eidos_hooks.claude import events
 from eidos_hooks.core.feature import READING
 from eidos_hooks.core.tracking import Position
+from eidos_hooks.util.git import Checkouts, Location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from eidos_hooks.meter.measurement import Measurement
     from eidos_hooks.meter.measuring import Meter
     from eidos_hooks.store import Store
-    from eidos_hooks.util.git import Checkouts, Location
 
 
 class Context:
@@ -47,6 +47,10 @@ class Context:
     @property
     def in_subagent(self) -> bool:
         return bool(self.position.agent)
+
+    @property
+    def is_headless(self) -> bool:
+        return self._event.headless
 
     @property
     def is_work(self) -> bool:
@@ -98,13 +102,19 @@ class Context:
             self._told_at_starts = transcript.start_context(self._event.transcript)
         return text in self._told_at_starts
 
+    @property
+    def checkout(self) -> str:
+        """The project's folder, or its twin in the worktree that the model works in."""
+        return self._known_checkouts().current
+
     def locate(self, path: str) -> Location:
         """Where a path lies in the project, or in one of its worktrees."""
-        if self._checkouts is None:
-            from eidos_hooks.util.git import Checkouts
+        return self._known_checkouts().locate(path)
 
+    def _known_checkouts(self) -> Checkouts:
+        if self._checkouts is None:
             self._checkouts = Checkouts(self.root, self._event.cwd)
-        return self._checkouts.locate(path)
+        return self._checkouts
 
     def mentions(self, call: Call) -> Sequence[Mention]:
         """The files and folders that a tool call names."""

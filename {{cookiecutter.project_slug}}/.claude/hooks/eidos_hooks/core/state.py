@@ -19,7 +19,7 @@ from eidos_hooks.util import files, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import ClassVar, TypeVar
 
     AnyScope = TypeVar("AnyScope", bound="Scope")
@@ -91,10 +91,15 @@ class Session(Scope):
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
     is_compacting = Field(False)  # A compaction has begun, and nothing but prompts has followed.
+    compactions = Field(0)  # How many have begun.
+    compacts_by_hand = Field(False)  # The last was asked for, and so came between two turns.
     prompt_id = Field("")  # Of the newest event.
     turn_start = Field(0)  # The size of the transcript just before the running turn's prompt.
     # The start and end in the transcript of a rewind that it does not show yet.
     unwritten_rewind: Field[Sequence[int]] = Field([0, 0])
+    # From `clearing`, for `resume`: the transcripts of the sessions that this process has cleared,
+    # by id, newest first.
+    cleared: Field[Mapping[str, str]] = Field({})
     unsaved = Field("")  # Why a record was lost, until the user has been told.
     scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.
 
@@ -119,6 +124,7 @@ class Turn(Scope):
     work_is_over = Field(False, stored_as="over")  # That work has ended; nothing is to restart it.
     awaits_reply = Field(False, stored_as="awaiting")  # A prompt has had no Stop yet.
     queued: Field[dict[str, Json] | None] = Field(None)  # See tracking.QueuedPrompt.
+    awaits_wake_up = Field(False)  # The model has scheduled a prompt, which has yet to come.
     running_agents: Field[Sequence[str]] = Field([], stored_as="agents")
     compacting_agent = Field("", stored_as="compacting")
     background_calls: Field[Sequence[str]] = Field([], stored_as="background")
@@ -137,7 +143,7 @@ class State:
         self.lost_to: OSError | None = None  # Why a change could not be saved.
         self.obstacle: OSError | None = None  # Why none can be saved at present.
         self._store = store
-        self._session = session
+        self.session_id = session
         self._path = store.path(SESSIONS, f"{session}.json")
         self._handle: int | None = None
         self._as_loaded = self._copy()
@@ -153,7 +159,7 @@ class State:
     def lock(self) -> None:
         """Takes the lock and loads the file. Without the lock, it can still be read."""
         try:
-            name = self._session + self._store.copy.lock_suffix
+            name = self.session_id + self._store.copy.lock_suffix
             self._handle = lock(self._store.prepare(SESSIONS, name))
         except OSError as error:
             self.obstacle = error

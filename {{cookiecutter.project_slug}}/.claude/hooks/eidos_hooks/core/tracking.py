@@ -25,6 +25,7 @@ class Position:
         self.asked: Instruction | None = None  # What the model is answering, or at Stop has.
         # At a prompt:
         self.user_typed = False
+        self.is_wake_up = False  # It is the one that the model has been waiting for.
         self.last_turn = Turn({})  # The turn that the user's prompt has ended.
         # At a prompt, that it waits behind a running turn. Later, that one is waiting.
         self.prompt_is_queued = False
@@ -65,6 +66,9 @@ class Tracker:
             self._results(event)
         elif isinstance(event, events.Stop):
             self._stop(event)
+        elif isinstance(event, events.Compact):
+            self.session.compactions += 1
+            self.session.compacts_by_hand = event.is_manual
         if not isinstance(event, (events.Prompt, events.Expansion)):
             self.session.is_compacting = isinstance(event, events.Compact)
         if event.prompt_id and not isinstance(event, events.Expansion):  # It can come first.
@@ -94,6 +98,9 @@ class Tracker:
         is_scheduled = fitting.digest(event.text) in self.session.scheduled_prompts
         if not event.is_from_another and not is_scheduled:
             self._begin_turn(event)
+        elif is_scheduled:
+            self.position.is_wake_up = self.turn.awaits_wake_up
+            self.turn.awaits_wake_up = False
         self.turn.awaits_reply = True
         self.position.prompt_is_queued = self.turn.queued is not None
         if not self.position.prompt_is_queued and os.path.isfile(event.transcript):
@@ -115,7 +122,9 @@ class Tracker:
         self.turn.queued = None
         started = [call.id for call in event.calls if call.in_background]
         self.turn.background_calls = [*self.turn.background_calls, *started]
-        self._note_scheduled(call.scheduled_prompt() for call in event.calls)
+        scheduled = [call.scheduled_prompt() for call in event.calls]
+        self._note_scheduled(scheduled)
+        self.turn.awaits_wake_up |= any(scheduled)
         self.position.asked = self.instructions.get(self.turn.asked)
 
     def _stop(self, event: events.Stop) -> None:
@@ -133,6 +142,7 @@ class Tracker:
         self.position.has_new_reply = self.turn.awaits_reply or event.follows_block
         self.turn.awaits_reply = False
         self._note_scheduled(event.scheduled_prompts)
+        self.turn.awaits_wake_up &= not event.lacks_schedule  # The model has called it off.
 
     def _note_scheduled(self, prompts: Iterable[str]) -> None:
         """When a scheduled prompt is sent it looks typed, so it has to be known beforehand."""

@@ -47,7 +47,13 @@ FEATURES = (
         instruction=Instruction("checkpoint", rank=10, by_command=True),
         command="/eidos-checkpoint",
     ),
-    Feature("recall", keys=[Config.checkpoints], events=[Start, StartPart], needs_state=False),
+    Feature(
+        "search",
+        keys=[Config.checkpoints],
+        events=[Prompt],
+        command="/eidos-search",
+        needs_state=False,
+    ),
     Feature(
         "resume",
         keys=[Config.checkpoints],
@@ -64,7 +70,7 @@ FEATURES = (
     Feature(
         "loop",
         keys=[Config.work_loop],
-        events=[Prompt, ToolResults, Stop],
+        events=[Start, Prompt, ToolResults, Stop],
         instruction=Instruction("loop", rank=20, is_work=True),
         command="/eidos-loop",
     ),
@@ -89,5 +95,7 @@ FEATURES = (
         events=[ToolCall, ToolResults],
         needs_state=False,
     ),
+    # It takes all the room that the others have left at a start.
+    Feature("recall", keys=[Config.checkpoints], events=[Start, StartPart], needs_state=False),
     Feature("audit", keys=[Config.audit_log], events=[ToolCall]),
 )

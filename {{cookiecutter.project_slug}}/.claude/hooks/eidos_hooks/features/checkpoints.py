@@ -147,6 +147,6 @@ def _write(event: Stop, context: Context) -> str:
     anchor = reply.uuid if reply and is_the_checkpoint(reply) else ""
     text = excerpt(event.reply, LIMIT)
     title = content.as_title(content.goal(text))
-    branch = git.branch(context.locate(".").checkout or context.root)
+    branch = git.branch(context.checkout)
     header = records.Header(event.session, title, branch, anchor)
-    return records.save(context.store, records.CHECKPOINT, header, text)
+    return records.Records(context.store).save(records.CHECKPOINT, header, text)

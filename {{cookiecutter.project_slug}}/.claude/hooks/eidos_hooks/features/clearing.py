@@ -1,18 +1,39 @@
-"""Keeps track of which session a /clear has ended, for the one that follows it."""
+"""Keeps track of which session a /clear has ended. Only their process connects it with the next."""
 
-from eidos_hooks.claude.events import End, Start
+import json
+
+from eidos_hooks.claude import environment
+from eidos_hooks.claude.events import End, Event, Start
 from eidos_hooks.core.context import Context
-from eidos_hooks.handover import sources
+from eidos_hooks.store import SESSIONS
+from eidos_hooks.util import files
+
+MOST = 3  # After /clear typed twice, the session that matters is the one before the last.
 
 
 def on_start(event: Start, context: Context) -> None:
     if event.after_clear:
-        sources.take_over(context)
+        left = files.read_object(context.store.path(SESSIONS, _process_file()))
+        context.state.session.cleared = {session: str(path) for session, path in left.items()}
     # Older wiring has no entry for a session's end, so its start has to serve too.
     if not event.headless and not event.after_compaction:
-        sources.announce(context, event)
+        _announce(event, context)
 
 
 def on_end(event: End, context: Context) -> None:
     if event.is_clear:
-        sources.announce(context, event)
+        _announce(event, context)
+
+
+def _announce(event: Event, context: Context) -> None:
+    """Notes that this is the process's session."""
+    known = {event.session: event.transcript, **context.state.session.cleared}
+    newest = dict(list(known.items())[:MOST])
+    try:
+        files.write(context.store.prepare(SESSIONS, _process_file()), json.dumps(newest).encode())
+    except OSError:
+        return  # The state cannot be saved either, of which the user is told.
+
+
+def _process_file() -> str:
+    return f"process-{environment.process()}.json"

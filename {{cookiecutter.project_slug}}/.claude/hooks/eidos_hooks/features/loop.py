@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.claude.events import Prompt, Stop, ToolResults
+from eidos_hooks.claude.events import Prompt, Start, Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show, Tell
 from eidos_hooks.core.state import Field, Fields, Turn
+from eidos_hooks.util import fitting
 
 IDLE_ROUNDS = 3
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
@@ -44,11 +45,24 @@ class Memory(Turn):
         self.work_is_over = True
 
 
+def on_start(event: Start, context: Context) -> Outputs:
+    """A compaction in mid-round takes the note. One by hand comes when no round is running."""
+    loop = Memory.of(context.state).loop()
+    is_in_round = event.after_compaction and not context.state.session.compacts_by_hand
+    if loop and is_in_round and not context.in_subagent:
+        # The whole task is among the user's words, which need the room.
+        loop.task = fitting.clip(loop.task, context.room // 3)
+        yield Tell(loop.instruction())
+
+
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     if Memory(context.position.last_turn.stored).loop():
         yield Show("eidos: the loop has ended, because you typed a new prompt.")
-    is_command = event.command == "/eidos-loop"
-    if not is_command and event.command.lower().rstrip(":,.!") != "ultrawork":
+    if context.position.is_wake_up and Memory.of(context.state).loop():
+        yield _next_round(Memory.of(context.state))
+        return  # The model may have scheduled the very words that started the loop.
+    is_command = event.first_word == "/eidos-loop"
+    if not is_command and event.first_word.lower().rstrip(":,.!") != "ultrawork":
         return
     from eidos_hooks.prose.loop_request import Request
 
@@ -56,7 +70,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
         request = Request(event.arguments)
     except ValueError as error:
         refusal = f"eidos: no loop has started: {error}. {USAGE}"
-        yield Hold(refusal) if is_command else Show(refusal)  # A prompt is never thrown away.
+        # A prompt or a paste is never thrown away.
+        yield Hold(refusal) if event.command == "/eidos-loop" else Show(refusal)
         return
     if not is_command and request.is_talk():
         reason = "this reads as a question or a remark"
@@ -74,6 +89,15 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if option := request.option_in_task():
         news += f" {option} was taken as a part of the task. {PLACE_OF_OPTIONS}"
     yield Show(news)
+
+
+def _next_round(memory: Memory) -> Tell:
+    """A wake-up begins a round, so that waiting cannot go on for ever."""
+    loop = Loop(dict(memory.stored_loop or {}))
+    loop.round += 1
+    loop.idle_rounds = 1
+    memory.keep(loop)
+    return Tell(loop.instruction())
 
 
 def on_results(event: ToolResults, context: Context) -> None:
@@ -103,6 +127,9 @@ def on_stop(event: Stop, context: Context) -> Outputs:
         return
     elif loop.round >= loop.most:
         why = f"it has run its {loop.most} round(s)"
+    elif memory.awaits_wake_up:
+        yield Show("eidos: the loop waits for the wake-up that Claude has scheduled.")
+        return
     elif loop.idle_rounds >= IDLE_ROUNDS:
         why = f"{IDLE_ROUNDS} rounds in a row made no tool call"
     else:

@@ -48,7 +48,8 @@ def on_stop(event: Stop, context: Context) -> Outputs:
         turn.has_asked_user = prose.asks(event.reply)
     elif not event.follows_block:
         return  # The user asked for an aside, and for no more.
-    must_wait = turn.has_asked_user or event.in_plan_mode or context.has_background_tasks(event)
+    is_waiting = turn.awaits_wake_up or context.has_background_tasks(event)
+    must_wait = turn.has_asked_user or event.in_plan_mode or is_waiting
     if not must_wait and not turn.work_is_over and turn.times_sent_on < MOST:
         yield from _send_on(event, SessionMemory.of(context.state), turn)
 

@@ -65,6 +65,7 @@ def _undone_at(path: str, size: int) -> list[str]:
         return []
     from eidos_hooks.claude.transcript import conversation
     from eidos_hooks.redact import excerpt
+    from eidos_hooks.util.fitting import one_line
 
     messages = conversation.read(path).messages_undone_with(size - 1)
-    return [f"- {excerpt(message.words, WORDS)}" for message in messages]
+    return [f"> {one_line(excerpt(message.words, WORDS))}" for message in messages]

@@ -26,7 +26,7 @@ def on_start(event: Start, context: Context) -> None:
     if event.is_new_conversation:
         from eidos_hooks.handover.work import Baseline
 
-        Baseline.of(context.state).take(context.locate(".").checkout or context.root)
+        Baseline.of(context.state).take(context.checkout)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -55,12 +55,19 @@ def on_end(event: End, context: Context) -> None:
 
 
 def _save_with_prompt(event: Prompt, context: Context) -> str:
-    from eidos_hooks.handover import snapshot
-    from eidos_hooks.handover.content import Utterance
+    from eidos_hooks.handover import gather, snapshot
+    from eidos_hooks.handover.content import Item
+    from eidos_hooks.handover.records import Records
     from eidos_hooks.redact import excerpt
 
-    gathered = _gather(event, context)
-    gathered.handover.entries.append(Utterance("", excerpt(event.text, 100_000)))
+    gathered = gather.Gathered(
+        Records(context.store),
+        context.state,
+        event.transcript,
+        is_working=context.position.prompt_is_queued,
+        most_bytes=gather.AT_A_PROMPT,
+    )
+    gathered.handover.items.append(Item("user", excerpt(event.text, 100_000)))
     return snapshot.save(context, gathered, "guardian")
 
 
@@ -69,18 +76,21 @@ def _save_before_compaction(event: Compact, context: Context) -> None:
 
     if os.path.isfile(event.transcript):
         time.sleep(LAG)
-    snapshot.save(context, _gather(event, context), "snapshot")
+    snapshot.save(context, _gather(event, context, is_working=not event.is_manual), "snapshot")
 
 
 def _save_on_leaving(event: End, context: Context) -> None:
     from eidos_hooks.handover import snapshot
 
-    gathered = _gather(event, context)
-    if gathered.conversation.messages:
+    gathered = _gather(event, context, is_working=False)
+    # If all was rewound or withdrawn, an earlier snapshot must not stay the newest.
+    has_words = any(message.is_users for message in gathered.conversation.messages)
+    if has_words or (gathered.handover.is_empty() and gathered.newest_snapshot()):
         snapshot.save(context, gathered, "snapshot")
 
 
-def _gather(event: Event, context: Context) -> Gathered:
+def _gather(event: Event, context: Context, *, is_working: bool) -> Gathered:
     from eidos_hooks.handover.gather import Gathered
+    from eidos_hooks.handover.records import Records
 
-    return Gathered.of(event, context)
+    return Gathered(Records(context.store), context.state, event.transcript, is_working=is_working)

@@ -102,6 +102,8 @@ def _hear(
         return
     memory = Memory.of(context.state)
     agents = memory.agents()
+    if event.agent not in agents and not isinstance(event, events.AgentStart):
+        return  # One of Claude Code's own, such as that for prompt suggestions.
     agent = agents.setdefault(event.agent, Agent({}))
     agent.name = event.agent_type
     agent.heard_at = time.time()

@@ -1,5 +1,7 @@
-"""What must outlive a context: the user's words, the checkpoint and the open tasks.
+"""What must outlive a context: the dialogue, the checkpoint and the open tasks.
 
-gather.py collects a handover, document.py is its form on disk, and briefing.py its form for the
-model. Recall, snapshots and /eidos-resume all work with it.
+content.py is what a handover holds. gather.py collects one, from dialogue.py and the records.
+On disk, document.py is its form, records.py its file, and snapshot.py adds work.py's facts.
+For the model, selection.py fits it into the room, briefing.py words it, and parts.py delivers it.
+sources.py decides which of the recent.py sessions is resumed, and search.py finds passages.
 """

@@ -1,127 +1,181 @@
-"""A handover as the model gets it: in parts, one for each hook entry.
+"""A handover as the model gets it: on pages, one for each hook entry.
 
-The parts arrive in any order, and older wiring has only the first. So each stands alone.
+Every line of a message is quoted, so that only we can begin one. Each page says how to read it,
+since another may be lost.
 """
 
 from __future__ import annotations
 
+import itertools
 import re
 
 from eidos_hooks.core import outputs
-from eidos_hooks.core.context import Context
-from eidos_hooks.handover.content import Checkpoint, Handover
-from eidos_hooks.handover.selection import Line, Selection
-from eidos_hooks.util import fitting
+from eidos_hooks.handover.content import Handover, Item
+from eidos_hooks.handover.selection import Contender, Selection
+from eidos_hooks.util import fitting, numbers
 from eidos_hooks.util.fitting import GAP
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from eidos_hooks.handover.selection import Limits
+
 CHECKPOINT_ROOM = 3300
-TASKS_ROOM = 1000
-FRAME = 750  # For the sentences around the messages or the notes of one part, without the path.
-PREVIEW = 400  # Characters of the newest message, if the first part has no room for all of it.
-NOTES_LINE = 1000
+LIST_ROOM = 1000
+LEFT_OUT_ROOM = 300
+LEAST_PIECE = 200  # With less room left on a page, a long line is not begun there.
+GOES_ON = " (continued)"
+GAP_MARK = "[…]"
+KEPT = "You: (that reply stands above, where Claude Code has kept it)"
+# The line that opens an item of each kind.
+OPENERS = {
+    "user": "[{number}] User{lead_in}:",
+    "headless": "[{number}] A note, and not the user's words. A headless run was told{lead_in}:",
+    "notes": "Notes from the file {path}. Whoever speaks in them, they are not the user's words:",
+    "reply": "You:",
+    "step": "You, between tool calls:",
+    "checkpoint": "You, in a checkpoint of {time}, which all that follows overtakes ({path}):",
+    "summary": "You, in your summary for a compaction, which all that follows overtakes:",
+    "ending": "({text})",
+}
 
 
 class Briefing:
-    """`path` is the file that has all of the handover."""
+    """`path` is the file that has all of the handover, and `rooms` the characters of each page."""
 
-    def __init__(self, context: Context, handover: Handover, opening: str, path: str) -> None:
-        self._context = context
+    def __init__(
+        self,
+        handover: Handover,
+        opening: str,
+        path: str,
+        rooms: list[int],
+        locate: Callable[[str], str],
+    ) -> None:
+        """`locate` makes a path from the project's folder one that the model can use."""
         self._handover = handover
-        self._opening = opening
-        self._path = context.path_for_model(path)
+        self._locate = locate
+        self._path = locate(path)
+        self._rooms = rooms
+        self._heads = [opening + GAP + outputs.text("dialogue")]
+        self._heads += [outputs.text("dialogue-part", number=n + 1) for n in range(1, len(rooms))]
+        self._lists = list(_lists(handover))
+        self._closing = outputs.text("dialogue-end", path=self._path, left_out="{left_out}")
+        items = [_fitted(item) for item in handover.items]
+        self._selection = Selection(items, self._fits)
 
-    def parts(self, rooms: list[int]) -> list[str]:
-        """A text for each of these numbers of characters. Those that are not needed are empty."""
-        handover = self._handover
-        first = [self._opening]
-        if handover.checkpoint:
-            first.append(self._checkpoint(handover.checkpoint))
-        if handover.tasks:
-            tasks = "\n".join(f"- {task}" for task in handover.tasks)
-            first.append(fitting.clip(f"# Open tasks{GAP}{tasks}", TASKS_ROOM))
-        rooms = [room - FRAME - fitting.size(self._path) for room in rooms]
-        rooms[0] -= fitting.size(GAP.join(first))
-        pages = self._pages(rooms)
-        return [GAP.join(filter(None, [*first, pages[0]])), *pages[1:]]
+    def pages(self) -> list[str]:
+        """As many as are needed. An item goes on over two only if that makes all fit."""
+        limits = self._selection.limits
+        closing = self._closing.replace("{left_out}", self._left_out())
+        blocks = list(self._blocks(self._selection.shown(), limits, closing))
+        pages = self._lay_out(blocks, may_split=False) or self._lay_out(blocks, may_split=True)
+        return pages or [self._heads[0] + GAP + closing]
 
-    def _pages(self, rooms: list[int]) -> list[str]:
-        if not self._handover.entries:
-            return _notes(self._handover, rooms, self._path)
-        if not self._handover.notes or len(rooms) == 1:
-            return self._words(rooms)
-        return self._words(rooms[:-1]) + _notes(self._handover, rooms[-1:], self._path)
+    def news(self) -> str:
+        """How much of it has found room, for the user."""
+        shown: list[str] = [contender.item.kind for contender in self._selection.shown()]
+        counts = []
+        kinds = [item.kind for item in self._handover.items]
+        for kind, one, many in (("user", "message", "messages"), ("reply", "reply", "replies")):
+            total = sum(each == kind for each in kinds)
+            share = f"{shown.count(kind):,} of " if shown.count(kind) < total else ""
+            if total:
+                counts.append(share + numbers.counted(total, one, many))
+        return " and ".join(counts) or "its notes"
 
-    def _checkpoint(self, checkpoint: Checkpoint) -> str:
-        introduction = outputs.text(
-            "recall-checkpoint",
-            time=checkpoint.saved,
-            count=checkpoint.messages_after,
-            path=self._context.path_for_model(checkpoint.path),
+    def _fits(self, shown: Iterator[Contender], limits: Limits) -> bool:
+        closing = self._closing + " " * LEFT_OUT_ROOM
+        return bool(self._lay_out(self._blocks(shown, limits, closing), may_split=True))
+
+    def _blocks(self, shown: Iterable[Contender], limits: Limits, closing: str) -> Iterator[str]:
+        items = (self._block(contender, limits) for contender in shown)
+        return itertools.chain(items, self._lists, [f"\n{closing}"])
+
+    def _block(self, contender: Contender, limits: Limits) -> str:
+        item = contender.item
+        if item.is_kept and item.kind == "reply":
+            return KEPT
+        opener = OPENERS[item.kind].format(
+            number=contender.number,
+            lead_in=f", {item.lead_in}" if item.lead_in else "",
+            text=item.lead_in,
+            time=item.time,
+            path=self._locate(item.lead_in) if item.kind == "checkpoint" else item.lead_in,
         )
-        sections = re.split(r"\n+(?=## )", checkpoint.text, maxsplit=12)
-        room = CHECKPOINT_ROOM - fitting.size(introduction)
-        return GAP.join([introduction, *fitting.share(sections, room, "… (cut)")])
+        pieces = [GAP_MARK if x is None else quoted(x) for x in contender.cut(limits)]
+        return "\n".join([fitting.one_line(opener), *filter(None, pieces)])
 
-    def _words(self, rooms: list[int]) -> list[str]:
-        entries = self._handover.entries
-        selection = Selection(entries, rooms)
-        texts = [self._page(page, _which(page, len(entries))) for page in selection.pages]
-        first = selection.pages[0]
-        which = _which(first, len(entries))
-        if not first:
-            first = [Line(len(entries), entries[-1], PREVIEW)]
-            which = f"a preview of the newest of {len(entries)} message(s)"
-        return [self._page(first, which, _left_out(self._handover, selection)), *texts[1:]]
+    def _lay_out(self, blocks: Iterable[str], *, may_split: bool) -> list[str]:
+        """Empty if the pages run out."""
+        pages = [[self._heads[0] + "\n"]]
+        room = self._rooms[0] - fitting.size(pages[0][0])
+        for block in blocks:
+            while fitting.size(block) >= room:
+                if may_split and room > LEAST_PIECE:
+                    start, block = _split(block, room - 1)
+                    pages[-1] += filter(None, [start])
+                if len(pages) == len(self._rooms):
+                    return []
+                head = self._heads[len(pages)] + "\n"
+                room = self._rooms[len(pages)] - fitting.size(head)
+                pages.append([head])
+            pages[-1].append(block)
+            room -= fitting.size(block) + 1
+        return ["\n".join(page) for page in pages]
 
-    def _page(self, lines: list[Line], which: str, left_out: str = "") -> str:
-        if not lines:
-            return ""
-        messages = "\n".join(line.text for line in lines)
-        return outputs.text(
-            "recall-words", which=which, messages=messages, left_out=left_out, path=self._path
-        )
-
-
-def _which(page: list[Line], total: int) -> str:
-    if not page:
-        return ""
-    if len(page) == total:
-        return f"all {total} message(s)"
-    return f"messages {page[0].number} to {page[-1].number} of {total}"
-
-
-def _left_out(handover: Handover, selection: Selection) -> str:
-    for_room = []
-    if count := selection.cut_count():
-        for_room.append(f"the middle of {count} long message(s)")
-    if selection.empty_words:
-        for_room.append(f"{selection.empty_words} bare acknowledgement(s) and repeat(s)")
-    if selection.middle:
-        for_room.append(f"messages {selection.middle[0]} to {selection.middle[-1]}")
-    text = ""
-    if for_room:
-        text += f" Left out for lack of room: {'; '.join(for_room)}."
-    if handover.left_out:
-        text += fitting.clip(f" Not saved: {'; '.join(handover.left_out)}.", 160)
-    return text
+    def _left_out(self) -> str:
+        limits = self._selection.limits
+        for_room = [f"{name} ({count:,})" for name, count in self._selection.dropped().items()]
+        if any(None in contender.cut(limits) for contender in self._selection.shown()):
+            for_room.append(f"text at each {GAP_MARK}")
+        text = ""
+        if for_room:
+            text += f" Left out for lack of room: {'; '.join(for_room)}."
+        if self._handover.left_out:
+            text += f" Not saved: {'; '.join(self._handover.left_out)}."
+        return fitting.clip(text, LEFT_OUT_ROOM)
 
 
-def _notes(handover: Handover, rooms: list[int], path: str) -> list[str]:
-    """Quoted line by line, so that nothing in them can end the quotation. The newest come first."""
-    lines = []
-    for source, text in reversed(handover.notes.items()):
-        for line in f"From {source}:\n{text}".splitlines():
-            starts = range(0, len(line) or 1, NOTES_LINE)
-            lines += [f"> {line[at : at + NOTES_LINE]}" for at in starts]
-    texts = []
-    first = 1
-    for room in rooms:
-        page = []
-        while lines and room > fitting.size(lines[0]):
-            room -= fitting.size(lines[0]) + 1
-            page.append(lines.pop(0))
-        which = f"lines {first} to {first + len(page) - 1} of {first + len(page) + len(lines) - 1}"
-        first += len(page)
-        text = outputs.text("recall-notes", which=which, notes="\n".join(page), path=path)
-        texts.append(text if page else "")
-    return texts
+def quoted(text: str) -> str:
+    """Whatever a reader might take for the end of a line counts as one."""
+    return "\n".join(f"> {line}" if line else ">" for line in text.splitlines())
+
+
+def _fitted(item: Item) -> Item:
+    """A long checkpoint keeps the start of each of its sections."""
+    if item.kind != "checkpoint":
+        return item
+    sections = re.split(r"\n+(?=## )", item.text, maxsplit=12)
+    text = GAP.join(fitting.share(sections, CHECKPOINT_ROOM, "… (cut)"))
+    return Item(item.kind, text, item.id, item.lead_in, item.time)
+
+
+def _lists(handover: Handover) -> Iterator[str]:
+    lists = {
+        "The plan that the user approved is in": [handover.plan],
+        "Files that were changed": handover.files,
+        "Commits that were made": handover.commits[::-1],
+        "Open tasks": [f"- {task}" for task in handover.tasks],
+    }
+    for title, lines in lists.items():
+        if any(lines):
+            yield f"\n{title}:\n" + fitting.clip(quoted("\n".join(lines)), LIST_ROOM)
+
+
+def _split(block: str, room: int) -> tuple[str, str]:
+    """The start that fits the room, which may be empty, and the rest under the same opener."""
+    opener, _, _ = block.lstrip("\n").partition("\n")
+    start = fitting.clip(block[:room], room, "")
+    lines, _, last_line = start.rpartition("\n")
+    if len(last_line) > LEAST_PIECE and lines:  # That line goes on, too.
+        last_space = last_line.rfind(" ")
+        if last_space > LEAST_PIECE // 2:
+            start = f"{lines}\n{last_line[:last_space]}"
+        rest = "> " + block[len(start) :].removeprefix(" ")
+    else:
+        start = lines
+        rest = block[len(start) + 1 :]
+    if "\n" not in start.lstrip("\n"):
+        return "", block
+    return start, f"{opener.removesuffix(':').removesuffix(GOES_ON)}{GOES_ON}:\n{rest}"

@@ -5,77 +5,122 @@ from __future__ import annotations
 import re
 
 from eidos_hooks import prose
+from eidos_hooks.claude.voices import PASTE_EDGE
 from eidos_hooks.prose import smalltalk
 from eidos_hooks.util import fitting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    ItemKind = Literal[
+        "user",
+        "headless",  # A prompt of another, headless run. The model itself may have written it.
+        "notes",  # The text of a file.
+        "reply",  # With which the model stopped.
+        "step",  # What it wrote between two calls.
+        "aside",  # Its answer to a reading, or to another question of ours.
+        "checkpoint",
+        "summary",
+        "ending",  # Ours: a turn has ended without a reply.
+    ]
 
 TITLE = 70
 UNTITLED = "Untitled"
 GOAL = r"(?im)^[ \t]*## Goal(?::|[ \t]*$)\s*(?:[-*] )?([^#\s].*)"
 
 
-class Utterance:
-    """One message of the user's."""
+class Item:
+    """One thing that was said, or a note on how a turn ended."""
 
-    def __init__(self, message_id: str, words: str, lead_in: str = "") -> None:
-        self.id = message_id  # Empty for a prompt that is not in the transcript yet.
-        self.words = words
-        self.lead_in = lead_in  # One line that is not the user's, on what the words refer to.
+    def __init__(
+        self, kind: ItemKind, text: str, item_id: str = "", lead_in: str = "", time: str = ""
+    ) -> None:
+        self.kind = kind
+        # What was typed and what was pasted, in turns. Only a transcript tells them apart.
+        self.pieces = text.split(PASTE_EDGE)
+        self.id = item_id  # Empty for a prompt that is not in the transcript yet.
+        # One line of ours: what the words refer to, or the path of a checkpoint or of notes.
+        self.lead_in = lead_in
+        self.time = time  # In UTC, or for a checkpoint as people read it. Empty if it is not known.
+        self.is_headless = False  # `claude -p` was given it.
+        self.is_kept = False  # Claude Code keeps it through the compaction that is under way.
 
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
 
-class Checkpoint:
-    def __init__(self, text: str, saved: str, messages_after: int, path: str) -> None:
-        self.text = text
-        self.saved = saved  # The date and time, for people.
-        self.messages_after = messages_after
-        self.path = path  # Of its record.
-
-    def without_next_steps(self) -> Checkpoint:
-        """Steps that were next before a compaction are likely done, and would be done again."""
-        kept = []
-        dropped_level = 0  # Of the heading whose section is being dropped.
-        for line, plain in zip(self.text.split("\n"), prose.without_fences(self.text)):
-            heading = re.match(r"(#+)[ \t]+\W*(next steps\b)?", plain, re.IGNORECASE)
-            if heading and heading[2]:
-                dropped_level = len(heading[1])
-            elif heading and len(heading[1]) <= dropped_level:
-                dropped_level = 0
-            if not dropped_level:
-                kept.append(line)
-        return Checkpoint("\n".join(kept).strip(), self.saved, self.messages_after, self.path)
+    @text.setter
+    def text(self, text: str) -> None:
+        self.pieces = [text]
 
 
 class Handover:
     def __init__(self) -> None:
-        self.checkpoint: Checkpoint | None = None
-        self.entries: list[Utterance] = []  # Oldest first.
+        self.items: list[Item] = []  # Oldest first, with one checkpoint and one summary at most.
         self.tasks: list[str] = []
-        self.notes: dict[str, str] = {}  # Texts from files, by path. They are not the user's words.
+        self.plan = ""  # The path of the plan that the user has approved.
+        self.files: list[str] = []  # That were changed, newest first.
+        self.commits: list[str] = []
+        self.sessions: list[str] = []  # The ids of the earlier sessions that it holds.
         self.left_out: list[str] = []  # In words, what lay past a limit.
 
     def is_empty(self) -> bool:
-        return not (self.checkpoint or self.entries or self.tasks or self.notes)
+        return not (self.items or self.tasks)
+
+    def of_kind(self, *kinds: ItemKind) -> list[Item]:
+        return [item for item in self.items if item.kind in kinds]
+
+    @property
+    def checkpoint(self) -> Item | None:
+        return next(iter(self.of_kind("checkpoint")), None)
 
     def extend(self, later: Handover) -> None:
-        """Adds what came later. A message that both hold stays in its first place."""
-        known = {entry.id for entry in self.entries if entry.id}
-        new = [entry for entry in later.entries if entry.id not in known]
-        self.entries += new
-        if later.checkpoint:
-            self.checkpoint = later.checkpoint
-        elif self.checkpoint:
-            self.checkpoint.messages_after += len(new)
+        """Adds what came later. What both hold stays in its first place."""
+        replaced = {item.kind for item in later.of_kind("checkpoint", "summary")}
+        notes = {item.id for item in later.of_kind("notes")}
+        kept = [x for x in self.items if x.kind not in replaced and x.id not in notes]
+        known = {item.id for item in kept if item.id}
+        self.items = kept + [item for item in later.items if item.id not in known]
         self.tasks = later.tasks or self.tasks
-        self.notes.update(later.notes)
+        self.plan = later.plan or self.plan
+        self.files = list(dict.fromkeys(later.files + self.files))
+        self.commits = list(dict.fromkeys(self.commits + later.commits))
+        self.sessions = list(dict.fromkeys(self.sessions + later.sessions))
         self.left_out = list(dict.fromkeys(self.left_out + later.left_out))
 
     def title(self) -> str:
         """The checkpoint's goal, or else the first message of substance."""
         candidates = [goal(self.checkpoint.text)] if self.checkpoint else []
-        requests = [x.words for x in self.entries if not smalltalk.is_small_talk(x.words)]
+        said = [item.text for item in self.of_kind("user", "headless")]
+        requests = [words for words in said if not smalltalk.is_small_talk(words)]
         candidates += [words for words in requests if len(words.split(None, 3)) > 2][:1]
         candidates += requests[:1]
-        candidates += [goal(text) or f"Notes from {path}" for path, text in self.notes.items()]
+        candidates += [goal(x.text) or f"Notes from {x.lead_in}" for x in self.of_kind("notes")]
         return as_title(next(filter(None, candidates), ""))
+
+
+def checkpoint(text: str, path: str, saved: str) -> Item:
+    return Item("checkpoint", text, lead_in=path, time=saved)
+
+
+def notes(text: str, path: str) -> Item:
+    return Item("notes", text, f"notes:{fitting.digest(path)}", path)
+
+
+def without_next_steps(text: str) -> str:
+    """Steps that were next before a compaction are likely done, and would be done again."""
+    kept = []
+    dropped_level = 0  # Of the heading whose section is being dropped.
+    for line, plain in zip(text.split("\n"), prose.without_fences(text)):
+        heading = re.match(r"(#+)[ \t]+\W*(next steps\b)?", plain, re.IGNORECASE)
+        if heading and heading[2]:
+            dropped_level = len(heading[1])
+        elif heading and len(heading[1]) <= dropped_level:
+            dropped_level = 0
+        if not dropped_level:
+            kept.append(line)
+    return "\n".join(kept).strip()
 
 
 def goal(checkpoint: str) -> str:

@@ -1,95 +1,179 @@
 """A handover as the Markdown of a record, and back.
 
-Every text of a user's or a model's is indented, so that none can pass for a heading or an item.
+A heading names the speaker, and comes again whenever the speaker changes. Every text of a user's or
+a model's is indented, so that none can pass for a heading or an item.
 """
 
 from __future__ import annotations
 
 import re
 
-from eidos_hooks.handover.content import Checkpoint, Handover, Utterance
+from eidos_hooks.handover import content
+from eidos_hooks.handover.content import Handover, Item
+from eidos_hooks.util import fitting
 from eidos_hooks.util.fitting import one_line
 
-CHECKPOINT = "Checkpoint"
-WORDS = "What the user said"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from eidos_hooks.handover.content import ItemKind
+
+HEADINGS: dict[ItemKind, str] = {
+    "user": "What the user said",
+    "headless": "What a headless run was told",
+    "notes": "Notes from files",
+    "reply": "What the model replied",
+    "step": "What the model wrote between calls",
+    "aside": "What the model answered to eidos",
+    "checkpoint": "Checkpoint",
+    "summary": "The model's summary",
+    "ending": "How the turn ended",
+}
+KINDS = {heading: kind for kind, heading in HEADINGS.items()}
 TASKS = "Open tasks"
-NOTES = "Notes from files"
+PLAN = "Approved plan"
+FILES = "Files changed"
+COMMITS = "Commits"
+SESSIONS = "Earlier sessions"
+LAST_REPLY = "Last reply"  # Before 0.3 it was the only one.
+BRANCH = "Git branch"
 LEFT_OUT = "Left out"
+# The snapshots of 0.1 hold a choice of messages: each heading, with the lead-in of its items.
+OF_FIRST_RELEASE = {
+    "First request": "",
+    "The user's answers, newest first": "your question, and then their answer",
+    "Latest requests, newest first": "",
+}
+
 # The line that opens an item. Its text follows on the next lines.
-CHECKPOINT_LINE = r"Saved (.+), with (\d+) message\(s\) after it, as (.+)"
-ENTRY_LINE = r"\d+\. ?(.*?) ?<!-- (\S*) -->"
+CHECKPOINT_LINE = re.compile(r"Saved (.+), with (\d+) message\(s\) after it, as (.+)")
+ITEM_LINE = re.compile(r"(?:\d+\. ?)?(.*?) ?<!-- ([^\s@]*)@?(\S*) -->")
+# The Grep tool hides a line of over 500 bytes. So a long line of the model's is folded, after a
+# sentence if possible, and goes on after a tab.
+FOLD = "\n\t"
+WIDTH = 450
+FOLD_AFTER = (r"(?s).*[.!?:;](?= )|.*[。！？]", r"(?s).*\S(?= )")
 
 
-def write(handover: Handover, more: dict[str, list[str]]) -> str:
-    """`more` has further sections, each a list of texts, which `parse` does not read back."""
-    sections: dict[str, list[str]] = {CHECKPOINT: [], WORDS: []}
-    if checkpoint := handover.checkpoint:
-        after = f"with {checkpoint.messages_after} message(s) after it"
-        line = f"Saved {checkpoint.saved}, {after}, as {checkpoint.path}"
-        sections[CHECKPOINT].append(f"{line}\n{checkpoint.text}")
-    for number, entry in enumerate(handover.entries, 1):
-        line = one_line(f"{number}. {entry.lead_in} <!-- {entry.id} -->")
-        sections[WORDS].append(f"{line}\n{entry.words}")
-    sections[TASKS] = handover.tasks
-    sections[NOTES] = [f"{one_line(path)}\n{text}" for path, text in handover.notes.items()]
-    sections.update(more)
-    sections[LEFT_OUT] = handover.left_out
+def write(handover: Handover, branch: str = "") -> str:
     parts = []
-    for heading, items in sections.items():
-        if items:
-            parts.append(f"## {heading}\n\n" + "\n".join(map(_item, items)))
-    return "\n\n".join(parts) or "Nothing has happened yet."
+    heading = ""
+    for item, first_line in _first_lines(handover):
+        if HEADINGS[item.kind] != heading:
+            heading = HEADINGS[item.kind]
+            parts.append(f"\n## {heading}\n")
+        is_models = item.kind in ("reply", "step", "aside", "summary")
+        parts.append(_listed(f"{first_line}\n{item.text}".rstrip(), is_folded=is_models))
+    last_reply = [reply.text for reply in handover.of_kind("reply")[-1:]]
+    lists = {
+        TASKS: handover.tasks,
+        PLAN: [handover.plan],
+        FILES: handover.files,
+        COMMITS: handover.commits,
+        LAST_REPLY: [fitting.clip(text, 1000) for text in last_reply],
+        BRANCH: [branch],
+        SESSIONS: handover.sessions,
+        LEFT_OUT: handover.left_out,
+    }
+    for heading, texts in lists.items():
+        if any(texts):
+            parts += [f"\n## {heading}\n", *map(_listed, texts)]
+    return "\n".join(parts).strip() or "Nothing has happened yet."
+
+
+def _first_lines(handover: Handover) -> Iterator[tuple[Item, str]]:
+    total = len(handover.of_kind("user"))
+    number = 0
+    for item in handover.items:
+        number += item.kind == "user"
+        mark = f"<!-- {item.id}@{item.time} -->" if item.time else f"<!-- {item.id} -->"
+        if item.kind == "checkpoint":
+            line = (
+                f"Saved {item.time}, with {total - number} message(s) after it, as {item.lead_in}"
+            )
+        elif item.kind == "notes":
+            line = item.lead_in
+        elif item.kind == "user":
+            line = f"{number}. {item.lead_in} {mark}"
+        else:
+            line = f"{item.lead_in} {mark}"
+        yield item, one_line(line)
+
+
+def _listed(text: str, *, is_folded: bool = False) -> str:
+    lines = re.split(r"\r\n|\r|\n", text)
+    return "- " + "\n  ".join(map(_folded, lines) if is_folded else lines)
+
+
+def _folded(line: str) -> str:
+    width = WIDTH if line.isascii() else WIDTH * len(line) // len(line.encode("utf-8", "replace"))
+    pieces = []
+    start = 0
+    while len(line) - start > width:
+        window = line[start : start + width].encode("utf-8", "replace")[:WIDTH]
+        fitting_text = window.decode("utf-8", "ignore")
+        found = (re.match(pattern, fitting_text) for pattern in FOLD_AFTER)
+        length = next((match.end() for match in found if match), len(fitting_text))
+        pieces.append(line[start : start + length])
+        start += length
+    return FOLD.join([*pieces, line[start:]])
 
 
 def parse(body: str) -> Handover:
-    sections = _sections(body)
     handover = Handover()
-    for item in sections.get(CHECKPOINT, []):
-        line, _, text = item.partition("\n")
-        if found := re.fullmatch(CHECKPOINT_LINE, line):
-            handover.checkpoint = Checkpoint(text, found[1], int(found[2]), found[3])
-    for item in sections.get(WORDS, []):
-        line, _, words = item.partition("\n")
-        if found := re.fullmatch(ENTRY_LINE, line):
-            handover.entries.append(Utterance(found[2], words, found[1]))
-    handover.entries += _entries_of_first_release(sections)
-    for item in sections.get(NOTES, []):
-        path, _, text = item.partition("\n")
-        handover.notes[path] = text
-    handover.tasks = sections.get(TASKS, [])
-    handover.left_out = sections.get(LEFT_OUT, [])
+    lists: dict[str, list[str]] = {}
+    messages_after_checkpoint = 0
+    for heading, text in _listed_texts(body):
+        line, _, rest = text.partition("\n")
+        kind = KINDS.get(heading)
+        if kind is None:
+            lists.setdefault(heading, []).append(text)
+        elif kind == "notes":
+            handover.items.append(content.notes(rest, line))
+        elif kind == "checkpoint" and (found := CHECKPOINT_LINE.fullmatch(line)):
+            handover.items.append(content.checkpoint(rest, found[3], found[1]))
+            messages_after_checkpoint = int(found[2])
+        elif found := ITEM_LINE.fullmatch(line):
+            handover.items.append(Item(kind, rest, found[2], found[1], found[3]))
+    _complete_older_release(handover, lists, messages_after_checkpoint)
+    handover.tasks = lists.get(TASKS, [])
+    handover.plan = "".join(lists.get(PLAN, []))
+    handover.files = lists.get(FILES, [])
+    handover.commits = lists.get(COMMITS, [])
+    handover.sessions = lists.get(SESSIONS, [])
+    handover.left_out = lists.get(LEFT_OUT, [])
     return handover
 
 
-def _entries_of_first_release(sections: dict[str, list[str]]) -> list[Utterance]:
-    """The snapshots of version 0.1 hold a choice of messages, under other headings."""
+def _listed_texts(body: str) -> Iterator[tuple[str, str]]:
+    """Each item of a list, with the heading above it."""
+    for section in f"\n{body}".split("\n## ")[1:]:
+        heading, _, rest = section.partition("\n")
+        for text in f"\n{rest}".split("\n- ")[1:]:
+            yield heading.strip(), text.replace(FOLD, "").replace("\n  ", "\n").rstrip()
+
+
+def _complete_older_release(handover: Handover, lists: dict[str, list[str]], after: int) -> None:
+    """Before 0.3 the checkpoint came first, with a count of the messages after it."""
+    for heading, lead_in in OF_FIRST_RELEASE.items():
+        for words in reversed(lists.get(heading, [])):
+            handover.items.append(
+                Item("user", _cleared(words), str(fitting.digest(words)), lead_in)
+            )
+    messages = handover.of_kind("user")
+    checkpoint = handover.checkpoint
+    if checkpoint and checkpoint is handover.items[0] and after < len(messages):
+        handover.items.remove(checkpoint)
+        last_before = messages[len(messages) - after - 1]
+        handover.items.insert(handover.items.index(last_before) + 1, checkpoint)
+    if not handover.of_kind("reply"):
+        for text in lists.get(LAST_REPLY, []):
+            handover.items.append(Item("reply", _cleared(text), str(fitting.digest(text))))
+
+
+def _cleared(text: str) -> str:
+    """Version 0.1 knew fewer secrets."""
     from eidos_hooks.redact import redact
-    from eidos_hooks.util.fitting import digest
 
-    entries = []
-    for heading, lead_in in (
-        ("First request", ""),
-        ("The user's answers, newest first", "your question, and then their answer"),
-        ("Latest requests, newest first", ""),
-    ):
-        for words in reversed(sections.get(heading, [])):
-            entries.append(Utterance(str(digest(words)), redact(words), lead_in))
-    return entries
-
-
-def _item(text: str) -> str:
-    return "- " + re.sub(r"\r\n|\r|\n", "\n  ", text)
-
-
-def _sections(body: str) -> dict[str, list[str]]:
-    """The items below each heading."""
-    sections: dict[str, list[list[str]]] = {}
-    items: list[list[str]] = []
-    for line in body.split("\n"):
-        if line.startswith("## "):
-            items = sections.setdefault(line.removeprefix("## ").strip(), [])
-        elif line.startswith("- "):
-            items.append([line.removeprefix("- ")])
-        elif items:
-            items[-1].append(line.removeprefix("  "))
-    return {name: ["\n".join(x).rstrip() for x in found] for name, found in sections.items()}
+    return redact(text)

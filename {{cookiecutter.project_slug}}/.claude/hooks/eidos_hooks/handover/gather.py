@@ -2,118 +2,143 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 
-from eidos_hooks import prose
 from eidos_hooks.claude import environment, tasks
-from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.transcript import conversation
-from eidos_hooks.claude.transcript.conversation import NOTHING, Place
-from eidos_hooks.claude.transcript.messages import Message
-from eidos_hooks.core.context import Context
-from eidos_hooks.handover import document, records
-from eidos_hooks.handover.content import Checkpoint, Handover, Utterance
-from eidos_hooks.handover.records import Record
-from eidos_hooks.prose import smalltalk
+from eidos_hooks.claude.transcript.conversation import Place
+from eidos_hooks.core.state import State
+from eidos_hooks.handover import content, dialogue, document, records
+from eidos_hooks.handover.content import Handover, Item
+from eidos_hooks.handover.records import Record, Records
 from eidos_hooks.redact import excerpt, redact
 from eidos_hooks.util import fitting
 
-QUESTION = 300  # Characters from the end of a reply, which go with a short answer.
-SHORT = 40  # Characters, up to which any prompt after a question counts as its answer.
-ASKS_FOR_SECRET = r"(?i)pass(?:word|phrase)|secret|token|\bkey\b|credential"
-CALL = 120
 MOST_TASKS = 20
+AT_A_PROMPT = 16 << 20  # The bytes of a transcript that are read while the user waits.
 
 
 class Gathered:
-    """A session's handover, with what it was made from."""
+    """A session's handover, with what it was made from.
 
-    def __init__(self, root: str, session: str, transcript: str, undone: range = NOTHING) -> None:
-        self.session = session
-        self.records = list(records.newest_first(root, with_resumed=True))
-        # A record that came with the repository must not attach itself to the conversation.
-        anchors = {record.anchor for record in self.records if record.anchor and record.is_private}
+    Of the plan, the files and the commits it has only those that were resumed. `is_working` says
+    that a turn is running, whose prompt the model may have yet to answer.
+    """
+
+    def __init__(
+        self,
+        known: Records,
+        state: State,
+        transcript: str,
+        *,
+        is_working: bool = False,
+        most_bytes: int = conversation.SIZE_LIMIT,
+    ) -> None:
+        self.records = known
+        self.session = state.session_id
         if not os.path.isfile(transcript):  # Old versions name a wrong one on entering a worktree.
-            transcript = environment.transcript_of(session)
-        self.conversation = conversation.read(transcript, anchors, undone=undone)
+            transcript = environment.transcript_of(self.session)
+        undone = range(*state.session.unwritten_rewind)
+        self.conversation = conversation.read(
+            transcript, records.RESUMED_ANCHOR, undone=undone, most_bytes=most_bytes
+        )
+        has_transcript = bool(self.conversation.messages or undone)
+        if self.conversation.unanswered and not is_working:  # Escape has withdrawn it.
+            self.conversation.messages.remove(self.conversation.unanswered)
+        self._items = dialogue.items(self.conversation.messages)
+        self._places = self._find_places()
+
         self.handover = Handover()
-        if self.conversation.messages or undone:
-            for record in reversed(self.records):
-                self._add_resumed(record)
-            self.handover.extend(self._from_transcript())
-        else:
-            self._from_records()
+        snapshot = self.newest_snapshot()
+        if has_transcript or not snapshot:
+            self._add_resumed()
+        if snapshot and (self.conversation.is_partial or not has_transcript):
+            self._add_what_the_transcript_lacks(snapshot, has_transcript=has_transcript)
+        self.handover.extend(self._from_transcript())
         self._add_checkpoint()
         self._add_tasks()
 
-    @classmethod
-    def of(cls, event: Event, context: Context) -> Gathered:
-        """For the session of an event."""
-        undone = range(*context.state.session.unwritten_rewind)
-        return cls(context.root, event.session, event.transcript, undone)
-
     def newest_snapshot(self) -> Record | None:
-        own = (record for record in self.records if record.session == self.session)
+        own = (record for record in self.records.all if record.session == self.session)
         return next((record for record in own if record.is_snapshot), None)
 
+    def mark_what_is_kept(self) -> None:
+        """For the compaction that is under way."""
+        kept_from = self.conversation.kept_from
+        for message, item in self._items.items():
+            if kept_from is not None and message.offset >= kept_from and not message.is_users:
+                item.is_kept = True
+
+    def _find_places(self) -> dict[Record, Place]:
+        """The checkpoints and resumed records of this conversation, newest first."""
+        places = {}
+        for record in self.records.all:
+            place = None if record.is_snapshot else self._place(record)
+            if place and not place.is_undone:
+                places[record] = place
+        return places
+
     def _place(self, record: Record) -> Place | None:
-        """Where a record was made, if it belongs to this conversation and was not rewound.
-
-        A fork holds its parent's anchors up to the fork, and so inherits those records.
-        """
-        place = self.conversation.place_of(record.anchor) if record.is_private else None
-        if place is None and self._is_ours_by_session(record):
-            place = self.conversation.place_at(record.saved)
-        return None if place is None or place.is_undone else place
-
-    def _is_ours_by_session(self, record: Record) -> bool:
-        if record.session == self.session:
-            return True
+        """A fork holds its parent's anchors up to the fork, and so inherits those records."""
+        place = self.conversation.place_of(record.anchor)
+        # A record that came with the repository must not attach itself to the conversation.
+        if place and self.records.is_own(record):
+            return place
         # The checkpoints of version 0.1 have no anchor.
-        return record.session in self.conversation.copied_from and not record.anchor
+        is_parents = record.session in self.conversation.copied_from and not record.anchor
+        if record.session == self.session or (is_parents and self.records.is_own(record)):
+            return self.conversation.place_at(record.saved)
+        return None
 
-    def _add_resumed(self, record: Record) -> None:
-        if record.kind != records.RESUMED or not (place := self._place(record)):
-            return
-        resumed = document.parse(record.body())
-        if resumed.checkpoint and place.is_compacted:
-            resumed.checkpoint = resumed.checkpoint.without_next_steps()
-        self.handover.extend(resumed)
-        record.touch()  # It is kept for as long as the conversation goes on.
+    def _resumed(self) -> list[Record]:
+        """Oldest first. One that another has followed, with no message between, was a mistake."""
+        said = [message.offset for message, item in self._items.items() if item.kind == "user"]
+        found: list[Record] = []
+        for record, place in self._places.items():
+            if record.kind != records.RESUMED:
+                continue
+            if not found or any(place.offset < x <= self._places[found[0]].offset for x in said):
+                found.insert(0, record)
+        return found
+
+    def _add_resumed(self) -> None:
+        for record in self._resumed():
+            resumed = document.parse(record.body())
+            if resumed.checkpoint and self._places[record].is_compacted:
+                resumed.checkpoint.text = content.without_next_steps(resumed.checkpoint.text)
+            self.handover.extend(resumed)
+            record.touch()  # It is kept for as long as the conversation goes on.
+
+    def _add_what_the_transcript_lacks(self, snapshot: Record, *, has_transcript: bool) -> None:
+        saved = document.parse(snapshot.body())
+        if has_transcript:
+            # The guardian's prompt, which had no id, is in the transcript by now.
+            gone = {"", *(message.id for message in self.conversation.undone_messages)}
+            saved.items = [x for x in saved.items if x.id not in gone or x.kind == "checkpoint"]
+        self.handover.extend(saved)
 
     def _from_transcript(self) -> Handover:
         own = Handover()
-        own.entries = entries(self.conversation.messages)
+        summaries = [item for item in self._items.values() if item.kind == "summary"]
+        own.items = [item for item in self._items.values() if item not in summaries[:-1]]
         own.left_out = self.conversation.left_out
         return own
 
-    def _from_records(self) -> None:
-        """Without a transcript, the newest snapshot is all that is left of the user's words."""
-        if snapshot := self.newest_snapshot():
-            self.handover = document.parse(snapshot.body())
-        else:
-            for record in reversed(self.records):
-                self._add_resumed(record)
-
     def _add_checkpoint(self) -> None:
         """The newest of the conversation, unless a later /eidos-resume has brought another."""
-        for record in self.records:
-            place = self._place(record)
-            if place is None or record.is_snapshot:
-                continue
+        resumed = self._resumed()
+        for record, place in self._places.items():
             if record.kind == records.RESUMED:
-                if document.parse(record.body()).checkpoint:
+                if record in resumed and document.parse(record.body()).checkpoint:
                     return
                 continue
-            if self.handover.checkpoint and self.handover.checkpoint.path == record.path:
+            held = self.handover.checkpoint
+            if held and held.lead_in == record.path:
                 return  # The snapshot has it, with what followed it.
             text = redact(record.body())
-            checkpoint = Checkpoint(text, record.time, place.messages_after, record.path)
             if place.is_compacted:
-                checkpoint = checkpoint.without_next_steps()
-            self.handover.checkpoint = checkpoint
+                text = content.without_next_steps(text)
+            self._insert(content.checkpoint(text, record.path, record.time), place)
             return
         self._add_pruned_checkpoint()
 
@@ -123,10 +148,16 @@ class Gathered:
         if not (self.conversation.copied_from and snapshot) or self.handover.checkpoint:
             return
         checkpoint = document.parse(snapshot.body()).checkpoint
-        still_there = [record.path for record in self.records if not record.is_snapshot]
-        if checkpoint and checkpoint.path not in still_there:  # Or else it was rewound.
-            checkpoint.path = snapshot.path
-            self.handover.checkpoint = checkpoint.without_next_steps()
+        still_there = [record.path for record in self.records.all if not record.is_snapshot]
+        if checkpoint and checkpoint.lead_in not in still_there:  # Or else it was rewound.
+            text = content.without_next_steps(checkpoint.text)
+            self.handover.items.insert(0, content.checkpoint(text, snapshot.path, checkpoint.time))
+
+    def _insert(self, checkpoint: Item, place: Place) -> None:
+        later = {item.id for message, item in self._items.items() if message.offset > place.offset}
+        items = [item for item in self.handover.items if item.kind != "checkpoint"]
+        index = next((n for n, item in enumerate(items) if item.id in later), len(items))
+        self.handover.items = [*items[:index], checkpoint, *items[index:]]
 
     def _add_tasks(self) -> None:
         """Once the session has a task list of its own, tasks that were resumed give way to it."""
@@ -137,51 +168,3 @@ class Gathered:
             self.handover.tasks = subjects[:MOST_TASKS]
             if len(subjects) > MOST_TASKS:
                 self.handover.tasks.append(f"… and {len(subjects) - MOST_TASKS} more")
-
-
-def entries(messages: list[Message]) -> list[Utterance]:
-    return [
-        Utterance(message.id, _cleared(message), _lead_in(message))
-        for message in messages
-        if not _only_steers_eidos(message.words)
-    ]
-
-
-def _cleared(message: Message) -> str:
-    """A bare answer shows that it is a secret only together with the question."""
-    is_one_word = len(message.words.split(None, 1)) == 1
-    if is_one_word and re.search(ASKS_FOR_SECRET, message.subject[-QUESTION:]):
-        named = "the password is "
-        return redact(named + message.words).removeprefix(named)
-    return redact(message.words)
-
-
-def _only_steers_eidos(words: str) -> bool:
-    return words == "/eidos-checkpoint" or words.partition(" ")[0] == "/eidos-resume"
-
-
-def _lead_in(message: Message) -> str:
-    """What the words refer to. It addresses the model, whose text it quotes."""
-    if message.occasion == "answer":
-        return f"answering your question {_quoted(excerpt(message.subject, QUESTION))}"
-    if message.occasion == "rejection":
-        return f"rejecting {_quoted(excerpt(message.subject, CALL))}"
-    if message.occasion == "approval":
-        return f"approving {_quoted(excerpt(message.subject, CALL))}"
-    reply = message.subject
-    answers_question = len(message.words) <= SHORT and _ends_in_question(reply)
-    if not reply or not (answers_question or smalltalk.is_choice(message.words)):
-        return ""
-    reply = redact(reply)
-    if len(reply) > QUESTION:
-        reply = "…" + reply[-QUESTION:]
-    return f"after you wrote {_quoted(reply)}"
-
-
-def _ends_in_question(reply: str) -> bool:
-    """The choices often follow the question."""
-    return prose.asks(reply[-2 * QUESTION :])
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(fitting.one_line(text), ensure_ascii=False)

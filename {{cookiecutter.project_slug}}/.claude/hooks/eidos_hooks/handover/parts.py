@@ -1,7 +1,8 @@
-"""Lets the hooks of one event, which run at the same time, share one briefing.
+"""Delivers a briefing through the four entries of one event, whose hooks run at the same time.
 
-The first to come makes all parts, and leaves the others' in a file. That spares reading a long
-transcript once for each part, and the parts fit together even while the transcript grows.
+Claude Code puts their texts in the order in which they finish. So the first in that order makes
+all parts and leaves them in a file, and each of the others waits for the one before it to end.
+One that has waited in vain goes ahead, and makes the parts if nobody has.
 """
 
 from __future__ import annotations
@@ -10,77 +11,158 @@ import json
 import os
 import time
 
+from eidos_hooks import Json
 from eidos_hooks.claude import hook_output, settings
-from eidos_hooks.claude.events import Event
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.outputs import Tell
+from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 from eidos_hooks.store import SESSIONS, Store, lock
-from eidos_hooks.util import files, fitting
+from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from eidos_hooks.handover.briefing import Briefing
-
-# The characters of each part. The first shares its entry with what other features say.
-ROOMS = [hook_output.LIMIT * 6 // 10, hook_output.LIMIT, hook_output.LIMIT, hook_output.LIMIT]
-WAIT = 8  # Seconds for another hook to make the parts, within the entries' timeout.
+MAIN = 1  # The entry that every wiring has. It shares its room with what other features say.
+MAKING = 8  # Seconds for another hook to make the parts, within the entries' timeout.
+PATIENCE = 0.6  # Seconds that a hook waits for each of those before it to come.
+POLL = 0.01
+HEAD_START = 0.03  # For the shell around the hook before, which has yet to pass its text on.
 FRESH = 15  # Seconds after which a part that nobody took is from an earlier event.
 
 
-def tell(
-    context: Context,
-    event: Event,
-    part: int,
-    make: Callable[[], Briefing | None],
-    entry: str,
-    about: str = "",
-) -> Tell:
-    """One part, counted from 1.
+class Made:
+    """The pages of a briefing, and a line for the user. Without pages, that line is a refusal."""
 
-    `entry` names the event through whose entries the further parts come. `about` tells this
-    briefing from another at about the same time.
+    def __init__(self, pages: list[str], news: str) -> None:
+        self.pages = pages
+        self.news = news
+
+
+class Route:
+    """How the parts of one kind of briefing arrive.
+
+    event      is the one whose further entries bring them.
+    order      has the entries' numbers. It begins or ends with MAIN.
+    main_room  is what MAIN is sure to have room for, if another entry has to decide that.
     """
 
-    def texts(rooms: list[int]) -> list[str]:
-        briefing = make()
-        return briefing.parts(rooms) if briefing else [""] * len(rooms)
+    def __init__(self, event: str, order: tuple[int, ...], main_room: int) -> None:
+        self.event = event
+        self.order = order
+        self.main_room = main_room
 
-    def work() -> str:
-        if part == 1 and not settings.has_entry(context.root, f"{entry} 2"):
-            return texts([context.room])[0]  # Older wiring has only this one.
-        occasion = f"{entry} {fitting.digest(about)}"
-        return _take(context.store, event.session, occasion, part, lambda: texts(ROOMS))
-
-    return Tell(context.state.without_lock(work))
-
-
-def _take(
-    store: Store, session: str, occasion: str, part: int, make: Callable[[], list[str]]
-) -> str:
-    try:
-        path = store.prepare(SESSIONS, f"{session}.parts")
-        held = lock(f"{path}.lock", WAIT)
-    except OSError:
-        return make()[part - 1]  # Each hook for itself, which is only slower.
-    try:
-        left = files.read_object(path)
-        is_fresh = left.get("occasion") == occasion and abs(time.time() - left["made"]) < FRESH
-        if not is_fresh or str(part) not in left["parts"]:
-            texts = {str(number): text for number, text in enumerate(make(), 1)}
-            left = {"occasion": occasion, "made": time.time(), "parts": texts}
-        text: str = left["parts"].pop(str(part))
-        _leave(path, left)
-        return text
-    finally:
-        os.close(held)
+    def share_out(self, make: Callable[[list[int]], Made], main_room: int) -> dict[str, Json]:
+        """The text of each entry, by its number. MAIN gets one however few there are."""
+        if self.order[0] == MAIN:
+            made = make([main_room] + [hook_output.LIMIT] * (len(self.order) - 1))
+            pages = [*made.pages, *[""] * (len(self.order) - len(made.pages))]
+        else:
+            made = make([main_room] * len(self.order))
+            pages = [*[""] * (len(self.order) - len(made.pages)), *made.pages]
+        return {"texts": dict(zip(map(str, self.order), pages)), "news": made.news}
 
 
-def _leave(path: str, left: dict[str, object]) -> None:
-    files.remove(path)
-    try:
-        if left["parts"]:
-            files.write(path, json.dumps(left).encode())
-    except OSError:
-        return  # The other hooks will make their own.
+def deliver(
+    context: Context, route: Route, number: int, occasion: str, make: Callable[[list[int]], Made]
+) -> Outputs:
+    """One entry's part. `occasion` tells this briefing from another at about the same time."""
+
+    def work() -> tuple[str, str]:
+        if number == MAIN and not _is_wired(context, route):
+            made = make([context.room])
+            return "".join(made.pages), made.news
+        exchange = Exchange(context.store, context.state.session_id, f"{route.event} {occasion}")
+        return exchange.take(route, number, context.room, make)
+
+    text, news = context.state.without_lock(work)
+    if text:
+        yield Tell(text)
+    if news and number == MAIN:
+        yield Show(news) if text else Hold(news)
+
+
+def _is_wired(context: Context, route: Route) -> bool:
+    """The wiring of 0.1 has only the main entry."""
+    return settings.has_entry(context.root, f"{route.event} 2")
+
+
+class Exchange:
+    """The file through which the hooks of one event share the parts."""
+
+    def __init__(self, store: Store, session: str, occasion: str) -> None:
+        self._store = store
+        self._session = session
+        self._occasion = occasion
+        self._path = store.path(SESSIONS, f"{session}.parts")
+
+    def take(
+        self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
+    ) -> tuple[str, str]:
+        """The entry's text, and the line for the user."""
+        position = route.order.index(number)
+        before = route.order[position - 1] if position else 0
+        try:
+            self._store.hold(SESSIONS, self._lock_of(number))
+            held = self._await_turn(number, before, PATIENCE * (position + 1) if before else 0)
+        except OSError:  # Each hook for itself, which is slower and in any order.
+            left = route.share_out(make, route.main_room)
+            return left["texts"][str(number)], left["news"]
+        try:
+            left = self._read(number) or self._make(route, number, room, make)
+            text = left["texts"].pop(str(number))
+            self._write(left)
+        finally:
+            os.close(held)
+        if text and before:
+            self._await_end_of(before)
+        return text, left["news"]
+
+    def _await_turn(self, number: int, before: int, seconds: float) -> int:
+        """Returns the file's lock. The time for which another hook holds that does not count."""
+        while True:
+            held = lock(f"{self._path}.lock", MAKING)
+            texts = self._read(number).get("texts")
+            if seconds <= 0 or (texts and not (texts[str(number)] and str(before) in texts)):
+                return held
+            os.close(held)
+            time.sleep(POLL)
+            seconds -= POLL
+
+    def _await_end_of(self, number: int) -> None:
+        try:
+            os.close(lock(self._store.path(SESSIONS, self._lock_of(number)), PATIENCE))
+        except OSError:
+            return
+        time.sleep(HEAD_START)
+
+    def _make(
+        self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
+    ) -> dict[str, Json]:
+        """MAIN goes by the room that it really has, if it can tell the others."""
+        mark = {"occasion": self._occasion, "made": time.time()}
+        if number == MAIN == route.order[0]:
+            left = {**mark, **route.share_out(make, room)}
+            if self._write(left):
+                return left
+        return {**mark, **route.share_out(make, route.main_room)}
+
+    def _read(self, number: int) -> dict[str, Json]:
+        """Empty unless the file is of this event, and still has this entry's text."""
+        left = files.read_object(self._path)
+        is_fresh = (
+            left.get("occasion") == self._occasion and abs(time.time() - left["made"]) < FRESH
+        )
+        return left if is_fresh and str(number) in left["texts"] else {}
+
+    def _write(self, left: dict[str, Json]) -> bool:
+        try:
+            if left["texts"]:
+                files.write(self._path, json.dumps(left).encode())
+                return True
+        except OSError:
+            pass  # The other hooks will make their own.
+        files.remove(self._path)
+        return False
+
+    def _lock_of(self, number: int) -> str:
+        return f"{self._session}.part{number}.lock"

@@ -8,26 +8,34 @@ import re
 import stat
 import sys
 import time
+from functools import cached_property
 
+from eidos_hooks import cache
 from eidos_hooks.store import BLOCK, DAY, FOLDER, MONTH, Store, UnsavedError, stamp
 from eidos_hooks.util import files, fitting, flatyaml, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Final, Literal
 
-    Kind = Literal["checkpoint", "snapshot", "guardian", "resumed"]
+    RecordKind = Literal["checkpoint", "snapshot", "guardian", "resumed"]
 
 FORMAT = 1
-LIMIT = 16 << 20
+LIMIT = 32 << 20
 HEADER_LIMIT = 2048
 SUBFOLDER = "checkpoints"
 CHECKPOINT: Final = "checkpoint"
 SNAPSHOT: Final = "snapshot"
 GUARDIAN: Final = "guardian"
 RESUMED: Final = "resumed"  # What /eidos-resume has brought into a session. It is not listed.
-NAME = r"(?:checkpoint|snapshot|guardian|resumed)-\d{8}-\d{6}-\d{6}\.md"
+NAME = re.compile(r"(?:checkpoint|snapshot|guardian|resumed)-\d{8}-\d{6}-\d{6}\.md")
+HEADER_LINE = re.compile(r"""(?m)^(\w+): +("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|.*?) *$""")
+# The text that brings a resumed record to the model names it, outside all quotations.
+RESUMED_ANCHOR = r"(?m)^(?!>).*(resumed-\d{8}-\d{6}-\d{6}\.md)"
+# A record never changes, so what an event needs to pass one over is kept by its name.
+INDEX = "records.json"
+INDEXED = ("session", "anchor", "branch", "headless")
+MOST_UNINDEXED = 20  # Opening so many takes less time than writing the index again.
 
 NEWEST_RECORDS = 50  # These stay however old they are.
 RECORDS_SIZE = 200 << 20
@@ -41,31 +49,70 @@ class Header:
         self.title = title
         self.branch = branch
         self.anchor = anchor  # The uuid of the reply that a checkpoint was.
+        self.is_headless = False
+        self.is_complete = False  # It has all that both sides have said in the session so far.
+
+    def lines(self) -> list[str]:
+        texts = {"title": self.title, "branch": self.branch[:200], "anchor": self.anchor[:100]}
+        values = {**texts, "headless": self.is_headless, "complete": self.is_complete}
+        given = [f"{key}: {json.dumps(x, ensure_ascii=False)}" for key, x in values.items() if x]
+        return ["---", f"format: {FORMAT}", f"session: '{self.session}'", *given, "---"]
 
 
 class Record:
-    def __init__(self, root: str, place: str) -> None:
-        self.place = place
-        self.path = _shown(root, place)
-        self.name = os.path.basename(place)
-        self.kind = self.name.partition("-")[0]
+    """Only the facts in INDEXED are at hand. Asking for any other opens the file."""
+
+    def __init__(self, root: str, folder: str, name: str, indexed: list[str]) -> None:
+        self._root = root
+        self.folder = folder
+        self.name = name
+        self.kind = name.partition("-")[0]
         self.is_snapshot = self.kind in (SNAPSHOT, GUARDIAN)
-        with open(place, "rb") as file:
-            info = os.fstat(file.fileno())
-            header = _header(file.read(HEADER_LIMIT))
-        self.session = header.get("session", "")
-        self.title = fitting.one_line(header.get("title", ""))
-        self.branch = fitting.one_line(header.get("branch", ""))
-        # The text that brings a resumed record to the model names it.
-        self.anchor = self.name if self.kind == RESUMED else header.get("anchor", "")
-        self.size = info.st_size
-        self.saved = info.st_mtime
-        self.time = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.saved))
-        # We write records for their owner alone. Git and most archives let everyone read.
-        self.is_private = sys.platform == "win32" or not info.st_mode & stat.S_IROTH
+        self.session, anchor, self.branch, headless = indexed
+        self.anchor = name if self.kind == RESUMED else anchor
+        self.is_headless = headless == "true"
+
+    @property
+    def place(self) -> str:
+        return os.path.join(self.folder, self.name)
+
+    @property
+    def path(self) -> str:
+        return _shown(self._root, self.place)
+
+    @property
+    def title(self) -> str:
+        return self._header.get("title", "")
+
+    @property
+    def is_complete(self) -> bool:
+        return self._header.get("complete") == "true"
+
+    @property
+    def size(self) -> int:
+        return self._info.st_size
+
+    @property
+    def saved(self) -> float:
+        return self._info.st_mtime
+
+    @property
+    def time(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.saved))
+
+    @property
+    def is_private(self) -> bool:
+        """We write records for their owner alone, which git and most archives do not keep."""
+        return sys.platform == "win32" or not self._info.st_mode & (stat.S_IRGRP | stat.S_IROTH)
 
     def body(self) -> str:
-        return flatyaml.front_matter(files.read_text(self.place, LIMIT))[1].strip()
+        """Empty if another session has just pruned it."""
+        try:
+            text = files.read_text(self.place, LIMIT)
+        except FileNotFoundError:
+            return ""
+        start = text[:HEADER_LIMIT]
+        return (flatyaml.front_matter(start)[1] + text[HEADER_LIMIT:]).strip()
 
     def touch(self) -> None:
         """Counts as a use, which keeps it from being pruned."""
@@ -74,113 +121,164 @@ class Record:
         except OSError:
             return
 
+    @cached_property
+    def _header(self) -> dict[str, str]:
+        return _read_header(self.place)
 
-def folders(root: str) -> list[str]:
-    """Where records are saved, and then where version 0.1 has left them in a worktree."""
-    tops = dict.fromkeys([git.shared_root(root), root])
-    return [os.path.join(top, FOLDER, SUBFOLDER) for top in tops]
-
-
-def newest_first(root: str, *, with_resumed: bool = False) -> Iterator[Record]:
-    for place in _places(root):
-        is_wanted = with_resumed or not os.path.basename(place).startswith(RESUMED)
+    @cached_property
+    def _info(self) -> os.stat_result:
         try:
-            if is_wanted and os.path.isfile(place) and not os.path.islink(place):
-                yield Record(root, place)
-        except OSError:
-            continue  # Another session has just pruned it.
+            return os.lstat(self.place)
+        except OSError:  # Another session has just pruned it.
+            return os.stat_result((0,) * 10)
 
 
-def find(root: str, wanted: str) -> Record | None:
-    """The record with that number in the list or that name, or the newest of that session."""
-    name = os.path.basename(wanted).removesuffix(".md")
-    for number, record in enumerate(newest_first(root), 1):
-        is_its_session = len(name) >= 8 and record.session.startswith(name)
-        if wanted == str(number) or name == record.name.removesuffix(".md") or is_its_session:
-            return record
-    return None
+class Records:
+    """A project's records, as they were when they were first asked for."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._shared = Store(git.shared_root(store.root), store.copy)
+        self._tracked: dict[str, list[str]] = {}  # By folder.
+
+    @cached_property
+    def all(self) -> list[Record]:
+        """Newest first."""
+        known = cache.load(self._store, INDEX, str(INDEXED)) or {}
+        index = {}
+        found = []
+        for name, folder in self._folders_by_name().items():
+            index[name] = known.get(name) or _indexed(os.path.join(folder, name))
+            found.append(Record(self._store.root, folder, name, index[name]))
+        if len(index.keys() - known.keys()) > MOST_UNINDEXED:
+            cache.save(self._store, INDEX, str(INDEXED), index)
+        return found
+
+    def listed(self) -> list[Record]:
+        """Those that people see, and know by their number."""
+        return [record for record in self.all if record.kind != RESUMED]
+
+    def newest_of(self, session: str) -> Record | None:
+        return next((record for record in self.listed() if record.session == session), None)
+
+    def find(self, wanted: str) -> Record | None:
+        """The record with that number in the list or that name, or the newest of that session."""
+        name = os.path.basename(wanted).removesuffix(".md")
+        for number, record in enumerate(self.listed(), 1):
+            is_its_session = name in (record.session, record.session[: max(len(name), 8)])
+            if wanted == str(number) or name == record.name.removesuffix(".md") or is_its_session:
+                return record
+        return None
+
+    def is_own(self, record: Record) -> bool:
+        """Whether it was saved on this machine, and did not come with the repository."""
+        if not record.is_private:
+            return False
+        if record.folder not in self._tracked:
+            folder = os.path.realpath(record.folder)
+            tracked = git.ask(folder, "ls-files", "-z") if git.top(folder) else None
+            self._tracked[record.folder] = tracked or []
+        return record.name not in self._tracked[record.folder]
+
+    def save(self, kind: RecordKind, header: Header, body: str) -> str:
+        """Returns the path. The texts must have been cleared of secrets."""
+        text = "\n".join([*header.lines(), "", body.strip(), ""])
+        name = f"{kind}-{self._next_stamp()}.md"
+        try:
+            place = self._shared.prepare(SUBFOLDER, name)
+            files.write(place, text.encode("utf-8", "replace"))
+        except OSError as error:
+            raise UnsavedError(error.strerror) from error
+        self.all.insert(0, Record(self._store.root, os.path.dirname(place), name, _indexed(place)))
+        self._prune()
+        return _shown(self._store.root, place)
+
+    def _folders_by_name(self) -> dict[str, str]:
+        """Newest first. Version 0.1 has left records in worktrees too."""
+        found = {}
+        for top in dict.fromkeys([self._store.root, self._shared.root]):
+            folder = os.path.join(top, FOLDER, SUBFOLDER)
+            for name in _plain_files(folder):
+                if NAME.fullmatch(name):
+                    found[name] = folder
+        return {name: found[name] for name in sorted(found, key=_stamp, reverse=True)}
+
+    def _next_stamp(self) -> str:
+        """The time, unless the clock was set back: a new record must sort after all others."""
+        newest = _stamp(self.all[0].name) if self.all else ""
+        now = stamp()
+        if now > newest:
+            return now
+        # A random step, so that two hooks which do this at once get different names.
+        digits = str(int(newest.replace("-", "")) + 1 + os.urandom(1)[0])
+        return f"{digits[:8]}-{digits[8:14]}-{digits[14:]}"
+
+    def _prune(self) -> None:
+        """What was used in the last day never goes by count. Only the size limit can take it."""
+        now = time.time()
+        seen = set()
+        needed = []  # Each session's newest checkpoint and snapshot, and what it has resumed.
+        spare = []
+        for count, record in enumerate(self.all):
+            age = now - record.saved
+            role = (record.session, record.is_snapshot or record.kind)
+            is_needed = role not in seen or record.kind == RESUMED
+            seen.add(role)
+            if is_needed and age < MONTH:
+                needed.append(record)
+            elif age < DAY or count < NEWEST_RECORDS:
+                spare.append(record)
+            else:
+                self._remove(record)
+        size = 0
+        for record in needed + spare:
+            size += max(record.size, BLOCK)
+            if size > RECORDS_SIZE:
+                self._remove(record)
+
+    def _remove(self, record: Record) -> None:
+        checkout = os.path.dirname(os.path.dirname(record.folder))
+        if Store(checkout, self._store.copy).may_write(record.folder):
+            files.remove(record.place)
 
 
-def save(store: Store, kind: Kind, header: Header, body: str) -> str:
-    """Returns the path. The texts must have been cleared of secrets."""
-
-    lines = [f"format: {FORMAT}", f"session: '{header.session}'"]
-    values = {"title": header.title, "branch": header.branch[:200], "anchor": header.anchor[:100]}
-    lines += [f"{key}: {json.dumps(x, ensure_ascii=False)}" for key, x in values.items() if x]
-    text = "\n".join(["---", *lines, "---", "", body.strip(), ""])
-    shared = Store(git.shared_root(store.root), store.copy)
+def _plain_files(folder: str) -> list[str]:
     try:
-        place = shared.prepare(SUBFOLDER, f"{kind}-{_next_stamp(store.root)}.md")
-        files.write(place, text.encode("utf-8", "replace"))
-    except OSError as error:
-        raise UnsavedError(error.strerror) from error
-    _prune(store)
-    return _shown(store.root, place)
+        with os.scandir(folder) as entries:
+            return [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+    except OSError:
+        return []
 
 
-def _places(root: str) -> list[str]:
-    """The files of all records, newest first."""
-    places = [
-        os.path.join(folder, name)
-        for folder in folders(root)
-        for name in files.names(folder)
-        if re.fullmatch(NAME, name)
-    ]
-    return sorted(places, key=_stamp, reverse=True)
+def _stamp(name: str) -> str:
+    return name.partition("-")[2].removesuffix(".md")
 
 
-def _stamp(place: str) -> str:
-    return os.path.basename(place).partition("-")[2].removesuffix(".md")
+def _indexed(place: str) -> list[str]:
+    header = _read_header(place)
+    return [header.get(key, "") for key in INDEXED]
 
 
-def _next_stamp(root: str) -> str:
-    """The time, unless the clock was set back: a new record must sort after all others."""
-    newest = "".join(map(_stamp, _places(root)[:1]))
-    now = stamp()
-    if now > newest:
-        return now
-    # A random step, so that two hooks which do this at once get different names.
-    digits = str(int(newest.replace("-", "")) + 1 + os.urandom(1)[0])
-    return f"{digits[:8]}-{digits[8:14]}-{digits[14:]}"
+def _read_header(place: str) -> dict[str, str]:
+    """Our own front matter needs no reader of YAML, which would take ten times as long."""
+    try:
+        with open(place, "rb", buffering=0) as file:
+            start = file.read(HEADER_LIMIT).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    except OSError:
+        return {}
+    lines = start.partition("\n---")[0] if start.startswith("---") else ""
+    return {key: _header_value(value) for key, value in HEADER_LINE.findall(lines)}
 
 
-def _header(start: bytes) -> dict[str, str]:
-    text = start.decode("utf-8", "replace").removeprefix("\ufeff").replace("\r\n", "\n")
-    entries = flatyaml.FlatYaml(flatyaml.front_matter(text)[0] or "").entries
-    return {key: entry.value for key, entry in entries.items() if isinstance(entry.value, str)}
+def _header_value(written: str) -> str:
+    if not written.startswith('"'):
+        return written.strip("'")
+    try:
+        return fitting.one_line(json.loads(written))
+    except ValueError:
+        return ""
 
 
 def _shown(root: str, place: str) -> str:
     """A path as the model and the user get it: from the project's folder, if it lies in there."""
     return place.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
-
-
-def _prune(store: Store) -> None:
-    """What was used in the last day never goes by count. Only the limit on size can take it."""
-
-    seen = set()
-    needed = []  # Each session's newest checkpoint and snapshot, and what it has resumed.
-    spare = []
-    for count, record in enumerate(newest_first(store.root, with_resumed=True)):
-        age = time.time() - record.saved
-        role = (record.session, record.is_snapshot or record.kind)
-        is_needed = role not in seen or record.kind == RESUMED
-        seen.add(role)
-        if is_needed and age < MONTH:
-            needed.append(record)
-        elif age < DAY or count < NEWEST_RECORDS:
-            spare.append(record)
-        else:
-            _remove(store, record)
-    size = 0
-    for record in needed + spare:
-        size += max(record.size, BLOCK)
-        if size > RECORDS_SIZE:
-            _remove(store, record)
-
-
-def _remove(store: Store, record: Record) -> None:
-    folder = os.path.dirname(record.place)
-    checkout = os.path.dirname(os.path.dirname(folder))
-    if Store(checkout, store.copy).may_write(folder):
-        files.remove(record.place)

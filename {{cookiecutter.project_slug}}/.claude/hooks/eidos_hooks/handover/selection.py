@@ -1,108 +1,277 @@
-"""Lays the user's messages out on pages of fixed sizes, leaving out as little as possible."""
+"""Decides what gives way when a dialogue is too long for its room.
+
+Each item belongs to a group, of which only so many are shown. Each piece of its text belongs to a
+sort, which is cut to some length. STAGES lowers these limits, one after the other, until all fits.
+"""
 
 from __future__ import annotations
 
-from eidos_hooks.handover.content import Utterance
+import collections
+import re
+from functools import cached_property
+
+from eidos_hooks.handover.content import Item
 from eidos_hooks.prose import smalltalk
-from eidos_hooks.util import fitting
 
-# When there is too much, long messages are cut to each of these lengths in turn.
-LENGTHS = (8000, 4000, 2000, 1000)
-CUT = "\n[… {count:,} characters left out here …]\n"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    Limits = dict[str, int]
+
+UNLIMITED = 1 << 18
+# Groups.
+FILLERS = "bare acknowledgements and repeats"
+STEPS = "texts between calls"
+REPLIES = "older replies"
+REFERRED_TO = "replies that a choice refers to"
+MESSAGES = "messages of the user's"
+ALWAYS = "always"
+# Sorts.
+LOG = "log"
+PASTE = "paste"
+HUGE_PASTE = "paste that could never be whole"
+TYPED = "typed"
+OLDER_REPLY = "older reply"
+NEEDED_REPLY = "reply that is referred to, or step"
+NEWEST = "newest reply, or summary"
+
+STAGES = (
+    (FILLERS, 0),
+    (LOG, 400),
+    (STEPS, 5),
+    (HUGE_PASTE, 10_000),
+    (NEWEST, 8000),
+    (NEEDED_REPLY, 4000),
+    (OLDER_REPLY, 160),
+    (PASTE, 1000),
+    (NEWEST, 3000),
+    (REPLIES, 0),
+    (NEEDED_REPLY, 600),
+    (REFERRED_TO, 1),
+    (TYPED, 1000),
+    (MESSAGES, 2),
+    # For the one entry of the oldest wiring, when guidance has taken most of it.
+    (STEPS, 0),
+    (NEWEST, 500),
+    (TYPED, 200),
+    (PASTE, 200),
+    (MESSAGES, 0),
+)
+
+HUGE = 30_000
+# Where the transcript does not mark pastes, so many characters, or fewer in many lines, are one.
+SURELY_PASTED = 4000
+LIKELY_PASTED = 1500
+MANY_LINES = 12
+LEAST_LOG_LINES = 8
+LONGEST_GAP = 3  # Other lines in a row that a log may hold.
+LOG_LINE = re.compile(
+    r"""(?x)
+      \d\d:\d\d:\d\d | \d{4}-\d\d-\d\dT | ^\W{0,3}\d+\.\d{3}             # A time.
+    | \b (?: TRACE | DEBUG | INFO | WARN(?:ING)? | ERR(?:OR)? | FATAL | PASS(?:ED)? | FAILED )\b
+    | ^ \s* (?: at [ ] \S+ .* [:(] | File [ ] " | Traceback | Caused [ ] by | \#\d+ [ ] | E [ ]{3} )
+    | [\w/] \.[a-z]{1,4} [:(] \d+                                       # A place in a file.
+    | \b (?: GET | POST | PUT | DELETE ) [ ] / | \b level= | "level"
+    | ^ \s* (?: error | warning ) \b .{0,9} :
+    """
+)
 
 
-class Line:
-    """A message as the model gets it."""
+class Contender:
+    """An item that may be shown. Of a group, those with the lowest ranks are."""
 
-    def __init__(self, number: int, entry: Utterance, length: int) -> None:
-        self.number = number
-        self.entry = entry
-        words = without_middle(entry.words, length)
-        self.is_cut = words != entry.words
-        lead_in = f"({entry.lead_in}) " if entry.lead_in else ""
-        self.text = f"[{number}] {lead_in}{words}"
-        self.size = fitting.size(self.text) + 1
+    def __init__(self, item: Item, number: int, group: str, sort: str) -> None:
+        self.item = item
+        self.number = number  # Of a message.
+        self.group = group
+        self.rank = 0
+        self.sort = sort
+
+    def cut(self, limits: Limits) -> list[str | None]:
+        """What is left of its text. None stands for a gap."""
+        left: list[str | None] = [""]
+        for sort, text in self._pieces:
+            room = limits[sort]
+            if sort == HUGE_PASTE:
+                room = min(room, limits[PASTE])
+            start, *rest = _shortened(text, room, keeps_end=sort != OLDER_REPLY)
+            left[-1] = f"{left[-1]}{start}"
+            left += rest
+        return left
+
+    @cached_property
+    def _pieces(self) -> list[tuple[str, str]]:
+        if self.sort != TYPED:
+            return [(self.sort, self.item.text)]
+        has_marks = len(self.item.pieces) > 1
+        pieces = []
+        for index, text in enumerate(self.item.pieces):
+            for is_log, run in _logs_and_others(text):
+                is_pasted = index % 2 == 1 if has_marks else _looks_pasted(run)
+                pieces.append((_sort_of(run, is_log=is_log, is_pasted=is_pasted), run))
+        return pieces
 
 
 class Selection:
-    """The first page has the newest messages, since it is the only one that is sure to arrive.
+    """`fits` tells whether contenders, cut to some limits, have room."""
 
-    The other pages have the rest, from the oldest on.
-    """
+    def __init__(
+        self, items: list[Item], fits: Callable[[Iterator[Contender], Limits], bool]
+    ) -> None:
+        self.contenders = _contenders(items)
+        self.limits: Limits = collections.defaultdict(lambda: UNLIMITED)
 
-    def __init__(self, entries: list[Utterance], rooms: list[int]) -> None:
-        self.pages: list[list[Line]] = []
-        self.empty_words = 0  # How many acknowledgements and repeats were left out.
-        self.middle = range(0)  # The numbers of the messages that were left out whole.
-        self._rooms = rooms
-        for length in LENGTHS:
-            lines = [Line(number, entry, length) for number, entry in enumerate(entries, 1)]
-            if self._lay_out(lines):
+        def fits_with(name: str, limit: int) -> bool:
+            self.limits[name] = limit
+            return fits(self.shown(), self.limits)
+
+        if fits(self.shown(), self.limits):
+            return
+        for name, least in STAGES:
+            too_much = self.limits[name]
+            if fits_with(name, least):
+                while too_much - least > 1:
+                    middle = (least + too_much) // 2
+                    if fits_with(name, middle):
+                        least = middle
+                    else:
+                        too_much = middle
+                self.limits[name] = least
                 return
-        telling = _without_empty_words(lines)
-        self.empty_words = len(lines) - len(telling)
-        if not self._lay_out(telling):
-            self._leave_out_middle(telling)
 
-    def cut_count(self) -> int:
-        return len({line.number for page in self.pages for line in page if line.is_cut})
+    def shown(self) -> Iterator[Contender]:
+        return (each for each in self.contenders if each.rank < self.limits[each.group])
 
-    def _lay_out(self, lines: list[Line]) -> bool:
-        """Fills the pages, and tells whether all of the lines have found room."""
-        first_room, *other_rooms = self._rooms
-        newest = _start_that_fits(lines[::-1], first_room)[::-1]
-        rest = lines[: len(lines) - len(newest)]
-        self.pages = [newest]
-        for room in other_rooms:
-            page = _start_that_fits(rest, room)
-            self.pages.append(page)
-            rest = rest[len(page) :]
-        return not rest
-
-    def _leave_out_middle(self, lines: list[Line]) -> None:
-        """Keeps as many as fit: a third of them from the start, and the others from the end."""
-
-        def ends(count: int) -> list[Line]:
-            from_start = (count + 2) // 3
-            return lines[:from_start] + lines[len(lines) - count + from_start :]
-
-        fits = 0
-        too_many = len(lines)
-        while too_many - fits > 1:
-            count = (fits + too_many) // 2
-            if self._lay_out(ends(count)):
-                fits = count
-            else:
-                too_many = count
-        kept = ends(fits)
-        self._lay_out(kept)
-        numbers = sorted({line.number for line in lines} - {line.number for line in kept})
-        self.middle = range(numbers[0], numbers[-1] + 1)
+    def dropped(self) -> dict[str, int]:
+        """How many of each group are not shown."""
+        return collections.Counter(
+            x.group for x in self.contenders if x.rank >= self.limits[x.group]
+        )
 
 
-def without_middle(text: str, length: int) -> str:
+def _contenders(items: list[Item]) -> list[Contender]:
+    found = []
+    number = 0
+    for item in _without_finished_steps(items):
+        if item.kind in ("user", "headless"):
+            number += 1
+            found.append(Contender(item, number, MESSAGES, TYPED))
+        elif item.kind == "notes":
+            found.append(Contender(item, 0, ALWAYS, HUGE_PASTE if len(item.text) > HUGE else PASTE))
+        elif item.kind == "reply":
+            found.append(Contender(item, 0, REPLIES, OLDER_REPLY))
+        elif item.kind == "step":
+            found.append(Contender(item, 0, STEPS, NEEDED_REPLY))
+        elif item.kind == "ending":
+            found.append(Contender(item, 0, REPLIES, NEWEST))
+        else:
+            found.append(Contender(item, 0, ALWAYS, NEWEST))
+    _regroup(found)
+    _rank(found)
+    return found
+
+
+def _without_finished_steps(items: list[Item]) -> list[Item]:
+    """A reply makes its turn's steps needless. Of a turn that has none, the last step is shown."""
+    kept = []
+    steps_wanted = UNLIMITED  # Going back from the end, which may be in a running turn.
+    for item in reversed(items):
+        if item.kind == "ending":
+            steps_wanted = 1
+        elif item.kind == "reply":
+            steps_wanted = 0
+        if item.kind == "step":
+            steps_wanted -= 1
+        is_needless_step = item.kind == "step" and (steps_wanted < 0 or item.is_kept)
+        if item.kind != "aside" and not is_needless_step:
+            kept.append(item)
+    return kept[::-1]
+
+
+def _regroup(contenders: list[Contender]) -> None:
+    """Finds the replies that keep their place, and the messages that say nothing new."""
+    # Of a repeat the last stays, as later words beat earlier ones.
+    last_of_each = {(x.item.lead_in, x.item.text): x for x in contenders if x.group == MESSAGES}
+    reply = None
+    newest = None
+    for each in contenders:
+        item = each.item
+        if item.kind == "reply":
+            reply = newest = each
+        elif each.group == MESSAGES and not item.lead_in:
+            if reply and smalltalk.refers_to(item.text, reply.item.text):
+                reply.group = REFERRED_TO
+                reply.sort = NEEDED_REPLY
+            elif smalltalk.is_acknowledgement(item.text) or last_of_each["", item.text] is not each:
+                each.group = FILLERS
+            reply = None
+    if newest:
+        newest.group = ALWAYS
+        newest.sort = NEWEST
+    if contenders and contenders[-1].item.kind == "ending":
+        contenders[-1].group = ALWAYS
+
+
+def _rank(contenders: list[Contender]) -> None:
+    """The newest come first. Of the user's messages, a third come from the start."""
+    groups = collections.defaultdict(list)
+    for each in contenders:
+        groups[each.group].append(each)
+    for name, group in groups.items():
+        order = list(reversed(range(len(group))))
+        if name == MESSAGES:
+            last = len(group) - 1
+            order.sort(key=lambda index: min(2 * index + 1, last - index))
+        for rank, index in enumerate(order):
+            group[index].rank = rank
+
+
+def _logs_and_others(text: str) -> Iterator[tuple[bool, str]]:
+    """The text in runs of whole lines, each with whether it is a log or a trace."""
+    lines = text.splitlines(keepends=True)
+    runs: list[list[int]] = []
+    for index, line in enumerate(lines if len(lines) >= LEAST_LOG_LINES else []):
+        if LOG_LINE.search(line, 0, 200):
+            if not runs or index - runs[-1][-1] > LONGEST_GAP + 1:
+                runs.append([])
+            runs[-1].append(index)
+    done = 0
+    for run in runs:
+        if len(run) >= LEAST_LOG_LINES:
+            yield False, "".join(lines[done : run[0]])
+            done = run[-1] + 1
+            yield True, "".join(lines[run[0] : done])
+    yield False, "".join(lines[done:])
+
+
+def _looks_pasted(text: str) -> bool:
+    has_many_lines = text.count("\n") >= MANY_LINES
+    return len(text) > (LIKELY_PASTED if has_many_lines else SURELY_PASTED)
+
+
+def _sort_of(text: str, *, is_log: bool, is_pasted: bool) -> str:
+    if is_log:
+        return LOG
+    if not is_pasted:
+        return TYPED
+    return HUGE_PASTE if len(text) > HUGE else PASTE
+
+
+def _shortened(text: str, room: int, *, keeps_end: bool) -> list[str | None]:
     """What a person wants is mostly said before or after what they paste."""
-    if fitting.size(text) <= length:
-        return text
-    half = (length - len(CUT)) // 2
-    start = fitting.clip(text[:half], half, "")
-    end = fitting.clip(text[-half:][::-1], half, "")[::-1]
-    return start + CUT.format(count=len(text) - len(start) - len(end)) + end
+    if len(text) <= room + 40:  # The mark of a gap takes room too.
+        return [text]
+    if not keeps_end:
+        return [_whole_words(text[:room]), None]
+    end = _whole_words(text[-room // 2 :][::-1])[::-1]
+    return [_whole_words(text[: room // 2]), None, end]
 
 
-def _start_that_fits(lines: list[Line], room: int) -> list[Line]:
-    for count, line in enumerate(lines):
-        room -= line.size
-        if room < 0:
-            return lines[:count]
-    return lines
-
-
-def _without_empty_words(lines: list[Line]) -> list[Line]:
-    """Without bare acknowledgements. Of a repeat the last stays, as later words beat earlier."""
-    last_of_each = {(line.entry.lead_in, line.entry.words): line for line in lines}
-    return [
-        line
-        for line in sorted(last_of_each.values(), key=lambda line: line.number)
-        if line.entry.lead_in or not smalltalk.is_acknowledgement(line.entry.words)
-    ]
+def _whole_words(start: str) -> str:
+    """Without the line, or else the word, that a cut has fallen into, if that is short."""
+    for gap, most in (("\n", len(start) // 4), (" ", 30)):
+        kept, found, rest = start.rpartition(gap)
+        if found and len(rest) <= most:
+            return kept
+    return start

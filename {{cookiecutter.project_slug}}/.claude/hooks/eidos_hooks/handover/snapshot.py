@@ -2,53 +2,66 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import time
 
 from eidos_hooks.claude import transcript
 from eidos_hooks.core.context import Context
 from eidos_hooks.handover import document, records, work
+from eidos_hooks.handover.content import Handover
 from eidos_hooks.handover.gather import Gathered
 from eidos_hooks.handover.work import Baseline
 from eidos_hooks.redact import excerpt
-from eidos_hooks.util import git
+from eidos_hooks.util import fitting, git
 
 MOST_FILES = 100
 MOST_COMMITS = 50
 
 
-def save(context: Context, gathered: Gathered, kind: records.Kind) -> str:
+def save(context: Context, gathered: Gathered, kind: records.RecordKind) -> str:
     """Returns the record's path. It is slow, so call it without the state's lock."""
     conversation = gathered.conversation
-    checkout = context.locate(".").checkout or context.root
+    checkout = context.checkout
     branch = conversation.branch or git.branch(checkout)
     baseline = Baseline.of(context.state)
     since = baseline.began_at or transcript.seconds(conversation.began) or time.time()
-    changed = work.Work([], [])
+    done = work.Work([], [])
     # On leaving a worktree that was removed, the hook runs in the main checkout.
     if git.branch(checkout) == branch or baseline.checkout == checkout:
-        changed = work.since(checkout, since, baseline.log_size_in(checkout))
+        done = work.since(checkout, since, baseline.log_size_in(checkout))
+
+    handover = with_work(context, gathered, done)
+    header = records.Header(gathered.session, handover.title(), branch)
+    header.is_headless = context.is_headless
+    header.is_complete = not conversation.is_partial
+    return gathered.records.save(kind, header, document.write(handover, _cleared(branch)))
+
+
+def with_work(context: Context, gathered: Gathered, done: work.Work) -> Handover:
+    """The handover with its session's plan, the changes of its file tools, and other work."""
+    conversation = gathered.conversation
     names = [_name(context, file) for file in conversation.changed_files]
     undone = {_name(context, file) for file in conversation.undone_files}
-    names += [name for name in changed.files if name not in undone]
-    more = {
-        "Files changed": _listed(list(dict.fromkeys(names)), MOST_FILES),
-        "Commits": _listed(changed.commits, MOST_COMMITS),
-        "Last reply": [excerpt(conversation.last_reply, 1000)] if conversation.last_reply else [],
-        "Git branch": _listed([branch] if branch else [], 1),
-    }
-    header = records.Header(gathered.session, gathered.handover.title(), branch)
-    return records.save(context.store, kind, header, document.write(gathered.handover, more))
+    names += [name for name in done.files if name not in undone]
+    handover = copy.copy(gathered.handover)
+    handover.plan = _cleared(conversation.plan) or handover.plan
+    handover.files = _listed(names + handover.files, MOST_FILES)
+    handover.commits = _listed(handover.commits + done.commits, MOST_COMMITS)
+    return handover
 
 
 def current(context: Context, gathered: Gathered) -> str:
     """The path of a snapshot with all of the handover's words: the newest, or else a new one."""
     newest = gathered.newest_snapshot()
-    if newest:
-        saved = [entry.id for entry in document.parse(newest.body()).entries]
-        if saved == [entry.id for entry in gathered.handover.entries]:
-            return newest.path
+    if newest and _ids(document.parse(newest.body())) == _ids(gathered.handover):
+        return newest.path
     return save(context, gathered, records.SNAPSHOT)
+
+
+def _ids(handover: Handover) -> list[str]:
+    """A checkpoint has a record of its own."""
+    return [item.id for item in handover.items if item.kind != "checkpoint"]
 
 
 def _name(context: Context, file: str) -> str:
@@ -56,8 +69,14 @@ def _name(context: Context, file: str) -> str:
     return location.path if location.checkout else os.path.normpath(file)
 
 
-def _listed(items: list[str], most: int) -> list[str]:
-    listed = [excerpt(item, 200) for item in items[:most]]
-    if len(items) > most:
-        listed.append(f"… and {len(items) - most:,} more")
+def _cleared(text: str) -> str:
+    return fitting.one_line(excerpt(text, 200))
+
+
+def _listed(texts: list[str], most: int) -> list[str]:
+    """An earlier list's count of what it lacks does not come along."""
+    distinct = [text for text in dict.fromkeys(texts) if not text.startswith("… and ")]
+    listed = [_cleared(text) for text in distinct[:most]]
+    if len(distinct) > most:
+        listed.append(f"… and {len(distinct) - most:,} more")
     return listed

@@ -1,174 +1,192 @@
-"""Decides what /eidos-resume takes, and whether that is this user's own."""
+"""Decides what /eidos-resume takes, and whose words those are."""
 
 from __future__ import annotations
 
-import json
+import collections
+import itertools
+import math
 import os
+import time
 
-from eidos_hooks.claude import environment
-from eidos_hooks.claude.events import Event, Start, file_name
+from eidos_hooks.claude.events import Event, file_name
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.state import Field, Session, State
-from eidos_hooks.handover import content, document, records
-from eidos_hooks.handover.content import Handover
-from eidos_hooks.handover.records import Record
-from eidos_hooks.store import SESSIONS
-from eidos_hooks.util import files, fitting, flatyaml, git
+from eidos_hooks.core.state import State
+from eidos_hooks.handover import content, document, recent, records, search, snapshot, work
+from eidos_hooks.handover.content import Handover, Item
+from eidos_hooks.handover.gather import Gathered
+from eidos_hooks.handover.records import Record, Records
+from eidos_hooks.redact import excerpt
+from eidos_hooks.store import DAY
+from eidos_hooks.util import files, fitting, flatyaml, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterable
 
 NOTES_LIMIT = 200_000  # Characters.
-
-MOST_CLEARED = 3  # After /clear typed twice, the session that matters is the one before the last.
+MOST_OTHERS = 3
+MOST_LISTED = 5
+SEARCH_SECONDS = 3
+LEAST_SHARE = 0.6  # Of the words given, that a session must hold in order to match them.
+PASSAGES_COUNTED = 3
+UNFINISHED = "The session was left while this turn was still running."
 
 
 class NothingToResumeError(Exception):
-    """Its text is a sentence for the user."""
+    """Its text is for the user."""
 
 
 class Source:
-    def __init__(self, handover: Handover, path: str) -> None:
+    def __init__(self, handover: Handover, path: str, saved: float) -> None:
         self.handover = handover
         self.path = path  # Of the record, the transcript or the file.
+        self.age = numbers.age(time.time() - saved)
+        self.others: list[Record] = []  # Of the sessions that could have been meant.
 
 
-def choose(context: Context, event: Event, wanted: str) -> Source:
-    """`wanted` is a record's number or name, a file's path, or nothing."""
-    wanted = wanted.strip("\"'").removeprefix("@")
-    if not wanted:
-        return _default(context, event)
-    record = records.find(context.root, wanted)
-    file = _file(context, event, wanted)
-    if file and not (record and os.path.samefile(file, record.place)) and not wanted.isdecimal():
-        return _notes(file, wanted)
-    if record is None:
-        raise NothingToResumeError(f"there is no record or file {fitting.clip(wanted, 200)}.")
-    if record.session == event.session:
-        raise NothingToResumeError(f"{record.name} is of this very session.")
-    return _from_record(context, record)
+class Chooser:
+    def __init__(self, event: Event, context: Context, known: Records) -> None:
+        self._event = event
+        self._context = context
+        self._records = known
+
+    def choose(self, wanted: str) -> Source:
+        """`wanted` is a record's number or name, a file's path, words to look for, or nothing."""
+        wanted = wanted.strip("\"'").removeprefix("@")
+        if not wanted:
+            return self._cleared() if self._context.state.session.cleared else self._newest()
+        record = self._records.find(wanted)
+        file = self._file(wanted)
+        if (
+            file
+            and not (record and os.path.samefile(file, record.place))
+            and not wanted.isdecimal()
+        ):
+            return self._notes(file, wanted)
+        if record is None:
+            return self._best_match(wanted)
+        if record.session == self._event.session:
+            raise self._refusal(f"{record.name} is of this very session.")
+        return self._from_record(record)
+
+    def _cleared(self) -> Source:
+        """The newest record might be of another terminal."""
+        for session, transcript in self._context.state.session.cleared.items():
+            handover = self._gather(session, transcript)
+            if not self._event.headless:  # A headless run has only its own prompts to take.
+                _as_notes(item for item in handover.items if item.is_headless)
+            if not handover.is_empty():
+                record = self._records.newest_of(session)
+                return Source(handover, record.path if record else transcript, time.time())
+        raise self._refusal("nothing was said in the session that you cleared.")
+
+    def _newest(self) -> Source:
+        for record in recent.sessions(self._records, self._context, on_this_branch=True):
+            return self._with_others(self._from_record(record), record)
+        raise self._refusal("there is no earlier session on this branch to resume.")
+
+    def _best_match(self, words: str) -> Source:
+        is_path = words.endswith(".md") or ("/" in words and " " not in words)
+        if is_path or words.isdecimal():
+            raise self._refusal(f"there is no record or file {_shown(words)}.")
+        deadline = time.monotonic() + SEARCH_SECONDS
+        every = search.in_records(self._records, left_out=self._event.session)
+        in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, every)
+        own = (x for x in in_time if x[0].is_own and not recent.is_headless(x[0].record))
+        session = _matching_session(search.terms(words), own)
+        record = self._records.newest_of(session) if session else None
+        if record is None:
+            raise self._refusal(f'no earlier session matches "{_shown(words)}".')
+        return self._with_others(self._from_record(record), record)
+
+    def _with_others(self, source: Source, taken: Record) -> Source:
+        found = recent.sessions(self._records, self._context, on_this_branch=True)
+        of_last_day = itertools.takewhile(lambda record: time.time() - record.saved < DAY, found)
+        held = [taken.session, *source.handover.sessions]
+        others = (record for record in of_last_day if record.session not in held)
+        source.others = list(itertools.islice(others, MOST_OTHERS))
+        return source
+
+    def _from_record(self, record: Record) -> Source:
+        if not self._records.is_own(record):
+            return self._notes(record.place, record.path)
+        handover = self._gather(record.session)
+        if handover.is_empty():
+            raise self._refusal(f"nothing was said in the session of {record.name}.")
+        marked = [item for item in handover.items if item.is_headless]
+        _as_notes(marked or (handover.items if record.is_headless else []))
+        return Source(handover, record.path, record.saved)
+
+    def _gather(self, session: str, transcript: str = "") -> Handover:
+        state = State.read(self._context.store, file_name(session))
+        gathered = Gathered(self._records, state, transcript)
+        done = work.Work([], [])
+        if newest := gathered.newest_snapshot():  # Only it knows what git showed at the time.
+            saved = document.parse(newest.body())
+            done = work.Work(saved.files, saved.commits)
+        handover = snapshot.with_work(self._context, gathered, done)
+        if handover.items and handover.items[-1].kind == "step":
+            handover.items.append(Item("ending", "", f"{handover.items[-1].id}+", UNFINISHED))
+        handover.sessions = list(dict.fromkeys([*handover.sessions, state.session_id]))
+        return handover
+
+    def _notes(self, file: str, wanted: str) -> Source:
+        name = _shown(wanted)
+        try:
+            text = files.read_text(file, records.LIMIT)
+        except OSError as error:
+            raise self._refusal(f"{name} cannot be read: {error.strerror}.") from None
+        if not text.strip() or "\0" in text:
+            raise self._refusal(f"{name} holds no text.")
+        handover = Handover()
+        body = flatyaml.front_matter(text)[1].strip() or text
+        handover.items.append(content.notes(excerpt(body, NOTES_LIMIT), name))
+        return Source(handover, name, os.path.getmtime(file))
+
+    def _file(self, wanted: str) -> str:
+        for folder in (self._event.cwd, self._context.root):
+            path = os.path.join(folder, os.path.expanduser(wanted))
+            if os.path.isfile(path):
+                return path
+        return ""
+
+    def _refusal(self, reason: str) -> NothingToResumeError:
+        found = recent.sessions(self._records, self._context, on_this_branch=False)
+        lines = [offer(record) for record in itertools.islice(found, MOST_LISTED)]
+        if lines:
+            reason += " The recent ones are:"
+        listing = f"To list the records, run: {self._context.store.copy.command} checkpoints"
+        return NothingToResumeError("\n".join([reason, *lines, listing]))
 
 
-def pointed_to(context: Context, event: Start) -> Record | None:
-    """The record that a new conversation is told of. After /clear, only the cleared session's."""
-    if event.after_clear:
-        newest = (_newest_of(context, session) for session in Cleared.of(context.state).sessions)
-        return next(filter(None, newest), None)
-    on_this_branch = next(_on_this_branch(context, event), None)
-    return on_this_branch or next(records.newest_first(context.root), None)
+def offer(record: Record) -> str:
+    """A session for the user to choose. Its number in the list could change meanwhile."""
+    age = numbers.age(time.time() - record.saved)
+    return f'"{recent.title(record)}" ({age}): /eidos-resume {record.session[:8]}'
 
 
-def title(record: Record) -> str:
-    """The records of version 0.1 have none in their front matter."""
-    if record.title:
-        return record.title
-    from eidos_hooks.redact import redact
-
-    if record.is_snapshot:
-        return document.parse(record.body()).title()
-    return content.as_title(redact(content.goal(record.body())))
-
-
-def _default(context: Context, event: Event) -> Source:
-    cleared = Cleared.of(context.state).sessions
-    for session, transcript in cleared.items():
-        handover = _gather(context, session, transcript)
-        if not handover.is_empty():
-            record = _newest_of(context, session)
-            return Source(handover, record.path if record else transcript)
-    if cleared:  # The newest record might be of another terminal.
-        raise NothingToResumeError("nothing was said in the session that you cleared.")
-    for record in _on_this_branch(context, event):
-        return _from_record(context, record)
-    raise NothingToResumeError("there is no earlier session on this branch to resume.")
+def _matching_session(terms: list[str], sources: Iterable[tuple[search.Origin, list[Item]]]) -> str:
+    """That with the best passages, of those that have enough of the terms. A title counts twice."""
+    titled = (
+        (origin, [*items, Item("summary", f"{origin.session}: {recent.title(origin.record)}")])
+        for origin, items in sources
+    )
+    scores = collections.defaultdict(list)
+    held: dict[str, set[int]] = collections.defaultdict(set)
+    for passage in search.find(terms, titled):
+        session = passage.origin.session if passage.origin else ""
+        scores[session].append(passage.score)
+        held[session] |= {n for n, count in enumerate(passage.counts) if count}
+    matching = [x for x in scores if len(held[x]) >= math.ceil(LEAST_SHARE * len(terms))]
+    return max(matching, key=lambda x: sum(scores[x][:PASSAGES_COUNTED]), default="")
 
 
-def _newest_of(context: Context, session: str) -> Record | None:
-    found = records.newest_first(context.root)
-    return next((record for record in found if record.session == session), None)
+def _as_notes(items: Iterable[Item]) -> None:
+    """The model can start a headless run itself, with any prompt."""
+    for item in items:
+        if item.kind == "user":
+            item.kind = "headless"
 
 
-def _on_this_branch(context: Context, event: Event) -> Iterator[Record]:
-    """The other sessions' records, newest first, without those of mere small talk.
-
-    One with no branch is on every branch.
-    """
-    branch = git.branch(context.locate(".").checkout or context.root)
-    for record in records.newest_first(context.root):
-        has_substance = record.title != content.UNTITLED
-        if record.session != event.session and record.branch in ("", branch) and has_substance:
-            yield record
-
-
-def _from_record(context: Context, record: Record) -> Source:
-    if not _is_own(record):
-        return _notes(record.place, record.path)
-    handover = _gather(context, record.session)
-    if handover.is_empty():
-        raise NothingToResumeError(f"nothing was said in the session of {record.name}.")
-    return Source(handover, record.path)
-
-
-def _gather(context: Context, session: str, transcript: str = "") -> Handover:
-    from eidos_hooks.handover.gather import Gathered
-
-    session = file_name(session)
-    undone = range(*State.read(context.store, session).session.unwritten_rewind)
-    return Gathered(context.root, session, transcript, undone).handover
-
-
-def _is_own(record: Record) -> bool:
-    """Whether it was saved on this machine, and did not come with the repository."""
-    folder = os.path.dirname(os.path.realpath(record.place))
-    return record.is_private and not git.ask(folder, "ls-files", "-z", "--", record.name)
-
-
-def _file(context: Context, event: Event, wanted: str) -> str:
-    for folder in (event.cwd, context.root):
-        path = os.path.join(folder, os.path.expanduser(wanted))
-        if os.path.isfile(path):
-            return path
-    return ""
-
-
-def _notes(file: str, shown: str) -> Source:
-    from eidos_hooks.redact import excerpt
-
-    try:
-        text = files.read_text(file, records.LIMIT)
-    except OSError as error:
-        raise NothingToResumeError(f"{shown} cannot be read: {error.strerror}.") from None
-    if not text.strip() or "\0" in text:
-        raise NothingToResumeError(f"{shown} holds no text.")
-    name = excerpt(fitting.one_line(shown), 200)
-    handover = Handover()
-    handover.notes[name] = excerpt(flatyaml.front_matter(text)[1].strip() or text, NOTES_LIMIT)
-    return Source(handover, name)
-
-
-class Cleared(Session):
-    """Only their process connects a cleared session with the next one."""
-
-    # The transcripts of the sessions that this process has cleared, by id, newest first.
-    sessions: Field[Mapping[str, str]] = Field({}, stored_as="cleared")
-
-
-def announce(context: Context, event: Event) -> None:
-    """Notes that this is the process's session."""
-    known = {event.session: event.transcript, **Cleared.of(context.state).sessions}
-    newest = dict(list(known.items())[:MOST_CLEARED])
-    try:
-        files.write(context.store.prepare(SESSIONS, _process_file()), json.dumps(newest).encode())
-    except OSError:
-        return  # The state cannot be saved either, of which the user is told.
-
-
-def take_over(context: Context) -> None:
-    """Notes that this session replaces the one that its process had."""
-    left = files.read_object(context.store.path(SESSIONS, _process_file()))
-    Cleared.of(context.state).sessions = {session: str(path) for session, path in left.items()}
-
-
-def _process_file() -> str:
-    return f"process-{environment.process()}.json"
+def _shown(wanted: str) -> str:
+    return fitting.one_line(excerpt(wanted, 200))

@@ -11,8 +11,6 @@ import time
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.util import git
 
-LOG_TAIL = 1 << 18
-
 
 class Baseline(Session):
     """Where the checkout stood when the session began."""
@@ -56,23 +54,14 @@ def since(folder: str, seconds: float, log_size: int) -> Work:
 
 def _commits(folder: str, seconds: float, log_size: int) -> dict[str, str]:
     """The subjects by hash, from the log of HEAD, which tells commits made here from others."""
-    size = git.head_log_size(folder)
-    if not size:
-        return {}
-    with open(git.head_log(folder), "rb") as file:
-        file.seek(max(log_size if log_size <= size else 0, size - LOG_TAIL))
-        lines = file.read().decode("utf-8", "replace").splitlines()
     commits: dict[str, str] = {}
-    for line in lines:
-        move, _, message = line.partition("\t")
-        words = move.split()  # The old hash, the new one, a name and address, a time and a zone.
-        action, _, subject = message.partition(": ")
-        is_whole = len(words) > 3 and words[1].isalnum() and words[-2].isdecimal()
+    for move in git.moves(folder, after=log_size):
+        action, _, subject = move.message.partition(": ")
         is_commit = action.startswith(("commit", "cherry-pick", "revert"))
-        if is_whole and is_commit and int(words[-2]) >= int(seconds):
+        if is_commit and move.seconds >= int(seconds):
             if "amend" in action:
-                commits.pop(words[0], None)
-            commits[words[1]] = subject
+                commits.pop(move.old, None)
+            commits[move.new] = subject
     return commits
 
 

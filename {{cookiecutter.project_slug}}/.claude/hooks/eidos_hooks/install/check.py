@@ -71,8 +71,8 @@ def _variables(project: Path, claude_folder: Path) -> dict[str, str]:
 
 
 def _further_parts() -> list[Sample]:
-    """They come first, in a session of their own, while there is nothing to recall."""
-    data = {"session_id": "parts", "source": "compact", "command_name": "other"}
+    """As a subagent's, or each would wait for the entries that run beside it in a session."""
+    data = {"agent_id": "a", "source": "compact", "command_name": "other"}
     return [Sample(entry.words, data) for entry in ENTRIES if entry.matcher]
 
 

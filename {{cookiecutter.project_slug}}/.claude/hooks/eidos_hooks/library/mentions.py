@@ -61,7 +61,7 @@ def by_wildcard(named: list[Mention], context: Context) -> list[Mention]:
     patterns = [each.path for each in named if each.is_inside and _has_wildcard(each.path)]
     if not patterns:
         return []
-    checkout = context.locate(".").checkout or context.root
+    checkout = context.checkout
     paths = [path for pattern in patterns[:MOST_WILDCARDS] for path in _expand(pattern, checkout)]
     return [Mention(path, is_inside=True, exists=True) for path in paths]
 

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import re
 
+from eidos_hooks import prose
+
 LONGEST = 60
+LONGEST_CHOICE = 120
+LONGEST_ANSWER = 40  # Up to here, anything that follows a question counts as its answer.
+ENDING = 600  # Of a reply, in which a question counts. The choices often follow it.
+NAMES_ITEM = r"""(?x)
+    (?<![\w.]) (?: \d{1,2}[a-z]? | [A-H] | (?i: first | second | third | last | all ) )
+    (?! \w | \.\w )
+"""
+LISTS_ITEMS = r"(?m)^\W{0,6}(?:(?:\w+ )?(?:\d{1,2}|[A-Ha-h])\W{0,2}[.):|]|[-*] )"
 ACKNOWLEDGING = {
     *("ok", "okay", "k", "yes", "y", "yep", "yeah", "yup", "sure", "right", "alright", "fine"),
     *("good", "great", "nice", "cool", "perfect", "lgtm", "looks", "sounds", "very", "got", "it"),
@@ -26,10 +36,12 @@ JOINING = {"the", "one", "and", "use", "take", "with", "of", "them"}
 
 def is_acknowledgement(text: str) -> bool:
     """Such as "ok, go on". A refusal is none, since it says something."""
+    if len(text) > LONGEST:
+        return False
     words = _words(text)
     if not words:
         return text.strip() in ("👍", ".")
-    return len(text) <= LONGEST and words <= ACKNOWLEDGING and words != {"keep", "it"}
+    return words <= ACKNOWLEDGING and words != {"keep", "it"}
 
 
 def is_small_talk(text: str) -> bool:
@@ -41,6 +53,17 @@ def is_choice(text: str) -> bool:
     words = _words(re.split(r"[,.;:!]", text)[0])  # What follows may qualify the choice.
     is_only_a_choice = bool(words & CHOOSING) and words <= CHOOSING | ACKNOWLEDGING | JOINING
     return is_only_a_choice or words == {"do", "it"}
+
+
+def refers_to(text: str, reply: str) -> bool:
+    """Whether a message makes no sense without the reply before it, as "yes" and "do 2 and 4"."""
+    if is_choice(text[:LONGEST_CHOICE]):
+        return True
+    if len(text) > LONGEST_CHOICE:
+        return False
+    if re.search(NAMES_ITEM, text) and re.search(LISTS_ITEMS, reply):
+        return True
+    return len(text) <= LONGEST_ANSWER and prose.asks(reply[-ENDING:])
 
 
 def _words(text: str) -> set[str]:

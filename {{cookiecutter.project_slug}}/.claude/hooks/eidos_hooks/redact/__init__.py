@@ -11,10 +11,14 @@ values.py   judges what a value looks like.
 
 from __future__ import annotations
 
-from eidos_hooks.redact import named, shapes
+import re
+
+from eidos_hooks.redact import named, shapes, values
 from eidos_hooks.redact.values import MARK
 
 MOST_PASSES = 4
+SHORTEST_ECHO = 7
+MOST_ECHOES = 100
 
 CUT = " […] "
 LONGEST_LINE = 300  # Up to here, a line that a cut falls into is dropped whole.
@@ -24,24 +28,46 @@ LONGEST_KEY = 10_000
 MARGIN = 10_000  # Longer than any secret that we recognise.
 
 
-def redact(text: str) -> str:
-    """The text with [redacted] in place of each secret."""
+def redact(text: str, found: set[str] | None = None) -> str:
+    """The text with [redacted] in place of each secret. The secrets are added to `found`."""
     # Clearing one secret can change what stands around the next, so the result is checked again.
     for _ in range(MOST_PASSES):
-        cleared = _clear_once(text)
+        cleared = _clear_once(text, set() if found is None else found)
         if cleared == text:
             break
         text = cleared
     return text
 
 
-def _clear_once(text: str) -> str:
+def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
+    """The texts without secrets that were found elsewhere, and stand here with no name beside them.
+
+    One that is a plain word, such as a password `postgres`, would take that word out everywhere.
+    """
+    telling = [
+        secret
+        for secret in secrets
+        if len(secret) >= SHORTEST_ECHO
+        and (values.looks_chosen(secret) or values.looks_generated(secret))
+    ]
+    if not telling:
+        return texts
+    longest_first = sorted(telling, key=len, reverse=True)[:MOST_ECHOES]
+    pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])"
+    return [
+        re.sub(pattern, MARK, text) if any(secret in text for secret in longest_first) else text
+        for text in texts
+    ]
+
+
+def _clear_once(text: str, found: set[str]) -> str:
     # A position must mean the same in both texts, and this one letter is longer in lower case.
     lowered = text.replace("İ", "I").lower()
     secrets = [*shapes.find(text, lowered), *named.find(text, lowered)]
     parts = []
     position = 0
     for start, end in sorted(secrets):
+        found.add(text[start:end])
         overlaps_previous = start < position
         if not overlaps_previous:
             parts += [text[position:start], MARK]
@@ -72,10 +98,10 @@ def without_middle(text: str, room: int) -> str:
         return text
     half = (room - len(CUT)) // 2
     start = text[:half].rsplit(None, 1)[:-1]  # Without the word that the cut falls into.
-    return "".join(start) + CUT + end(text, half)
+    return "".join(start) + CUT + _end(text, half)
 
 
-def end(text: str, room: int) -> str:
+def _end(text: str, room: int) -> str:
     """The last characters, from a point at which no secret has begun."""
     if len(text) <= room:
         return text

@@ -44,6 +44,9 @@ DESCRIBING_WORDS = """
 WELL_KNOWN = "swordfish letmein qwerty qwertz azerty changeme changeit iloveyou"
 JOINING = set(JOINING_WORDS.split())
 ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
+# After a variable, a command may follow.
+COMMAND_WORDS = "make test lint yarn pnpm node deno bash psql curl java rake exec sudo time helm"
+NO_GROUPS = ORDINARY | set(COMMAND_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
 HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -159,7 +162,7 @@ def end_of_groups(text: str, start: int) -> int:
         return start
     words = re.split("[ -]", found[0])
     size = len(words[0])
-    groups = list(takewhile(lambda word: len(word) == size and word not in ORDINARY, words))
+    groups = list(takewhile(lambda word: len(word) == size and word not in NO_GROUPS, words))
     # Words can be of one length too, so it takes two of these three signs.
     follows_sign = text.endswith("=", 0, start)
     is_regular = len(groups) >= 4 or not any(map(str.isalpha, groups))

@@ -6,6 +6,8 @@ import os
 
 from eidos_hooks.util import files
 
+LOG_TAIL = 1 << 18  # Bytes.
+MOST_MOVES = 1000
 SECONDS = 0.5  # For each call of git.
 
 
@@ -38,18 +40,69 @@ def branch(folder: str) -> str:
     """Empty outside git, and on a detached HEAD."""
     own = git_folder(folder)
     head = _line(os.path.join(own, "HEAD")) if own else ""
-    name = head.partition("ref: refs/heads/")[2]
-    return "" if name == ".invalid" else name  # What the reftable format puts there.
+    if _is_reftable(folder):
+        head = "ref: " + "".join(ask(folder, "symbolic-ref", "--quiet", "HEAD") or []).strip()
+    return head.partition("ref: refs/heads/")[2]
 
 
-def head_log(folder: str) -> str:
-    """The path of the log to which git adds a line whenever HEAD moves."""
+class Move:
+    """One entry in git's log of where HEAD has been."""
+
+    def __init__(self, old: str, new: str, seconds: int, message: str) -> None:
+        self.old = old
+        self.new = new
+        self.seconds = seconds
+        self.message = message
+
+
+def moves(folder: str, after: int) -> list[Move]:
+    """The newest moves of HEAD, oldest first, from where `head_log_size` once was."""
+    size = head_log_size(folder)
+    if not size:
+        return []
+    if after > size:  # The log has been shortened since.
+        after = 0
+    if _is_reftable(folder):
+        return _moves_from_git(folder, min(size - after, MOST_MOVES))
+    with open(_head_log(folder), "rb") as file:
+        file.seek(max(after, size - LOG_TAIL))
+        lines = file.read().decode("utf-8", "replace").splitlines()
+    found = []
+    for line in lines:
+        move, _, message = line.partition("\t")
+        words = move.split()  # The old hash, the new one, a name and address, a time and a zone.
+        if len(words) > 3 and words[1].isalnum() and words[-2].isdecimal():
+            found.append(Move(words[0], words[1], int(words[-2]), message))
+    return found
+
+
+def _moves_from_git(folder: str, count: int) -> list[Move]:
+    options = ["--no-show-signature", "-z", "--date=unix", "--format=%H %gd %gs"]
+    lines = ask(folder, "log", "--walk-reflogs", f"--max-count={count}", *options, "HEAD") or []
+    found: list[Move] = []
+    for line in reversed(lines):
+        commit, when, message = f"{line} ".split(" ", 2)
+        seconds = int(when.partition("{")[2].rstrip("}"))  # HEAD@{1798220425}
+        found.append(Move(found[-1].new if found else "", commit, seconds, message.strip()))
+    return found
+
+
+def _head_log(folder: str) -> str:
     own = git_folder(folder)
     return own and os.path.join(own, "logs", "HEAD")
 
 
+def _is_reftable(folder: str) -> bool:
+    """In that format, only git can read the branch and the log."""
+    own = git_folder(folder)
+    return bool(own) and os.path.isdir(os.path.join(own, "reftable"))
+
+
 def head_log_size(folder: str) -> int:
-    path = head_log(folder)
+    """A number that grows whenever HEAD moves."""
+    if _is_reftable(folder):
+        return int("".join(ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD") or "0"))
+    path = _head_log(folder)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
@@ -132,10 +185,13 @@ class Checkouts:
     def __init__(self, root: str, cwd: str) -> None:
         self.cwd = cwd or root
         self.tops = [root, os.path.realpath(root)]
+        self.current = root  # The project's folder in the checkout that is worked in.
         folder = self.cwd
         while folder not in self.tops and folder != os.path.dirname(folder):
             if _is_worktree_of(root, folder):
-                self.tops.insert(0, folder)
+                way_down = os.path.relpath(root, top_or_start(root))
+                self.current = os.path.normpath(os.path.join(folder, way_down))
+                self.tops.insert(0, self.current)
                 break
             folder = os.path.dirname(folder)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 TOKENS = {"k": 1000, "m": 1_000_000}
 PERCENT = {"%": 1}
 SECONDS = {"s": 1, "m": 60, "h": 3600}
+AGES = {"day": 86400, "hour": 3600, "minute": 60}
 
 
 def parse(text: str, units: dict[str, int]) -> float:
@@ -21,3 +22,18 @@ def parse(text: str, units: dict[str, int]) -> float:
     if not 0 <= number < 1e15:
         raise ValueError(f"{text} is out of range")
     return round(number * scale, 6)
+
+
+def age(seconds: float) -> str:
+    for unit, length in AGES.items():
+        count = int(seconds // length)
+        if count == 1:
+            return f"1 {unit} ago"
+        if count > 1:
+            return f"{count} {unit}s ago"
+    return "just now"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """Such as "1 message" and "2,000 messages"."""
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"

@@ -16,6 +16,7 @@ class _Options:
     """What the C scanner reads from a JSONDecoder."""
 
     strict = True
+    array_hook = None  # From Python 3.15.
     object_hook = None
     object_pairs_hook = None
     parse_float = float

@@ -5,6 +5,7 @@ The newest reply is read from the file's end, so that the file's size does not m
 conversation.py  is the way in: who said what, without what was rewound.
 scan.py          is the one pass over a file that it is made from.
 messages.py      finds the user's words in one record.
+replies.py       finds what the model wrote, and how each turn ended.
 rewinds.py       finds what was undone.
 lines.py         reads lines of any length in little memory.
 """
@@ -48,6 +49,7 @@ class Reply:
         # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
         self.model = field(record, str, "requestedModel") or field(record, str, "message", "model")
         self.version = version(record)
+        self.is_headless = is_headless(record)
         self.text = text(record)
         self.call_ids = [field(block, str, "id") for block in blocks(record, "tool_use")]
         self.ends_turn = field(record, str, "message", "stop_reason") != "tool_use"
@@ -111,6 +113,11 @@ def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
 def is_reply(record: Json) -> bool:
     stands_for_api_error = field(record, str, "message", "model") == "<synthetic>"
     return field(record, str, "type") == "assistant" and not stands_for_api_error
+
+
+def is_headless(record: Json) -> bool:
+    """Whether `claude -p` wrote it. An app may have a person behind it."""
+    return field(record, str, "entrypoint") == "sdk-cli"
 
 
 def is_boundary(record: Json) -> bool:

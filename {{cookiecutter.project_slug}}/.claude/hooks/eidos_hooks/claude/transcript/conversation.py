@@ -1,14 +1,16 @@
-"""A conversation as the user had it: all that they said, without what they have rewound.
+"""A conversation as the user had it: what both sides said, without what was rewound or withdrawn.
 
-`read` gives one. Everything in it has a position, which is the offset of its transcript line.
+`read` gives one, from a session's transcript, its subagents', and those that it continues.
+Everything in it has a position, which is the offset of its transcript line.
 """
 
 from __future__ import annotations
 
 import bisect
+import math
 import os
 
-from eidos_hooks import Json, redact
+from eidos_hooks import Json
 from eidos_hooks.claude import field, transcript
 from eidos_hooks.claude.transcript.lines import Lines
 from eidos_hooks.claude.transcript.messages import Message
@@ -17,27 +19,24 @@ from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Sequence
 
     from eidos_hooks.claude.transcript.scan import Watcher
 
-SHORT_REPLY = 120  # Characters, up to which a prompt may make no sense without the question.
-REPLY_END = 1000  # Characters of the reply before such a prompt.
-REPLIES_SEARCHED = 8
 
-# Bytes. Of a longer transcript, the start and the end are read.
+# Bytes. Of a longer transcript, so much is read: an eighth from its start, and then its end.
 SIZE_LIMIT = 400 << 20
-START = 50 << 20
 SUBAGENTS_LIMIT = 50 << 20
 MOST_EARLIER = 10
 NOTHING = range(0)
+KEEPS_LAST_RESPONSE = (2, 1, 240)  # The first version that was seen to, through a compaction.
 
 
 class Place:
-    """Where something stands in the conversation, seen from its end."""
+    """Where something stands in the conversation."""
 
-    def __init__(self, *, messages_after: int, is_compacted: bool, is_undone: bool) -> None:
-        self.messages_after = messages_after
+    def __init__(self, offset: int, *, is_compacted: bool, is_undone: bool) -> None:
+        self.offset = offset
         self.is_compacted = is_compacted  # A compaction has followed it.
         self.is_undone = is_undone
 
@@ -46,19 +45,22 @@ class Conversation:
     """Empty if there is no transcript."""
 
     def __init__(self) -> None:
-        self.messages: list[Message] = []
+        self.messages: list[Message] = []  # Of both sides.
         self.compactions: dict[int, str] = {}  # The timestamp, by offset.
         self.changed_files: list[str] = []  # By the file tools, newest first.
         self.undone_files: set[str] = set()  # Changed only by what was rewound.
         self.todos: list[Json] = []
-        self.last_reply = ""
+        self.plan = ""  # The file of the newest plan that the user has approved.
+        self.unanswered: Message | None = None  # The last prompt, if Escape may have withdrawn it.
+        self.kept_from: int | None = None  # From here on, a compaction now would keep the text.
+        self.is_partial = False  # The middle of the transcript was not read.
         self.branch = ""
         self.began = ""  # A timestamp.
         self.copied_from: set[str] = set()  # The ids of sessions that it is a fork of.
         self.left_out: list[str] = []  # In words, what lay past a limit.
         self._places: dict[str, int] = {}
         self._turns: Sequence[int] = []
-        self._undone_messages: list[Message] = []
+        self.undone_messages: list[Message] = []
         self._undone: list[range] = []  # In order, and apart from each other.
         self._undone_starts: list[int] = []
 
@@ -73,15 +75,19 @@ class Conversation:
     def messages_undone_with(self, offset: int) -> list[Message]:
         """What the user had said on the undone branch that holds an offset."""
         branch = self._undone_branch(offset)
-        return [message for message in self._undone_messages if message.offset in branch]
+        return [
+            message
+            for message in self.undone_messages
+            if message.offset in branch and message.is_users
+        ]
 
     def place_of(self, anchor: str) -> Place | None:
-        """Where one of the anchors that it was read with stands. None if it is not in here."""
+        """Where an anchor stands. None if it is not in here."""
         if anchor not in self._places:
             return None
         offset = self._places[anchor]
         return Place(
-            messages_after=sum(message.offset > offset for message in self.messages),
+            offset,
             is_compacted=any(compaction > offset for compaction in self.compactions),
             is_undone=self.is_undone(offset),
         )
@@ -90,40 +96,45 @@ class Conversation:
         """Where a moment stands, for what has no anchor."""
         moment = transcript.timestamp(seconds)
         return Place(
-            messages_after=sum(message.timestamp > moment for message in self.messages),
+            self._offset_at(moment),
             is_compacted=any(when > moment for when in self.compactions.values()),
             is_undone=False,
         )
 
-    def take_main(self, reader: Scan, also_undone: range) -> None:
+    def take_main(self, scan: Scan, also_undone: range) -> None:
         """Fills it from the session's own transcript."""
-        self._add_undone([*reader.rewinds.undone(), also_undone])
-        self._turns = reader.turns
-        self._places = reader.places
-        self.branch = reader.branch
-        self.began = reader.began
-        self.copied_from = reader.copied_from
-        self.left_out += reader.left_out()
-        for offset, record in reader.compactions.items():
+        self._add_undone([*scan.rewinds.undone(), also_undone])
+        self._turns = scan.turns
+        self._places = {**scan.replies.places, **scan.places}
+        self._places.pop("", None)
+        self.branch = scan.branch
+        self.began = scan.began
+        self.copied_from = scan.copied_from
+        self.left_out += scan.left_out()
+        for offset, record in scan.compactions.items():
             if not self.is_undone(offset):
                 self.compactions[offset] = field(record, str, "timestamp")
-        for offset, todos in reader.todo_lists.values():
+        for offset, todos in scan.todo_lists.values():
             if not self.is_undone(offset):
                 self.todos = todos
-        self._add_changes(list(reader.writes.values()))
-        self._take_messages(reader)
+        for offset, plan in scan.plans.items():
+            if not self.is_undone(offset):
+                self.plan = plan
+        self._add_changes(list(scan.writes.values()))
+        self._take_messages(scan)
+        self._find_what_is_kept(scan)
 
-    def take_subagent(self, reader: Scan, called_at: int | None) -> None:
+    def take_subagent(self, scan: Scan, called_at: int | None) -> None:
         """Adds its changes to files, and what the user typed in the dialogs of its calls.
 
         `called_at` is the offset of its call's result, which one that was interrupted lacks.
         """
         if called_at is None:
-            called_at = self._offset_at(reader.began)
-        self._add_changes([(called_at, file) for _, file in reader.writes.values()])
+            called_at = self._offset_at(scan.began)
+        self._add_changes([(called_at, file) for _, file in scan.writes.values()])
         if self.is_undone(called_at):
             return
-        for message in reader.messages:
+        for message in scan.said.messages:
             message.offset = max(self._offset_at(message.timestamp), called_at)
             self.messages.append(message)
         self.messages.sort(key=lambda message: (message.offset, message.timestamp))
@@ -140,27 +151,36 @@ class Conversation:
         self._add_undone([range(x.start - shift, x.stop - shift) for x in earlier._undone])
         self.changed_files = list(dict.fromkeys(self.changed_files + earlier.changed_files))
         self.todos = self.todos or earlier.todos
+        self.plan = self.plan or earlier.plan
+        self.is_partial |= earlier.is_partial
         self.began = earlier.began or self.began
         self.copied_from |= earlier.copied_from
         self.left_out += earlier.left_out
 
-    def _take_messages(self, reader: Scan) -> None:
-        replies = [offset for offset in reader.replies if not self.is_undone(offset)]
-        self.last_reply = _reply(reader, replies, may_be_aside=False)
+    def _take_messages(self, scan: Scan) -> None:
+        typed = scan.said.messages
+        written = scan.replies.said.messages
+        if typed and written and "" < typed[0].timestamp < written[0].timestamp:
+            # Old versions can write the first reply before the first prompt.
+            typed[0].offset = min(typed[0].offset, written[0].offset)
         seen = set()
-        replies_before_previous = 0
-        for message in reader.messages:
+        for message in sorted(typed + written, key=lambda message: message.offset):
             if self.is_undone(message.offset):
-                self._undone_messages.append(message)
+                self.undone_messages.append(message)
             elif message.id not in seen:  # Some versions write records again on resuming.
                 seen.add(message.id)
                 self.messages.append(message)
-                replies_before = bisect.bisect(replies, message.offset)
-                if message.occasion == "prompt" and len(message.words) <= SHORT_REPLY:
-                    between = replies[replies_before_previous:replies_before]
-                    reply = _reply(reader, between, may_be_aside=True)
-                    message.subject = redact.end(reply, REPLY_END)
-                replies_before_previous = replies_before
+        last = self.messages[-1] if self.messages else None
+        if last and last.can_be_withdrawn and last.offset > scan.replies.last_offset:
+            self.unanswered = last
+
+    def _find_what_is_kept(self, scan: Scan) -> None:
+        """The newest response, if it is since the last compaction and is not the only one."""
+        responses = [offset for offset in scan.replies.responses if not self.is_undone(offset)]
+        if scan.version < KEEPS_LAST_RESPONSE or len(responses) < 2:
+            return
+        if responses[-1] > max(self.compactions, default=-1):
+            self.kept_from = responses[-1]
 
     def _add_changes(self, writes: list[tuple[int, str]]) -> None:
         changed = dict.fromkeys(self.changed_files)
@@ -190,42 +210,31 @@ class Conversation:
 
     def _offset_at(self, timestamp: str) -> int:
         """The offset of the last message before a time, undone or not."""
-        known = self.messages + self._undone_messages
-        return max((x.offset for x in known if x.timestamp <= timestamp), default=0)
-
-
-def _reply(reader: Scan, offsets: list[int], *, may_be_aside: bool) -> str:
-    """The last of these replies that was meant for the user, and not for a Stop hook.
-
-    With `may_be_aside`, one to a Stop hook counts too if it ends in a question.
-    """
-    for offset in reversed(offsets[-REPLIES_SEARCHED:]):
-        record = reader.lines.record_at(offset)
-        text = transcript.text(record) if transcript.is_reply(record) else ""
-        is_for_user = offset not in reader.asides or (may_be_aside and text.endswith("?"))
-        if text and is_for_user:
-            return text
-    return ""
+        known = self.messages + self.undone_messages
+        first_later = min((x.offset for x in known if x.timestamp > timestamp), default=math.inf)
+        return max((x.offset for x in known if x.offset < first_later), default=0)
 
 
 def read(
     path: str,
-    anchors: Collection[str] = (),
+    sought: str = "",
     watcher: Watcher | None = None,
     undone: range = NOTHING,
+    most_bytes: int = SIZE_LIMIT,
 ) -> Conversation:
     """An empty conversation if there is no such file.
 
-    An anchor is the uuid of a reply, or a text that a hook has sent, for `place_of` to find.
+    An anchor for `place_of` is the uuid of a reply, or what `sought` finds in a hook's text.
     A watcher is shown every record of the session's own transcript, which makes the reading slower.
     `undone` is a rewind that the transcript does not show yet.
     """
-    return _read(path, anchors, watcher=watcher, undone=undone) or Conversation()
+    return _read(path, sought, most_bytes, watcher=watcher, undone=undone) or Conversation()
 
 
 def _read(
     path: str,
-    anchors: Collection[str],
+    sought: str,
+    most_bytes: int,
     *,
     watcher: Watcher | None = None,
     undone: range = NOTHING,
@@ -238,26 +247,31 @@ def _read(
     conversation = Conversation()
     size = transcript.size(path)
     sections = [(0, size)]
-    if size > SIZE_LIMIT:
-        sections = [(0, START), (size - SIZE_LIMIT + START, size)]
-        conversation.left_out.append(f"the middle of a transcript of over {SIZE_LIMIT >> 20} MB")
+    if size > most_bytes:
+        start = most_bytes // 8
+        sections = [(0, start), (size - most_bytes + start, size)]
+        conversation.left_out.append(f"the middle of a transcript of over {most_bytes >> 20} MB")
+        conversation.is_partial = True
     with Lines(path) as lines:
-        reader = Scan(lines, anchors, of_subagent=False)
-        has_stopped = any(reader.read(start, end, watcher, until) for start, end in sections)
+        scan = Scan(lines, sought, of_subagent=False)
+        has_stopped = any(scan.read(start, end, watcher, until) for start, end in sections)
         if until and not has_stopped:
             return None
-        conversation.take_main(reader, undone)
-    _add_subagents(conversation, reader, path, only_called=has_stopped)
+        conversation.take_main(scan, undone)
+    _add_subagents(
+        conversation, scan, path, min(most_bytes, SUBAGENTS_LIMIT), only_called=has_stopped
+    )
     if depth < MOST_EARLIER:
-        _add_earlier(conversation, reader, path, anchors, depth)
+        _add_earlier(conversation, scan, path, sought, most_bytes, depth)
     return conversation
 
 
-def _add_subagents(conversation: Conversation, main: Scan, path: str, *, only_called: bool) -> None:
+def _add_subagents(
+    conversation: Conversation, main: Scan, path: str, budget: int, *, only_called: bool
+) -> None:
     """`only_called` leaves out those whose call was not read, which may have come later."""
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
     paths = [os.path.join(folder, name) for name in files.names(folder) if name.endswith(".jsonl")]
-    budget = SUBAGENTS_LIMIT
     for helper in sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True):
         agent = os.path.basename(helper).removeprefix("agent-").removesuffix(".jsonl")
         if only_called and agent not in main.subagents:
@@ -268,30 +282,30 @@ def _add_subagents(conversation: Conversation, main: Scan, path: str, *, only_ca
             conversation.left_out.append("what happened in the earliest subagents")
             return
         with Lines(helper) as lines:
-            reader = Scan(lines, (), of_subagent=True)
-            reader.read(0, size)
-        conversation.take_subagent(reader, main.subagents.get(agent))
+            scan = Scan(lines, "", of_subagent=True)
+            scan.read(0, size)
+        conversation.take_subagent(scan, main.subagents.get(agent))
 
 
 def _add_earlier(
-    conversation: Conversation, reader: Scan, path: str, anchors: Collection[str], depth: int
+    conversation: Conversation, scan: Scan, path: str, sought: str, most_bytes: int, depth: int
 ) -> None:
     """Two kinds of session open with a prompt that names the transcript which they continue.
 
     --fork-session copies only what follows the last compaction, and so opens with its summary.
     A plan that was approved with "clear context" opens a session by itself.
     """
-    named = reader.continues
+    named = scan.continues
     if os.path.basename(named) in ("", os.path.basename(path)):
         return
     until = ""
-    if reader.opens_with_plan:
+    if scan.opens_with_plan:
         named = os.path.join(os.path.dirname(path), os.path.basename(named))
     else:
-        until = field(next(iter(reader.compactions.values()), {}), str, "uuid")
+        until = field(next(iter(scan.compactions.values()), {}), str, "uuid")
         if not until:
             return
-    earlier = _read(named, anchors, until=until, depth=depth + 1)
+    earlier = _read(named, sought, most_bytes, until=until, depth=depth + 1)
     if earlier is None:
         conversation.left_out.append("the start, whose transcript is gone")
     else:

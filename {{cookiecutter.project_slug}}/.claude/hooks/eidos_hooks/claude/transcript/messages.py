@@ -1,4 +1,4 @@
-"""Finds the user's own words in one record of a transcript.
+"""A message of either side, and how to find the user's own words in one record of a transcript.
 
 Claude Code's own marks decide where a version sets them, and the wording only where it does not.
 """
@@ -7,18 +7,31 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks import Json
+from eidos_hooks import Json, redact
 from eidos_hooks.claude import field, objects, transcript, voices
 from eidos_hooks.claude.calls import Call
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Literal
 
-    Occasion = Literal["prompt", "rejection", "approval", "answer"]
+    Occasion = Literal[
+        "prompt", "rejection", "approval", "answer",  # The user's.
+        "reply",  # The model's text with which it stopped.
+        "step",  # What it wrote between two calls.
+        "summary",  # What it wrote for a compaction.
+        "interruption", "failure", "silence",  # How a turn ended that has no reply.
+    ]  # fmt: skip
     FindCall = Callable[[str], Call | None]
 
+MESSAGE_LIMIT = 100_000  # Characters.
+SHORTENED = 1000
+OVERHEAD = 100  # What a message counts towards a total beyond its words.
+
+USERS = ("prompt", "rejection", "approval", "answer")
+INTERRUPTION = "[Request interrupted by user"
 BLOCK_FEEDBACK = "Stop hook feedback:"
 # How Claude Code's own texts begin, where they stand in the user's place without a mark.
 HOST_TEXTS = (
@@ -27,7 +40,7 @@ HOST_TEXTS = (
     "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",
-    "[Request interrupted by user",
+    INTERRUPTION,
     "Tool loaded.",
 )
 # The built-in commands whose arguments are a request, and no setting.
@@ -48,20 +61,68 @@ REJECTION = re.compile(
 
 
 class Message:
-    """Something that the user said."""
+    """Something that the user or the model said."""
 
     def __init__(self, occasion: Occasion, words: str, subject: str = "") -> None:
         self.occasion = occasion
         self.words = words
-        # The model's text that it is about: the call, the question, or the reply before it.
-        self.subject = subject
-        # The reader fills these in.
+        self.subject = subject  # The call or the question that words typed in a dialog are about.
+        self.begins_turn = False
+        self.can_be_withdrawn = False  # Escape takes it back until the model has answered.
+        self.blocks: tuple[str, ...] = ()  # Of a reply: the reasons of Stop hooks that it answers.
         self.id = ""  # The same in a fork of the conversation.
         self.offset = 0
         self.timestamp = ""
+        self.is_headless = False
+
+    @property
+    def is_users(self) -> bool:
+        return self.occasion in USERS
+
+    def stand_at(self, offset: int, record: Json, number: int = 0) -> Message:
+        """Notes the record that it is from, and which of that record's messages it is."""
+        name = field(record, str, "uuid")[-17:] or f"{offset}-{fitting.digest(self.words[:100])}"
+        self.id = f"{name}.{number}"
+        self.offset = offset
+        self.timestamp = field(record, str, "timestamp")
+        self.is_headless = transcript.is_headless(record)
+        return self
 
 
-def messages(record: Json, find_call: FindCall) -> list[Message]:
+class BoundedList:
+    """Messages within a limit on memory. Past it long ones are cut, and then the middle goes."""
+
+    def __init__(self, characters: int) -> None:
+        self.messages: list[Message] = []
+        self.cut = 0
+        self.dropped = 0
+        self._most = characters
+        self._total = 0
+        self._longest = MESSAGE_LIMIT
+
+    def add(self, message: Message) -> None:
+        self._shorten(message)
+        self.messages.append(message)
+        self._total += len(message.words) + OVERHEAD
+        if self._total <= self._most:
+            return
+        if self._longest > SHORTENED:
+            self._longest = SHORTENED
+            for earlier in self.messages:
+                self._shorten(earlier)
+        else:
+            middle = slice(len(self.messages) * 4 // 10, len(self.messages) // 2)
+            self.dropped += len(self.messages[middle])
+            del self.messages[middle]
+        self._total = sum(len(kept.words) + OVERHEAD for kept in self.messages)
+
+    def _shorten(self, message: Message) -> None:
+        if len(message.words) > self._longest:
+            message.words = redact.without_middle(message.words, self._longest)
+            self.cut += 1
+
+
+def of_user(record: Json, find_call: FindCall) -> list[Message]:
     """What the user said in a record. `find_call` gives an earlier tool call by its id."""
     attachment = field(record, dict, "attachment")
     if attachment.get("type") == "queued_command":
@@ -74,12 +135,29 @@ def messages(record: Json, find_call: FindCall) -> list[Message]:
         found = _typed_at_call(record, results[0], find_call)
     else:
         found = _prompt(record, field(record, dict, "message").get("content"))
-    return [message for message in found if message.words]
+        for message in found:
+            message.begins_turn = True
+            message.can_be_withdrawn = _can_be_withdrawn(record)
+    for message in found:
+        words = message.words.replace(voices.PASTE_EDGE, "")
+        message.words = voices.without_paste_tags(words, voices.PASTE_EDGE)
+    return [message for message in found if message.words.strip()]
 
 
 def is_block_feedback(record: Json) -> bool:
     """Whether the record is the reason with which a Stop hook has blocked."""
-    return not _is_marked_human(record) and transcript.text(record).startswith(BLOCK_FEEDBACK)
+    return not is_marked_human(record) and transcript.text(record).startswith(BLOCK_FEEDBACK)
+
+
+def is_interruption(record: Json) -> bool:
+    """Whether the record is Claude Code's note that the user has pressed Escape."""
+    return not is_marked_human(record) and transcript.text(record).startswith(INTERRUPTION)
+
+
+def _can_be_withdrawn(record: Json) -> bool:
+    """A prompt that was sent to the model from a terminal. A built-in command expects no answer."""
+    is_built_in = transcript.text(record).startswith("<command-name>")
+    return "promptId" in record and not is_built_in and not transcript.is_headless(record)
 
 
 def _typed_during_turn(attachment: Json) -> list[Message]:
@@ -95,12 +173,12 @@ def _prompt(marks: Json, content: Json) -> list[Message]:
     if text.startswith(("<command-message>", "<command-name>")) and "</command-name>" in text:
         return [Message("prompt", _command(text))]
     looks_like_another = text.startswith(HOST_TEXTS) or voices.is_from_another(text)
-    if looks_like_another and not _is_marked_human(marks):
+    if looks_like_another and not is_marked_human(marks):
         return []
     return [Message("prompt", text)]
 
 
-def _is_marked_human(marks: Json) -> bool:
+def is_marked_human(marks: Json) -> bool:
     return field(marks, str, "origin", "kind") == "human"
 
 
@@ -110,6 +188,7 @@ def _is_marked_as_another(marks: Json) -> bool:
         any(marks.get(flag) for flag in flags)
         or field(marks, str, "origin", "kind") not in ("", "human")
         or marks.get("promptSource") == "system"
+        or marks.get("rowSource") == "hook"  # A plugin has added it.
     )
 
 

@@ -1,0 +1,242 @@
+"""Finds the passages that best match some words, by BM25, with no index.
+
+A term is a stem that is looked for as a part of the text, which is far quicker than splitting
+megabytes into words. It also finds the words inside an identifier, and in scripts without spaces.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+import time
+import unicodedata
+
+from eidos_hooks.handover import content, document, recent
+from eidos_hooks.handover.content import Item
+from eidos_hooks.handover.records import Record, Records
+from eidos_hooks.redact import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+PASSAGE = 400  # Characters.
+BREAKS = ("\n\n", "\n", ". ", "。", " ")  # At which a passage ends, best first.
+SATURATION = 1.2  # BM25's k1.
+LENGTH_WEIGHT = 0.5  # BM25's b.
+MOST_TERMS = 30
+BEST = 5
+SPEAKERS = {"user": "the user", "model": "the model", "notes": "notes, not the user"}
+SHORT = 4  # A stem of up to so many letters is a part of too many other words.
+
+WORD = r"[^\s!-/:-@\[-^`{-¿\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+"
+PART_OF_IDENTIFIER = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
+# Thai to Khmer, and the scripts of China, Japan and Korea.
+UNSPACED = (
+    r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
+)
+ENDINGS = (
+    "ations",
+    "ation",
+    "ions",
+    "ion",
+    "ings",
+    "ing",
+    "ies",
+    "ied",
+    "ed",
+    "es",
+    "ly",
+    "s",
+    "e",
+    "y",
+)
+AFTER_SHORT_STEM = re.compile(
+    r"(?:e|[a-z]?(?:ed|ing|ings|er|ers)|e?s|ies|y|ly|ions?|ations?)?(?![a-z])"
+)
+COMMON_WORDS = """
+    a about all an and any are as at be been but by can could did do does for from had has have how
+    i if in into is it its me my of on or our should so that the their them then there these they
+    this to us was we were what when where which who why will with would you your s t
+"""
+
+
+class Origin:
+    """The record that items are from."""
+
+    def __init__(self, record: Record, number: int, *, is_own: bool) -> None:
+        self.record = record
+        self.session = record.session
+        self.number = number  # In the list of records.
+        self.is_own = is_own  # It did not come with the repository.
+
+
+class Passage:
+    def __init__(self, origin: Origin | None, item: Item, text: str, counts: list[int]) -> None:
+        self.origin = origin  # None for the conversation that is going on.
+        self.item = item
+        self.text = text
+        self.counts = counts  # Of each term.
+        self.score = 0.0
+
+    @property
+    def speaker(self) -> str:
+        """Only the user's own words are said to be theirs."""
+        if (self.origin and not self.origin.is_own) or self.item.kind in ("notes", "headless"):
+            return "notes"
+        if self.item.kind != "user":
+            return "model"
+        return "notes" if self.origin and recent.is_headless(self.origin.record) else "user"
+
+    @property
+    def source(self) -> str:
+        """Its date, its session and its speaker, on one line."""
+        session = "this conversation"
+        if self.origin:
+            # The title of a record that came with the repository is somebody else's text.
+            title = recent.title(self.origin.record) if self.origin.is_own else content.UNTITLED
+            session = f'"{title}" (record {self.origin.number})'
+        return f"{self.time[:10]}, {session}, {SPEAKERS[self.speaker]}"
+
+    @property
+    def time(self) -> str:
+        """In UTC. Where an item has none, that of its record."""
+        if self.item.time.endswith("Z"):
+            return self.item.time[:19] + "Z"
+        saved = self.origin.record.saved if self.origin else time.time()
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(saved))
+
+
+def terms(query: str) -> list[str]:
+    """An identifier counts whole, and by each of its words."""
+    words: list[str] = []
+    for word in re.findall(WORD, unicodedata.normalize("NFC", query)):
+        for index, run in enumerate(re.split(UNSPACED, word)):
+            if index % 2:
+                words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+            elif run.isascii():
+                words += [run.strip("_"), *re.findall(PART_OF_IDENTIFIER, run)]
+            else:
+                words.append(run)
+    words = [_lowered(word) for word in words if word]
+    telling = [word for word in words if word not in COMMON_WORDS.split()]
+    return list(dict.fromkeys(map(_stem, telling or words)))[:MOST_TERMS]
+
+
+def in_records(records: Records, left_out: str = "") -> Iterator[tuple[Origin, list[Item]]]:
+    """Newest first, without one session's records.
+
+    A complete snapshot stands for all earlier records of its session, and lacks what was rewound.
+    """
+    covered = {left_out} - {""}
+    for number, record in enumerate(records.listed(), 1):
+        if record.session in covered:
+            continue
+        origin = Origin(record, number, is_own=records.is_own(record))
+        if record.is_complete and origin.is_own:
+            covered.add(record.session)
+        try:
+            body = record.body()
+        except OSError:
+            continue
+        if record.is_snapshot:
+            yield origin, document.parse(body).items
+        else:
+            yield origin, [content.checkpoint(body, record.path, record.time)]
+
+
+def find(wanted: list[str], sources: Iterable[tuple[Origin | None, list[Item]]]) -> list[Passage]:
+    """The passages that have any of the terms, the best first. Give the newest source first."""
+    characters = 0
+    by_item: dict[str, list[Passage]] = {}
+    for origin, items in sources:
+        for item in reversed(items):
+            text = item.text
+            if text not in by_item:
+                characters += len(text)
+                by_item[text] = list(_passages(origin, item, wanted))
+            elif origin and origin.is_own:  # An older holder is closer to where it was said.
+                for passage in by_item[text]:
+                    passage.origin = origin
+                    passage.item = item
+    distinct = {x.text: x for passages in reversed(by_item.values()) for x in passages}
+    found = list(reversed(distinct.values()))
+    _score(found, total=max(characters / PASSAGE, len(by_item), len(found)))
+    return sorted(found, key=lambda passage: -passage.score)
+
+
+def best(query: str, sources: Iterable[tuple[Origin | None, list[Item]]]) -> list[Passage]:
+    """Cleared of secrets again, since an earlier release knew fewer."""
+    found = find(terms(query), sources)[:BEST]
+    for passage in found:
+        passage.text = redact(passage.text)
+    return found
+
+
+def _passages(origin: Origin | None, item: Item, wanted: list[str]) -> Iterator[Passage]:
+    text = item.text
+    lowered = _lowered(text)
+    present = [term in lowered for term in wanted]
+    if not any(present) or text.startswith(("/eidos-search", "/eidos:eidos-search")):
+        return
+    start = 0
+    while start < len(text):
+        end = _end_of_passage(text, start)
+        counts = [
+            _count(term, text, lowered, start, end) if is_present else 0
+            for term, is_present in zip(wanted, present)
+        ]
+        if any(counts):
+            yield Passage(origin, item, text[start:end].strip(), counts)
+        start = end
+
+
+def _end_of_passage(text: str, start: int) -> int:
+    if len(text) - start <= PASSAGE * 5 // 4:
+        return len(text)
+    for gap in BREAKS:
+        found = text.rfind(gap, start + PASSAGE // 2, start + PASSAGE)
+        if found >= 0:
+            return found + len(gap)
+    return start + PASSAGE
+
+
+def _count(term: str, text: str, lowered: str, start: int, end: int) -> int:
+    if len(term) > SHORT or not term.isascii():
+        return lowered.count(term, start, end)
+    count = 0
+    at = lowered.find(term, start, end)
+    while at >= 0:
+        after = at + len(term)
+        begins_word = not at or not "a" <= lowered[at - 1] <= "z" or text[at].isupper()
+        if begins_word and AFTER_SHORT_STEM.match(text, after):
+            count += 1
+        at = lowered.find(term, after, end)
+    return count
+
+
+def _score(passages: list[Passage], total: float) -> None:
+    """`total` is about the number of all passages, with a term or without."""
+    holders = [len(counts) - counts.count(0) for counts in zip(*(x.counts for x in passages))]
+    weights = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in holders]
+    for passage in passages:
+        length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * len(passage.text) / PASSAGE
+        for weight, count in zip(weights, passage.counts):
+            if count:
+                passage.score += weight * count / (count + SATURATION * length)
+
+
+def _stem(word: str) -> str:
+    if not word.isascii():  # Most languages inflect at the end.
+        return word[: max(len(word) - 2, SHORT + 1)]
+    for ending in ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+            stem = word.removesuffix(ending)
+            is_doubled = ending.startswith(("ed", "ing")) and re.search(r"([bgmnprt])\1$", stem)
+            return stem[:-1] if is_doubled else stem
+    return word
+
+
+def _lowered(text: str) -> str:
+    """A position must mean the same in both texts, and this one letter is longer in lower case."""
+    return text.replace("İ", "I").lower()
