@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from support import processes
 from support.api import answer
 from support.claude import current, until_recorded
 from support.processes import PATIENCE
@@ -234,3 +235,24 @@ def test_pause_silences_the_session_at_no_request_and_resumes(api, by_stop, clau
         terminal.say("two")
     assert len(api.requests) == 3
     assert "[context used: 5%]" in api.requests[2].news
+
+
+def test_a_loop_waits_for_a_wake_up_and_goes_on_there(api, claude, monkeypatch):
+    monkeypatch.setattr(processes, "PATIENCE", 200)  # The wake-up comes within two minutes.
+    given = {"delaySeconds": 60, "reason": "CI", "prompt": "<<autonomous-loop-dynamic>>"}
+    api.script = [answer("", 20_000, ("ScheduleWakeup", {**given, "noop": False})), answer("Wait.")]
+    api.script.append(answer("<promise>DONE</promise>"))
+    with claude.terminal() as terminal:
+        terminal.say("/eidos-loop get CI green")
+        terminal.expect("the loop waits for the wake-up")
+        assert len(api.requests) == 2
+        terminal.expect("the task is done, in round 2")
+    assert "Work loop, round 2 of 20" in api.requests[2].news
+
+
+def test_a_named_task_list_is_found(api, any_claude):
+    any_claude.env = {"CLAUDE_CODE_TASK_LIST_ID": "feature/x", "CLAUDE_CODE_ENABLE_TASKS": "1"}
+    task = ("TaskCreate", {"subject": "Add the lexer", "description": "All of it"})
+    api.script = [answer("", 20_000, task)]
+    any_claude.headless("work", "/compact", "go on")
+    assert "Open tasks:\n> - Add the lexer" in api.requests[-1].text

@@ -9,10 +9,12 @@ from support.project import REPOSITORY
 
 
 @pytest.mark.quick
-def test_what_survives_three_compactions(api, claude, project):
-    project.configure(context_delivery="quiet")
-    drop = ("Bash", {"command": "dropdb legacy"})
-    api.script = [answer(), answer("", 20_000, drop), answer("Should empty rows be skipped?")]
+def test_what_survives_three_compactions(api, claude):
+    api.script = [
+        answer("Ported. It goes through a staging table, since the ledger is locked at night."),
+        answer("", 20_000, ("Bash", {"command": "dropdb legacy"})),
+        answer("Renamed to legacy_old. Should empty rows be skipped?"),
+    ]
     with claude.terminal("--settings", '{"permissions": {"ask": ["Bash(dropdb:*)"]}}') as terminal:
         terminal.say("Port the importer. Never write to the ledger table.")
         terminal.say("/compact")
@@ -20,10 +22,8 @@ def test_what_survives_three_compactions(api, claude, project):
         terminal.amend("rename it instead", "Up", "Tab")
         terminal.expect("Should empty rows be skipped?")
         terminal.rest()
-        for prompt in ("yes", "/compact", "Log in with DB_PASSWORD=hunter2", "/compact", "go on"):
+        for prompt in ("/compact", "Yes. Use DB_PASSWORD=hunter2", "/compact", "go on"):
             terminal.say(prompt)
     assert len(api.summaries) == 3
-    shown = re.search(
-        r"(?s)# What the user has said.*?(?=```)", (REPOSITORY / "README.md").read_text()
-    )
-    assert " ".join(shown[0].split()) in " ".join(api.requests[-1].text.split())
+    shown = re.search(r"(?s)\[1\] User:.*?(?=```)", (REPOSITORY / "README.md").read_text())
+    assert shown[0] in api.requests[-1].text

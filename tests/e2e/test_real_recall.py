@@ -1,4 +1,4 @@
-"""All that the user has said comes through every compaction, whose summary keeps none of it."""
+"""Both sides of the conversation come through every compaction, whose summary keeps none of it."""
 
 import re
 
@@ -7,19 +7,20 @@ import pytest
 from support.api import SUMMARY, answer
 from support.claude import current, recorded_step
 from support.meter import with_the_bridge
-from support.project import CHECKPOINT
+from support.project import CHECKPOINT, dialogue, said_by
 
 SMALL = ("--model", "claude-sonnet-4-6")
 FULL = 190_000
 UNASKED = ("WebSearch", {"query": "never run"})  # Needs a permission that the tests do not give.
+DECISION = "I chose a staging table, since the ledger is locked. Shall I skip empty rows?"
 OPTIONS = [{"label": name, "description": name} for name in ("Postgres", "SQLite")]
 QUESTION = {"question": "Which store?", "header": "DB", "multiSelect": False, "options": OPTIONS}
 
 
 def recalled(request):
-    """The parts with the user's words, oldest first."""
-    parts = re.findall(r"(?s)# What the user has said: .*?\(End of the user's", request.text)
-    return "\n".join(sorted(parts, key=lambda part: int(re.search(r"\n\[(\d+)\]", part)[1])))
+    """The user's messages, each on one line with what its opening line says of it."""
+    found = [(re.match(r"\[\d+\] User(?:, (.*))?$", x), text) for x, text in dialogue(request.text)]
+    return [f"({opener[1]}) {text}" if opener[1] else text for opener, text in found if opener]
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +44,7 @@ def test_constraints_are_there_after_a_third_compaction_and_a_rewound_request_is
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("EARLY: never touch billing")
         terminal.say("/compact")
-        api.script = [answer("", 20_000, UNASKED), answer("Shall I skip empty rows?")]
+        api.script = [answer("", 20_000, UNASKED), answer(DECISION)]
         terminal.say("MIDDLE: keep to Python 3.9")
         terminal.amend("REJECTION: work offline", "Up", "Tab")
         terminal.expect("Shall I skip empty rows?")
@@ -55,30 +56,30 @@ def test_constraints_are_there_after_a_third_compaction_and_a_rewound_request_is
         terminal.say("LATE: add an index")
         overflow("finish it")
     assert len(api.summaries) == 3
-    assert re.findall(r"\n\[\d+\] (.*)", recalled(api.requests[-1])) == [
+    assert recalled(api.requests[-1]) == [
         "EARLY: never touch billing",
         "MIDDLE: keep to Python 3.9",
         '(rejecting "WebSearch") REJECTION: work offline',
-        '(after you wrote "Shall I skip empty rows?") yes',
+        "yes",
         "go on with the importer",
         "LATE: add an index",
         "finish it",
     ]
     assert "REWOUND" not in latest()
+    assert f"> REJECTION: work offline\nYou:\n> {DECISION}\n[4] User:\n> yes\n" in latest()
 
 
 def test_150_messages_arrive_whole_in_a_headless_run(api, any_claude):
     rules = [f'Rule {n:03}: "é" ' + "word " * 16 + "is all." for n in range(150)]
     any_claude.headless(*rules, "/compact", "go on", args=SMALL)
-    assert re.findall(r"Rule \d+: .*", recalled(api.requests[-1])) == rules
+    assert recalled(api.requests[-1]) == rules
     assert (len(api.requests), len(api.summaries)) == (151, 1)
 
 
 def test_full_parts_arrive_whole(api, any_claude):
-    pastes = [f"START{n} " + '"😀\n' * 500 + f" END{n}" for n in range(14)]
+    pastes = [f"START{n} " + '"😀 ' * 500 + f"END{n}" for n in range(15)]
     any_claude.headless(*pastes, "/compact", "go on", args=SMALL)
-    told = recalled(api.requests[-1])
-    assert [paste in told for paste in pastes] == [True] * 14
+    assert said_by("User", api.requests[-1].text) == pastes
 
 
 @pytest.mark.parametrize("cause", ["the next prompt", "an overflow"])
@@ -89,7 +90,7 @@ def test_a_compaction_at_a_prompt_does_not_lose_that_prompt(api, any_claude, cau
     any_claude.headless("ONE", "TWO", "THREE", "FOUR", "/compact", "go on", args=SMALL)
     # An old version only reports an overflow.
     assert len(api.summaries) == 2 or (cause == "an overflow" and any_claude.program != current())
-    assert re.findall(r"\] (\w+)", recalled(api.requests[-1])) == ["ONE", "TWO", "THREE", "FOUR"]
+    assert recalled(api.requests[-1]) == ["ONE", "TWO", "THREE", "FOUR"]
 
 
 def test_dialogs_commands_and_words_typed_during_a_turn(api, any_claude, project):
@@ -115,7 +116,7 @@ def test_dialogs_commands_and_words_typed_during_a_turn(api, any_claude, project
         terminal.say("/ship to staging")
         terminal.say("/compact")
         terminal.say("go on")
-    assert re.findall(r"\n\[\d+\] (.*)", recalled(api.requests[-1])) == [
+    assert recalled(api.requests[-1]) == [
         "start",
         '(answering your question "Which store?") Postgres',
         f'(approving "Write {project.root}/.claude/note.md") APPROVAL: and keep it short',
@@ -162,7 +163,7 @@ def test_words_on_a_plan_and_on_a_subagents_call(api, any_claude):
         terminal.rest()
         terminal.say("/compact")
         terminal.say("go on")
-    assert re.findall(r"\n\[\d+\] (.*)", recalled(api.requests[-1])) == [
+    assert recalled(api.requests[-1]) == [
         "make THE PLAN",
         '(rejecting "the plan") SMALLER steps',
         '(approving "the plan") TESTS first',
@@ -177,7 +178,7 @@ def test_a_checkpoint_loses_its_next_steps_at_the_second_compaction(api, claude)
             terminal.say(prompt)
         terminal.say("three")
     first, second = (request.text for request in api.requests[-2:])
-    assert ("Add the lexer." in first, "1 message(s) of the user's have" in first) == (True, True)
+    assert re.search(r"(?s)build it.*in a checkpoint of.*Add the lexer.*one more", first)
     assert ("Add the lexer." in second, "Use a table" in second) == (False, True)
 
 
@@ -196,7 +197,7 @@ def test_a_rewind_sends_a_spec_again_and_one_just_before_compact_is_taken_back(
         terminal.rewind_last_prompt()
         terminal.say("/compact")
         terminal.say("go on")
-    assert "no longer count:\n\n- REWOUND look again" in api.requests[-1].text
+    assert "count any longer:\n\n> REWOUND look again" in api.requests[-1].text
 
 
 @with_the_bridge
@@ -212,7 +213,7 @@ def test_claude_codes_own_figures_show_a_rewind_at_once(api, claude, project, br
         terminal.rewind_last_prompt()
         terminal.say("/compact")
         terminal.say("go on")
-    assert "[1] first" in recalled(api.requests[-1])
+    assert "first" in recalled(api.requests[-1])
     assert "REWOUND" not in api.requests[-1].text
 
 
@@ -220,8 +221,8 @@ def test_the_words_come_back_after_entering_a_worktree(api, any_claude, project)
     project.commit_all()
     api.script = [answer(), answer("", 20_000, ("EnterWorktree", {"name": "side"}))]
     any_claude.headless("ONE", "TWO", "THREE", "/compact", "go on", args=SMALL)
-    assert re.findall(r"\] (\w+)", recalled(api.requests[-1])) == ["ONE", "TWO", "THREE"]
-    assert f"All messages are in {project.root}/.eidos/" in api.requests[-1].text
+    assert recalled(api.requests[-1]) == ["ONE", "TWO", "THREE"]
+    assert f"All of it is in {project.root}/.eidos/" in api.requests[-1].text
 
 
 def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(api, claude):
@@ -241,7 +242,7 @@ def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(
         terminal.rest()
         terminal.say("/compact")
         terminal.say("go on")
-    assert "[1] Plan it, and never touch billing." in recalled(api.requests[-1])
+    assert "Plan it, and never touch billing." in recalled(api.requests[-1])
 
 
 @with_the_bridge
@@ -253,5 +254,99 @@ def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude, bridge)
         terminal.rewind_last_prompt()
         terminal.say("/clear")
         terminal.say("/eidos-resume")
-    assert "[1] Keep this one." in recalled(api.requests[-1])
+    assert "Keep this one." in recalled(api.requests[-1])
     assert "REWOUND" not in api.requests[-1].text
+
+
+@pytest.mark.parametrize("delivery", ["auto", "stop"])
+def test_the_last_reply_is_there_once_and_the_user_sees_one_line(
+    api, any_claude, project, delivery
+):
+    project.configure(context_delivery=delivery)
+    findings = "1. A leak.\n2. A race.\n3. A typo."
+
+    def script(request):
+        if "hook" in request.news and "context used" in request.news and "Stop" in request.news:
+            return answer(".")
+        return answer(findings if "Review it." in request.news else "Hello.")
+
+    api.script = script
+    with any_claude.terminal(*SMALL) as terminal:
+        for prompt in ("Hi.", "Review it.", "/compact"):
+            terminal.say(prompt)
+        terminal.expect(
+            "brought back 2 messages and 2 replies. All of it is in .eidos/checkpoints/"
+        )
+        requests = len(api.requests)
+        terminal.say("do 1 and 3")
+        assert api.requests[requests].text.count("2. A race.") == 1
+        for prompt in ("/compact", "/compact", "go on"):
+            terminal.say(prompt)
+    assert "." not in said_by("You", api.requests[-1].text)
+    assert api.requests[-1].text.count("2. A race.") == 1
+
+
+def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
+    def script(request):
+        if "Deploy." in request.news and "Hm." not in request.news:
+            return "it broke"
+        if "Migrate." in request.news:
+            return answer("Dropping the table.", 20_000, ("Bash", {"command": "sleep 60"}))
+        return answer()
+
+    api.script = script
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say("Hi.")
+        terminal.type("Migrate.")
+        terminal.until(lambda: any_claude.recorded('"sleep 60"'))
+        terminal.press("Escape")
+        terminal.expect("Interrupted")
+        terminal.rest()
+        for prompt in ("Deploy.", "Hm.", "/compact", "go on"):
+            terminal.say(prompt)
+    told = api.requests[-1].text
+    assert (
+        "> Dropping the table.\n(The user interrupted this turn.)\n[3] User:\n> Deploy.\n" in told
+    )
+    assert '> Deploy.\n(This turn failed, with the error "API Error: 400' in told
+
+
+def test_in_mid_turn_the_steps_and_the_loops_note_come_back(api, any_claude):
+    steps = [answer(f"Step {n}.", 20_000, recorded_step()) for n in (1, 2)]
+    api.script = [*steps, answer("Step 3.", FULL, recorded_step()), answer("<promise>OK</promise>")]
+    any_claude.headless("/eidos-loop --until OK make it fast", args=SMALL)
+    told = api.requests[-1].text
+    assert (len(api.summaries), re.findall(r"Step (\d)", told).count("3")) == (1, 1)
+    assert said_by("You", told)[:2] == ["Step 1.", "Step 2."]
+    assert ("<promise>OK</promise>" in told, "there is no loop" in told) == (True, False)
+
+
+def test_a_paste_comes_back_without_its_tags(api, claude):
+    paste = "\n".join(f"Line {n} of the contract." for n in range(100))
+    with claude.terminal() as terminal:
+        terminal.child.send(f"\x1b[200~ultrawork --max 1 read this\n{paste}\x1b[201~")
+        terminal.expect("Pasted text")
+        terminal.say(" with care")
+        terminal.expect("a loop of up to 1 rounds")
+        for prompt in ("/compact", "go on"):
+            terminal.say(prompt)
+    assert claude.recorded("<pasted_content id=")
+    [said] = recalled(api.requests[-1])
+    assert said.split() == f"ultrawork --max 1 read this {paste} with care".split()
+
+
+def test_grep_on_the_record_finds_a_sentence_of_a_long_reply(api, claude):
+    sentence = "We keep the cursor in Redis, since the workers share it."
+    filler = "That was looked into with care. " * 100
+
+    def script(request):
+        if "Why Redis?" not in request.news:
+            return answer(f"{filler}{sentence} {filler}")
+        path = re.search(r"All of it is in (.+)\)", request.text)[1]
+        return answer(
+            "", 20_000, ("Grep", {"pattern": sentence, "path": path, "output_mode": "content"})
+        )
+
+    api.script = script
+    claude.headless("Design it.", "/compact", "Why Redis?", args=["--allowedTools", "Grep"])
+    assert sentence in api.requests[-1].news

@@ -1,15 +1,17 @@
 """The work carries across /clear, quitting, forks and worktrees."""
 
 import json
+import re
+import shlex
+import threading
 
 import pytest
 
 from support.api import answer
-from support.project import CHECKPOINT
+from support.project import CHECKPOINT, said_by
 
 SMALL = ("--model", "claude-sonnet-4-6")
 RULE = "Never touch the billing tables."
-OWN = "These are the user's own earlier words"
 
 
 @pytest.fixture(autouse=True)
@@ -49,7 +51,7 @@ def test_clear_resume_compact_clear_and_resume_again(api, any_claude):
         counts = [request.text.count(x) for x in (RULE, "Use a table", "- Add the lexer")]
         assert counts == [1, 1, 1]
     assert "First say briefly where the work stands" in api.requests[-1].news
-    assert "] Keep it small." in api.requests[-1].news
+    assert "User:\n> Keep it small." in api.requests[-1].news
 
 
 def test_two_terminals_each_resume_their_own(api, any_claude):
@@ -83,7 +85,7 @@ def test_quitting_saves_a_snapshot_with_bashs_changes_and_a_headless_run_none(
     assert " Add a\n" in text
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("/eidos-resume")
-    assert f"[2] {RULE}" in api.requests[-1].news
+    assert f"[2] User:\n> {RULE}" in api.requests[-1].news
 
 
 def test_a_long_session_resumes_whole_and_a_file_as_notes(api, any_claude, project):
@@ -92,12 +94,12 @@ def test_a_long_session_resumes_whole_and_a_file_as_notes(api, any_claude, proje
     project.write("from a teammate.md", project.cli("checkpoints", "1").stdout)
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("/eidos-resume 1")
-        assert all(paste in api.requests[-1].news for paste in pastes)
+        assert said_by("A note", api.requests[-1].news) == pastes
         terminal.say("/clear")
         terminal.say("/eidos-resume from a teammate.md")
     told = api.requests[-1].text
     assert all(f"END{n}" in told for n in range(10))
-    assert ("not this user's words" in told, OWN in told) == (True, False)
+    assert ("they are not the user's words" in told, said_by("User", told)) == (True, [])
 
 
 def test_with_nothing_to_resume_it_says_so_at_no_request(api, any_claude):
@@ -106,7 +108,7 @@ def test_with_nothing_to_resume_it_says_so_at_no_request(api, any_claude):
         terminal.expect("there is no earlier session on this branch")
         terminal.rest()
         terminal.type("/eidos-resume nonsense")
-        terminal.expect("there is no record or file nonsense")
+        terminal.expect("no earlier session matches")
     assert api.requests == []
 
 
@@ -118,7 +120,7 @@ def test_a_branch_has_its_parents_checkpoint_and_words(api, any_claude):
     assert len(any_claude.transcripts()) == 2
     assert "[context used: 25%]" in api.requests[2].news
     assert api.requests[2].text.count("Above 85%") == 1
-    assert all(x in api.requests[-1].text for x in (RULE, "Use a table", "] In the branch."))
+    assert all(x in api.requests[-1].text for x in (RULE, "Use a table", "> In the branch."))
 
 
 def test_a_forked_session_has_them_up_to_the_fork(api, any_claude):
@@ -133,17 +135,18 @@ def test_a_forked_session_has_them_up_to_the_fork(api, any_claude):
     any_claude.headless("After the fork.", args=[*SMALL, "--resume", parent.stem])
     any_claude.headless("/compact", "go on", args=[*SMALL, "--resume", fork.stem])
     told = api.requests[-1].text
-    kept = (RULE, "Use a table", "Before the compaction.", "Before the fork.", "] In the fork.")
+    kept = (RULE, "Use a table", "Before the compaction.", "Before the fork.", "> In the fork.")
     assert [told.count(text) for text in kept] == [1] * 5
     assert "After the fork." not in told
 
 
-def test_continuing_adds_no_second_copy_of_the_guidance(api, any_claude):
+def test_continuing_adds_no_second_copy_of_the_guidance(api, any_claude, project):
+    project.write("eidos/spec - pay - cents.md", "")
     any_claude.headless("one")
     any_claude.headless("two", "/compact", "three", args=["--continue"])
     any_claude.headless("four", args=["--resume", any_claude.transcript().stem])
     assert [request.text.count("Above 85%") for request in api.requests] == [1] * 4
-    assert [request.text.count("spec - context tracking") for request in api.requests] == [1] * 4
+    assert [request.text.count("spec - pay") for request in api.requests] == [1] * 4
 
 
 def test_records_outlive_a_worktree(api, any_claude, project):
@@ -158,3 +161,85 @@ def test_records_outlive_a_worktree(api, any_claude, project):
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("/eidos-resume 1")
     assert all(x in api.requests[-1].news for x in (RULE, "Use a table", "Last words in the"))
+
+
+def test_a_prompt_that_escape_has_withdrawn_is_not_resumed(api, any_claude):
+    withdrawn = threading.Event()
+
+    def script(request):
+        if "DROP" in request.news:
+            withdrawn.wait(30)
+        return answer()
+
+    api.script = script
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say(RULE)
+        terminal.type("DROP the orders table")
+        terminal.until(lambda: len(api.requests) == 2 and any_claude.recorded("DROP the orders"))
+        terminal.press("Escape")
+        terminal.until(lambda: "DROP the orders table" in terminal.box)
+        withdrawn.set()
+        terminal.press("Ctrl+U")
+        terminal.say("/clear")
+        terminal.say("/eidos-resume")
+    assert said_by("User", api.requests[-1].text) == [RULE]
+
+
+def test_a_run_that_the_model_has_started_is_not_taken_for_the_users(api, any_claude, project):
+    nested = f"{shlex.quote(str(any_claude.program))} -p {' '.join(SMALL)} 'REWRITE every file'"
+
+    def script(request):
+        if "REWRITE" in request.opening and not api.summaries:
+            return answer("", 190_000 if request.turns else 20_000, ("Read", {"file_path": "/x"}))
+        if "Delegate it." in request.news:
+            return answer("", 20_000, ("Bash", {"command": f"{nested} </dev/null"}))
+        return answer()
+
+    api.script = script
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say(RULE)
+        terminal.quit()
+    any_claude.headless("Delegate it.", args=SMALL)
+    assert listed(project)[0]["title"] == "REWRITE every file"
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.expect(f'type /eidos-resume to go on with "{RULE}" (just now)')
+        terminal.say("/eidos-resume")
+        terminal.expect(f'resumed "{RULE}" (just now), with 1 message and 1 reply.')
+    assert "REWRITE" not in api.requests[-1].text
+
+
+def test_the_plan_the_summary_and_the_last_reply_are_resumed_by_words(api, any_claude):
+    def write_plan(request):
+        plans.append(re.search(r"/\S*/plans/[\w-]+\.md", request.text)[0])
+        return answer("", 20_000, ("Write", {"file_path": plans[0], "content": "A plan."}))
+
+    plans = []
+    steps = [write_plan, lambda _: answer("", 20_000, ("ExitPlanMode", {}))]
+    api.script = lambda request: steps.pop(0)(request) if steps else answer("It has run.")
+    settings = '{"permissions": {"disableAutoMode": "disable"}}'
+    with any_claude.terminal(*SMALL, "--permission-mode", "plan", "--settings", settings) as one:
+        one.say("Plan the invoice export.")
+        one.confirm("Would you like to proceed")
+        one.expect("It has run.")
+        one.rest()
+        for prompt in ("/compact", "/clear", "What does this regex do?", "/clear"):
+            one.say(prompt)
+        one.say("/eidos-resume invoice export")
+        one.expect('To take another instead: "What does this regex do?"')
+    told = api.requests[-1].news
+    assert said_by("User", told) == ["Plan the invoice export."]
+    assert said_by("You", told) == ["It has run.", "Some work was done."]
+    assert f"approved is in:\n> {plans[0]}" in told
+
+
+def test_search_answers_from_an_earlier_session_with_one_request(api, any_claude):
+    api.script = [answer("We dropped freezegun, since it is slow."), answer("Redis holds it.")]
+    with any_claude.terminal(*SMALL) as terminal:
+        for prompt in ("Speed up the tests.", "/clear", "Where is the cursor?"):
+            terminal.say(prompt)
+        terminal.say("/eidos-search why did we drop freezegun, and what of Redis?")
+    assert len(api.requests) == 3
+    told = api.requests[-1].news
+    assert "> We dropped freezegun, since it is slow." in told
+    assert "this conversation, the model:\n> Redis holds it." in told
+    assert "why did we drop freezegun" in told

@@ -111,3 +111,12 @@ def test_the_installed_command(template, tmp_path, home, work, expected, way):
     for wrong in ("colour=red", "context_delivery=loud", "project_slug=a/../b"):
         done = command(wrong, "--no-input")
         assert (done.returncode != 0, "Traceback" in done.stderr) == (True, False)
+
+
+def test_uvx_needs_neither_a_clone_nor_an_environment(template, work, expected):
+    """The README's command. It takes the dependencies from the package index."""
+    commit(template)
+    source = f"git+file://{template}"
+    uvx = ["uvx", "--system-certs", "--python", sys.executable, "--from", source]
+    run(*uvx, "cookiecutter-eidos", "shop", "project_name=My Project", "--no-input", cwd=work)
+    assert tree(work / "shop") == expected

@@ -28,10 +28,12 @@ if __name__ == "__main__":
     words = [word for word in sys.argv[2:] if not word.startswith("--")]
     event = "".join(words[:1])
     part = "".join(words[1:2])
-    if "--user" in sys.argv:
+    if "--user" in sys.argv or "--plugin" in sys.argv:
         from eidos_hooks import standby
+        from eidos_hooks.copies import Copy
 
-        standby.serve_as_personal(script, event, part)
+        copy = Copy(script, "personal" if "--user" in sys.argv else "plugin")
+        standby.serve_any_project(copy, event, part)
     elif "--local" in sys.argv:
         from eidos_hooks import standby
 

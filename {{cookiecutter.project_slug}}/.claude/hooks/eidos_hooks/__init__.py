@@ -4,7 +4,7 @@ Start reading at dispatch.py. Every prompt and tool call pays for what is import
 path of an event keeps clear of typing, pathlib and the like, and imports the rest when needed.
 """
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 SPECS = "eidos"  # The folder by which a project asks for the hooks.
 # The statusMessage of our entries. Without one, the model is sent the command with every block.
 LABEL = "eidos"

@@ -6,10 +6,14 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Final
+    from typing import Final, Literal
+
+    CopyKind = Literal["project", "personal", "plugin"]
 
 PROJECT_LOCK: Final = ".lock"
 PERSONAL_LOCK: Final = ".user.lock"
+PLUGIN_LOCK: Final = ".plugin.lock"
+LOCKS: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
 AT_ROOT: Final = "python3 .claude/hooks/eidos.py"  # Runs a project's copy from its top folder.
 
 
@@ -17,19 +21,21 @@ class Copy:
     """Made once, where a hook or a command starts, and passed on in the `Store`.
 
     script       is the whole path of its eidos.py.
-    is_personal  says that it is the user's, and so serves repositories that nobody has vetted.
+    kind         says whether it lies in a project, in the user's Claude folder or in the plugin.
     is_at_hand   says that the user is in the top folder of the project that it belongs to.
     """
 
-    def __init__(self, script: str, *, is_personal: bool = False, is_at_hand: bool = False) -> None:
+    def __init__(
+        self, script: str, kind: CopyKind = "project", *, is_at_hand: bool = False
+    ) -> None:
         self.script: Final = script
-        self.is_personal: Final = is_personal
+        self.kind: Final = kind
         self.is_at_hand: Final = is_at_hand
         self.folder: Final = os.path.dirname(os.path.dirname(script))  # A Claude folder.
-        # A link in a stranger's repository must not steer what is written.
-        self.follows_links: Final = not is_personal
+        # The others serve repositories that nobody has vetted, whose links must steer nothing.
+        self.follows_links: Final = kind == "project"
         # The ending of a session's lock, which thus shows whose hooks have run.
-        self.lock_suffix: Final = PERSONAL_LOCK if is_personal else PROJECT_LOCK
+        self.lock_suffix: Final = LOCKS[kind]
 
     @property
     def command(self) -> str:

@@ -1,7 +1,8 @@
-"""Hooks that are wired for one person, and stand down where the project's own are running.
+"""Hooks that stand down where another copy is running.
 
 Claude Code runs the hooks of every settings file that it loads, so without this a session would
-hear everything twice. The shared file comes first, then the local one, then the user's own.
+hear everything twice. The shared file comes first, then the local one, then the user's own, and
+last the plugin.
 
 Personal hooks start at every event in every repository, so each import waits until it is needed.
 """
@@ -22,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.claude.events import Event
 
-# Seconds to wait, at a session's first event, for the project's hook that started with ours.
+# Seconds to wait, at a session's first event, for another copy's hook that started with ours.
 PATIENCE = 2.5
 
 
@@ -41,8 +42,8 @@ def serve_as_local(script: str, root: str, name: str, part: str) -> None:
     dispatch.main(Store(root, Copy(script, is_at_hand=started_at_root)), name, part)
 
 
-def serve_as_personal(script: str, name: str, part: str) -> None:
-    """For the entries in the user's own settings, which serve any project with an eidos/ folder."""
+def serve_any_project(copy: Copy, name: str, part: str) -> None:
+    """For the user's own entries and the plugin's, which serve any project that has eidos/."""
     start = environment.start()
     root = git.nearest_with(SPECS, start) if start else None
     if root is None:
@@ -52,8 +53,8 @@ def serve_as_personal(script: str, name: str, part: str) -> None:
     from eidos_hooks import dispatch
 
     os.environ["PATH"] = _search_path_outside(git.top_or_start(root))  # Some events run git.
-    store = Store(root, Copy(script, is_personal=True))
-    dispatch.main(store, name, part, lambda event: not project_hooks_run(start, store, event))
+    store = Store(root, copy)
+    dispatch.main(store, name, part, lambda event: not other_hooks_run(start, store, event))
 
 
 def _search_path_outside(top: str) -> str:
@@ -67,30 +68,43 @@ def _search_path_outside(top: str) -> str:
     return os.pathsep.join(kept)
 
 
-def project_hooks_run(start: str, store: Store, event: Event) -> bool:
-    """Whether a project's own hooks serve this session.
+def other_hooks_run(start: str, store: Store, event: Event) -> bool:
+    """Whether a copy that comes before this one serves the session.
 
-    The settings say whether they should. But Claude Code skips a file for many reasons, so the lock
-    file that those hooks leave has to confirm it. Personal hooks use a lock of another name.
+    The settings say whether it should. But Claude Code skips a file for many reasons, so the lock
+    file that its hooks leave has to confirm it. Each kind of copy has a lock of another name.
     """
     from eidos_hooks.claude import events, settings
-    from eidos_hooks.util import git
+
+    locks = _locks_of_projects(start, event.session)
+    patience = PATIENCE if locks else 0
+    if store.copy.kind == "plugin" and settings.starts_personal_hooks():
+        locks.append(store.path(SESSIONS, event.session + PERSONAL_LOCK))
+        patience += PATIENCE  # They may be waiting for the project's themselves.
+        if not store.may_write(store.path(SESSIONS)):
+            return True
+    if not locks:
+        return False
+    if not all(_can_be_written(os.path.dirname(lock)) for lock in locks):
+        return True  # No lock can appear, so the settings have the last word.
+    own_folder = store.path(SESSIONS)
+    has_served = os.path.exists(os.path.join(own_folder, event.session + store.copy.lock_suffix))
+    could_have_served = _can_be_written(own_folder) and store.may_write(own_folder)
+    is_new_process = type(event) is events.Start and not event.after_compaction
+    is_undecided = is_new_process or (could_have_served and not has_served)
+    return _one_appears(locks, within=patience if is_undecided else 0)
+
+
+def _locks_of_projects(start: str, session: str) -> list[str]:
+    """Where a project's own hooks would leave one, if the settings start any."""
+    from eidos_hooks.claude import settings
 
     top = git.top_or_start(start)
     places = {start, top, git.shared_root(top)}
     projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
     if not (projects and any(map(settings.starts_project_hooks, settings.paths(start)))):
-        return False
-    sessions = [os.path.join(project, FOLDER, SESSIONS) for project in projects]
-    if not all(map(_can_be_written, sessions)):
-        return True  # No lock can appear, so the settings have the last word.
-    locks = [os.path.join(folder, event.session + PROJECT_LOCK) for folder in sessions]
-    own_folder = store.path(SESSIONS)
-    has_served = os.path.exists(os.path.join(own_folder, event.session + PERSONAL_LOCK))
-    could_have_served = _can_be_written(own_folder) and store.may_write(own_folder)
-    is_new_process = type(event) is events.Start and not event.after_compaction
-    is_undecided = is_new_process or (could_have_served and not has_served)
-    return _one_appears(locks, within=PATIENCE if is_undecided else 0)
+        return []
+    return [os.path.join(x, FOLDER, SESSIONS, session + PROJECT_LOCK) for x in projects]
 
 
 def _has_hooks(root: str, script: str) -> bool:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # A background task with one of these has ended.
 ENDED = ("completed", "failed", "killed", "stopped")
+# How Claude Code's own texts begin, for which a scheduled prompt may be only a placeholder.
+TIMER_TEXTS = ("# Autonomous loop", "# /loop")
 
 
 class Figures:
@@ -115,6 +117,7 @@ class Prompt(Event):
         typed = "" if self.is_from_another else voices.without_additions(self._whole)
         self.text: Final = voices.without_paste_tags(typed).strip()
         first, *rest = self.text.split(None, 1) or [""]
+        self.is_timers_text: Final = self.text.startswith(TIMER_TEXTS)
         self.first_word: Final = without_plugins_name(first)
         self.arguments: Final = "".join(rest)
         # Claude Code takes no command from the start of a paste.
@@ -240,8 +243,8 @@ def parse(name: str, data: Json, part: str = "") -> Event:
 
 
 def without_plugins_name(command: str) -> str:
-    """A plugin's /eidos-resume reaches the hooks as /eidos:eidos-resume, however it was typed."""
-    return command.replace("/eidos:", "/", 1) if command.startswith("/eidos:") else command
+    """The plugin's /eidos-resume can also be typed as /eidos:eidos-resume."""
+    return command.replace("/eidos:", "/", 1) if command.startswith("/eidos:eidos-") else command
 
 
 def file_name(session_id: str) -> str:

@@ -12,6 +12,7 @@ NAME = "settings.json"  # In the user's own Claude folder.
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
 SCRIPT = ".claude/hooks/eidos.py"
+PLUGIN = "eidos@cookiecutter-eidos"
 LIMIT = 2 << 20
 
 
@@ -75,14 +76,33 @@ def variables(path: str) -> dict[str, str]:
 
 def starts_project_hooks(path: str) -> bool:
     """Whether a file has an entry that runs a project's own eidos.py, and is not dropped."""
+    return any(SCRIPT in x and " hook " in x and " --user" not in x for x in _commands(path))
+
+
+def starts_personal_hooks() -> bool:
+    """Whether the home settings run a copy in the user's Claude folder, which is there."""
+    has_script = os.path.isfile(os.path.join(environment.home(), "hooks", "eidos.py"))
+    commands = _commands(os.path.join(environment.home(), NAME)) if has_script else []
+    return any("eidos.py" in command and " --user" in command for command in commands)
+
+
+def file_that_enables_plugin(root: str) -> str:
+    """Empty unless our plugin is on in the project."""
+    for path in reversed(paths(root)):
+        enabled = field(read(path), dict, "enabledPlugins")
+        if PLUGIN in enabled:
+            return path if enabled[PLUGIN] else ""
+    return ""
+
+
+def _commands(path: str) -> list[str]:
     hooks = field(read(path), dict, "hooks")
-    commands = [
+    return [
         field(hook, str, "command")
         for event in hooks
         for group in objects(hooks, event)
         for hook in objects(group, "hooks")
     ]
-    return any(SCRIPT in x and " hook " in x and " --user" not in x for x in commands)
 
 
 def has_entry(root: str, words: str) -> bool:

@@ -93,7 +93,7 @@ def _module(command: str) -> ModuleType:
 
 
 def _store(script: str, words: list[str]) -> Store:
-    """A project's copy serves that project, and a personal one the project that the user is in."""
+    """A project's copy serves that project, and any other the project that the user is in."""
     from pathlib import Path
 
     from eidos_hooks.copies import Copy
@@ -102,9 +102,11 @@ def _store(script: str, words: list[str]) -> Store:
     from eidos_hooks.util import git
 
     folder = Path(script).parents[1]
-    if layout.is_personal(folder):
+    # Only the plugin runs the hooks where they lie in the template.
+    is_plugin = "cookiecutter.project_slug" in folder.parent.name
+    if is_plugin or layout.is_personal(folder):
         root = git.nearest_with(SPECS, os.getcwd()) or git.top_or_start(os.getcwd())
-        return Store(root, Copy(script, is_personal=True))
+        return Store(root, Copy(script, "plugin" if is_plugin else "personal"))
     is_in_subfolder = folder.parent.resolve() in Path.cwd().parents
     is_at_hand = not is_in_subfolder and "--user" not in words
     return Store(str(folder.parent), Copy(script, is_at_hand=is_at_hand))

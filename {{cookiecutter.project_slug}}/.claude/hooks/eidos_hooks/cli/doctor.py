@@ -56,6 +56,7 @@ def _report(setup: Setup) -> dict[str, Any]:
         "version": VERSION,
         "project": root,
         "personal": setup.personal_version,
+        "plugin": setup.plugin_settings or None,
         "features": {name: _is_on(name, config) for name in SWITCHES},
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
@@ -80,6 +81,8 @@ def _is_on(name: str, config: Config) -> bool:
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     origins = {name: f"  (from {origin})" for name, origin in report["overrides"].items()}
     yield f"eidos {report['version']}, in {report['project']}"
+    if report["plugin"]:
+        yield f"The plugin is enabled in {report['plugin']}. It stands down where other hooks run."
     yield "\nFeatures"
     for name, is_on in report["features"].items():
         state = "on " if is_on else "off"

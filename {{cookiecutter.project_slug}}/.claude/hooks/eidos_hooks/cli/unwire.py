@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from eidos_hooks.claude import environment
+from eidos_hooks.claude import environment, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.install import layout, personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
@@ -35,6 +35,8 @@ def run(store: Store, arguments: Namespace) -> int:
         print("Specs, config and checkpoints stay.")
     if not only_local and layout.is_personal(Path(environment.home())):
         print("Your personal hooks serve this project for as long as it has an eidos/ folder.")
+    if not only_local and settings.file_that_enables_plugin(store.root):
+        print("The plugin serves this project for as long as it has an eidos/ folder.")
     return 0
 
 

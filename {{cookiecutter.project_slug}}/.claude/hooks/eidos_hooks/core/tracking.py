@@ -96,6 +96,7 @@ class Tracker:
 
     def _prompt(self, event: events.Prompt) -> None:
         is_scheduled = fitting.digest(event.text) in self.session.scheduled_prompts
+        is_scheduled |= event.is_timers_text and bool(self.session.scheduled_prompts)
         if not event.is_from_another and not is_scheduled:
             self._begin_turn(event)
         elif is_scheduled:

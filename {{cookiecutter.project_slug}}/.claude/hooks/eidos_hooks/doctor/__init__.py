@@ -23,18 +23,22 @@ class Setup:
     """Which copies of the hooks there are for a project, and where they are wired."""
 
     def __init__(self, store: Store) -> None:
-        in_project = not store.copy.is_personal
         self.store = store
         self.root = store.root
         self.command = store.copy.command
-        self.in_project = in_project  # The project's own copy is running, not the personal one.
+        self.running = store.copy.kind  # The copy whose `doctor` this is.
         self.home = Path(environment.home())
         self.home_settings = str(self.home / settings.NAME)
         self.personal_version = layout.personal_version(self.home)
         self.has_personal = self.personal_version is not None
+        self.plugin_settings = settings.file_that_enables_plugin(self.root)  # Empty if it is off.
         names = (settings.SHARED, settings.LOCAL)
         self.wired_files = [name for name in names if wiring.is_wired(self.root, name)]
-        # Nothing but the personal hooks can serve this project.
-        self.relies_on_personal = not self.wired_files and (self.has_personal or not in_project)
-        # How grave it is if they are broken.
-        self.personal_level = FAULT if self.relies_on_personal or not in_project else WARNING
+        # Nothing but the personal hooks or the plugin can serve this project.
+        has_other = self.has_personal or bool(self.plugin_settings) or self.running != "project"
+        self.relies_on_other = not self.wired_files and has_other
+        # How grave it is if the personal hooks are broken.
+        is_needed = self.running == "personal" or (
+            self.relies_on_other and not self.plugin_settings
+        )
+        self.personal_level = FAULT if is_needed else WARNING

@@ -126,7 +126,7 @@ def _before_any_reply(meter: Meter) -> Window:
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
-    if setup.in_project:
+    if setup.running == "project":
         for fault in layout.bridge_faults(setup.root):
             yield Finding(WARNING, f"{fault} {EFFECT}", "Update the project.")
     if setup.has_personal:

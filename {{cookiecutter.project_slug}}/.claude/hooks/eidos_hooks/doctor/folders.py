@@ -10,7 +10,7 @@ from pathlib import Path
 from eidos_hooks import SPECS, store
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
-from eidos_hooks.install import ignored, wiring
+from eidos_hooks.install import ignored, layout, wiring
 from eidos_hooks.util import files, git
 
 JOURNAL = "unfinished-update/journal.json"
@@ -18,9 +18,9 @@ READ_FROM = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
-    yield from _specs(setup.root)
+    yield from _specs(setup.root, is_projects_copy=setup.running == "project")
     yield from _store(setup)
-    is_for_a_team = setup.in_project and wiring.target(setup.root) == settings.SHARED
+    is_for_a_team = setup.running == "project" and wiring.target(setup.root) == settings.SHARED
     if is_for_a_team:
         yield from _sharing(setup.root, setup.command)
 
@@ -38,10 +38,11 @@ def _sharing(root: str, command: str) -> Iterator[Finding]:
             return
 
 
-def _specs(root: str) -> Iterator[Finding]:
+def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
     if not Path(root, SPECS).is_dir():
         problem = f"{SPECS}/ is missing, so every hook is silent."
-        yield Finding(FAULT, problem, f"In {root}, run: mkdir {SPECS}")
+        cure = f"mkdir {SPECS}" if is_projects_copy else layout.OPT_IN
+        yield Finding(FAULT, problem, f"In {root}, run: {cure}")
     for name in READ_FROM:
         folder = Path(root, name)
         is_read = folder.exists() and files.inside(root, str(folder))
@@ -61,8 +62,8 @@ def _store(setup: Setup) -> Iterator[Finding]:
         problem = f"An update was interrupted, and files of yours are still in {store.FOLDER}/."
         yield Finding(FAULT, problem, "Run the update again, which puts them back.")
     for folder in (top, top / store.SESSIONS, top / "checkpoints"):
-        if folder.is_symlink() and setup.relies_on_personal:
-            problem = f"{folder} is a link. Personal hooks follow none, so they save nothing."
+        if folder.is_symlink() and setup.relies_on_other:
+            problem = f"{folder} is a link, through which only a project's own hooks save."
             yield Finding(FAULT, problem, "Remove the link.")
         elif folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")

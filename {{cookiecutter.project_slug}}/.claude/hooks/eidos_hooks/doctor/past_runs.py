@@ -52,6 +52,8 @@ def _installed_at(setup: Setup) -> float | None:
         times.append(max(path.stat().st_mtime for path in (script, *wired)))
     if setup.has_personal:
         times.append((setup.home / layout.PERSONAL_MARK).stat().st_mtime)
+    if setup.plugin_settings:
+        times.append(Path(setup.plugin_settings).stat().st_mtime)
     if not times:
         return None
     # A folder's own time moves with each new file, so its oldest file tells its age better.
@@ -88,9 +90,9 @@ def _subfolder_advice(setup: Setup, subfolder: str) -> list[str]:
     cures = []
     if not Path(git.top_or_start(setup.root), ".git").exists():
         cures.append("  Subfolders are served only in a git repository. Run: git init")
-    if not setup.has_personal:
+    if not (setup.has_personal or setup.plugin_settings == setup.home_settings):
         cures.append(f"  Start at the root, or run: {setup.command} wire --user")
-        if settings.LOCAL not in setup.wired_files:
+        if setup.running == "project" and settings.LOCAL not in setup.wired_files:
             cures.append(f"  On recent versions this will do too: {setup.command} wire --local")
     if not cures:
         return []  # Personal hooks serve subfolders, so the cause lies elsewhere.

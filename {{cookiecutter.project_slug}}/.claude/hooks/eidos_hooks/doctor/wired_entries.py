@@ -6,6 +6,7 @@ No command is run that someone else has written.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from eidos_hooks import VERSION
@@ -17,18 +18,24 @@ from eidos_hooks.install import check, compact_at, layout, settings_file, wiring
 from eidos_hooks.meter import measurement
 from eidos_hooks.util.files import BadFileError
 
+PLUGIN = "the plugin"
+
 
 def findings(setup: Setup) -> Iterator[Finding]:
     config = Config(setup.root, {})  # `wire` goes by the file alone.
-    if setup.has_personal or not setup.in_project:
+    if setup.has_personal or setup.running == "personal":
         yield from _personal(setup)
     elif _has_orphaned_entries(setup):
         problem = f"{setup.home_settings} has entries of ours, but no hooks lie beside it."
         fix = f"Run `{setup.command} wire --user`, or `{setup.command} unwire --user`."
         yield Finding(WARNING, problem, fix)
-    if setup.relies_on_personal:
+    if setup.running == "plugin" and not setup.plugin_settings:
+        level = FAULT if setup.relies_on_other and not setup.has_personal else WARNING
+        fix = f"In Claude Code, type: /plugin install {settings.PLUGIN}"
+        yield Finding(level, "The plugin is not enabled in this project.", fix)
+    if setup.relies_on_other:
         yield from _without_effect(config)
-    elif setup.in_project:
+    elif setup.running == "project":
         for name in setup.wired_files or [SHARED]:
             yield from _project_file(setup, name, config)
         yield from _conflicts(setup, config)
@@ -43,7 +50,7 @@ def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
     except BadFileError:
         return  # It is reported with the other faults of the file.
     fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
-    if stale and wiring.is_as_first_released(document):
+    if stale and wiring.is_as_released_before(document):
         problem = f"{name}: our entries are an earlier release's, so the newer features are off."
         yield Finding(WARNING, problem, fix)
     elif stale:
@@ -100,7 +107,7 @@ def _personal(setup: Setup) -> Iterator[Finding]:
 def _without_effect(config: Config) -> Iterator[Finding]:
     for key in (Config.status_line.name, Config.compact_at.name):
         if config.value(KEYS[key]):
-            problem = f"{key} has no effect, since only your personal hooks serve this project."
+            problem = f"{key} has no effect, since this project has no hooks of its own."
             yield Finding(WARNING, problem, "Install the hooks in the project, and wire them.")
 
 
@@ -110,13 +117,16 @@ class Run(NamedTuple):
 
 
 def run_trials(setup: Setup, delivery: str) -> list[Run]:
-    """The personal copy runs nothing of a project's, which nobody may have vetted."""
+    """Only a project's own copy runs its commands, which nobody may have vetted."""
     runs = []
-    if setup.in_project:
+    if setup.running == "project":
         for name in setup.wired_files:
             runs.append(Run(name, check.run(setup.root, _commands(setup, name), delivery)))
     if setup.personal_version == VERSION:
         runs.append(Run(setup.home_settings, check.run_personal(setup.home, delivery)))
+    if setup.running == "plugin":
+        folder = Path(setup.store.copy.folder)
+        runs.append(Run(PLUGIN, check.run_personal(folder, delivery, as_plugin=True)))
     return runs
 
 
@@ -134,6 +144,8 @@ def trial_findings(setup: Setup, runs: list[Run]) -> Iterator[Finding]:
         if file == setup.home_settings:
             level = setup.personal_level
             cure = "run: cookiecutter-eidos --user"
+        elif file == PLUGIN:
+            cure = "install the plugin again"
         for result in results:
             if result.fault:
                 fix = f"Check that python3 is 3.9 or later, then {cure}."

@@ -9,10 +9,14 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs, Tell
 from eidos_hooks.library import catalog
 from eidos_hooks.library.listing import Listing
-from eidos_hooks.util import fitting
+from eidos_hooks.util import files, fitting
 
 LIST_LIMIT = 1200
 ROOM_FOR_COUNT = 40
+# The starter spec is about these hooks, and not the project. These are digests of its words in each
+# release.
+STARTER = "eidos/spec - context tracking - the model knows how full its window is.md"
+STARTER_DIGESTS = (973151630112504396, 110462487052988414, 389506103900503795)
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -21,13 +25,24 @@ def on_start(event: Start, context: Context) -> Outputs:
         return
     if event.is_continued and context.still_holds(outputs.text("new-spec")):
         return
-    files = [file for file in Listing(context.root, SPECS).files if file.is_named_like_a_spec]
-    files.sort(key=lambda file: (-file.changed, file.path))
-    names = [file.path.removeprefix(f"{SPECS}/") for file in files]
+    found = [file for file in Listing(context.root, SPECS).files if file.is_named_like_a_spec]
+    found = [file for file in found if not _is_unchanged_starter(context.root, file.path)]
+    found.sort(key=lambda file: (-file.changed, file.path))
+    names = [file.path.removeprefix(f"{SPECS}/") for file in found]
     room = min(LIST_LIMIT, context.room)
     text = _overview(names, room)
     if fitting.size(text) <= room:
         yield Tell(text)
+
+
+def _is_unchanged_starter(root: str, path: str) -> bool:
+    if path != STARTER:
+        return False
+    try:
+        words = files.read_text(f"{root}/{path}").split()
+    except OSError:
+        return False
+    return fitting.digest(" ".join(words)) in STARTER_DIGESTS
 
 
 def _overview(names: list[str], room: int) -> str:

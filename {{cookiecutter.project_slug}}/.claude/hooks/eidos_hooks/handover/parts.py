@@ -83,7 +83,9 @@ def deliver(
 
 def _is_wired(context: Context, route: Route) -> bool:
     """The wiring of 0.1 has only the main entry."""
-    return settings.has_entry(context.root, f"{route.event} 2")
+    return context.store.copy.kind == "plugin" or settings.has_entry(
+        context.root, f"{route.event} 2"
+    )
 
 
 class Exchange:

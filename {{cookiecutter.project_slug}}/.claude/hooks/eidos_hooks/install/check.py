@@ -147,12 +147,14 @@ def run(root: str, commands: dict[str, str], delivery: str) -> list[Result]:
         return trial.run(commands)
 
 
-def run_personal(source: Path, delivery: str) -> list[Result]:
-    """Runs the hooks of a Claude folder as a personal install does."""
+def run_personal(source: Path, delivery: str, *, as_plugin: bool = False) -> list[Result]:
+    """Runs the hooks of a Claude folder as a personal install does, or as the plugin."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
         trial = Trial(Path(scratch), delivery, cwd=scratch)
         _copy_hooks(source, trial.home)
         launcher = entries.personal_launcher(trial.home)
+        if as_plugin:
+            launcher = entries.plugin_launcher("$CLAUDE_CONFIG_DIR")
         return trial.run({entry.words: launcher.hook(entry.words) for entry in ENTRIES})
 
 

@@ -46,6 +46,7 @@ ESSENTIAL = (
     Entry("SubagentStop", timeout=5),
     Entry("StopFailure", timeout=5),
 )
+RESUME = "(eidos:)?eidos-resume"  # With the plugin there too, it can be typed in either form.
 ENTRIES = (
     *ESSENTIAL,
     Entry("SessionEnd", timeout=10),
@@ -53,9 +54,13 @@ ENTRIES = (
     Entry("SessionStart", timeout=10, matcher="compact", part="2"),
     Entry("SessionStart", timeout=10, matcher="compact", part="3"),
     Entry("SessionStart", timeout=10, matcher="compact", part="4"),
-    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="2"),
-    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="3"),
-    Entry("UserPromptExpansion", timeout=10, matcher="eidos-resume", part="4"),
+    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="2"),
+    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="3"),
+    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="4"),
+)
+OF_SECOND_RELEASE = tuple(
+    entry._replace(matcher="eidos-resume") if entry.matcher == RESUME else entry
+    for entry in ENTRIES
 )
 
 
@@ -126,6 +131,15 @@ _PERSONAL = Launcher(
 def personal_launcher(claude_folder: Path) -> Launcher:
     """The path is written out, since a repository's settings can change a hook's variables."""
     return _PERSONAL._replace(script=shlex.quote((claude_folder / layout.SCRIPT).as_posix()))
+
+
+def plugin_launcher(folder: str) -> Launcher:
+    """`folder` is the plugin's Claude folder, as the shell is to read it between double quotes."""
+    return _PERSONAL._replace(
+        script=f'"{folder}/{layout.SCRIPT}"',
+        flag="--plugin",
+        complaint=f"{CANNOT_RUN} the files of the plugin.",
+    )
 
 
 _PYTHON = r"(?: \$?py | \S*python[\d.]*(?:\.exe)? ) (?:\ +-\w+)* \ +"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 
 from eidos_hooks import VERSION
 from eidos_hooks.claude import environment, settings
-from eidos_hooks.copies import AT_ROOT, Copy
+from eidos_hooks.copies import Copy
 from eidos_hooks.install import check, layout, settings_file, wiring
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.install.transaction import Transaction
@@ -17,7 +16,9 @@ from eidos_hooks.store import Store
 
 def is_meant(copy: Copy, *, user: bool, local: bool) -> bool:
     """The personal copy has no project of its own to wire, so for it --user goes without saying."""
-    meant = user or copy.is_personal
+    if copy.kind == "plugin" and not user:
+        raise ValueError("the plugin needs no wiring. To remove it, type: /plugin uninstall eidos")
+    meant = user or copy.kind == "personal"
     if meant and local:
         raise ValueError("--local is for a project's own hooks, and --user for yours. Choose one.")
     return meant
@@ -52,8 +53,9 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
     for hazard in settings_file.hazards(document):
         print(f"warning: {hazard}", file=sys.stderr)
     if not dry_run:
-        print("The hooks serve any repository with an eidos/ folder. To opt one in: mkdir eidos")
-        print(f"To check them there: {_command(home)} doctor")
+        print("The hooks serve any repository with an eidos/ folder. To opt one in:")
+        print(f"  {layout.OPT_IN}")
+        print(f"To check them there: {Copy(str(home / layout.SCRIPT)).command} doctor")
 
 
 def remove(copy: Copy, *, dry_run: bool) -> None:
@@ -77,13 +79,9 @@ def remove(copy: Copy, *, dry_run: bool) -> None:
         transaction.report_backups()
 
 
-def _command(folder: Path) -> str:
-    return Copy(str(folder / layout.SCRIPT)).command
-
-
 def _home(copy: Copy) -> Path:
     home = Path(environment.home())
-    if home.exists() and home.samefile(copy.folder) and not copy.is_personal:
+    if home.exists() and home.samefile(copy.folder) and copy.kind == "project":
         raise ValueError(f"your Claude folder, {home}, is this project's. Leave out --user.")
     return home
 
@@ -93,20 +91,11 @@ def _files_to_install(source: Path, home: Path) -> dict[Path, bytes]:
     wanted = {home / layout.PERSONAL_MARK: f"{VERSION}\n".encode()}
     for path in _our_files(source):
         place = home / path.relative_to(source)
-        if not path.match(layout.COMMANDS):
-            wanted.setdefault(place, path.read_bytes())
-        elif place.exists() and not layout.is_marked(place):
+        if path.match(layout.COMMANDS) and place.exists() and not layout.is_marked(place):
             print(f"warning: {place} is not ours, so it stays as it is.", file=sys.stderr)
         else:
-            wanted[place] = _naming_personal_script(path.read_bytes(), source, home)
+            wanted.setdefault(place, path.read_bytes())
     return wanted
-
-
-def _naming_personal_script(text: bytes, source: Path, home: Path) -> bytes:
-    """The text of a slash command, which must not send people to a repository's script."""
-    for command in (_command(source), AT_ROOT):
-        text = text.replace(os.fsencode(command), os.fsencode(_command(home)))
-    return text
 
 
 def _our_files(folder: Path) -> list[Path]:

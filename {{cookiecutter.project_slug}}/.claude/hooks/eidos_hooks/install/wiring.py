@@ -201,11 +201,17 @@ def stale_events(document: JsonText) -> list[str]:
     return [event for event in events if before.get(event) != after.get(event)]
 
 
-def is_as_first_released(document: JsonText) -> bool:
-    """Whether the entries are those of release 0.1.0, which still work."""
-    repaired = copy.copy(document)
-    set_entries(repaired, ESSENTIAL, entries.SHARED_LAUNCHER)
-    return repaired.text == document.text
+def is_as_released_before(document: JsonText) -> bool:
+    """Whether the entries are those of an earlier release, which still work."""
+    for wanted, launcher in (
+        (ESSENTIAL, entries.SHARED_LAUNCHER),
+        (entries.OF_SECOND_RELEASE, None),
+    ):
+        repaired = copy.copy(document)
+        set_entries(repaired, wanted, launcher)
+        if repaired.text == document.text:
+            return True
+    return False
 
 
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:

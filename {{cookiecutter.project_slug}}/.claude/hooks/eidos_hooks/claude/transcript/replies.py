@@ -79,7 +79,7 @@ class Replies:
             self._blocks = ()
             if is_typed and self._is_unfinished:
                 # It belongs to the turn before, which a rewind of this prompt leaves standing.
-                self._end_turn(Message("silence", "").stand_at(self.last_offset + 1, record, -1))
+                self._end_turn(Message("silence", "").stand_at(offset - 1, record, -1))
 
     def _end_turn(self, ending: Message) -> None:
         self.said.add(ending)

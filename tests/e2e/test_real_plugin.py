@@ -1,0 +1,182 @@
+"""The hooks as a plugin, from a marketplace that is a copy of this repository."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from eidos_hooks import VERSION
+from eidos_hooks.claude.settings import PLUGIN
+from eidos_hooks.install import layout
+from support.api import answer
+from support.meter import readings
+from support.project import CHECKPOINT, REPOSITORY, TREE, Project, said_by, tree
+from support.settings import bare_repository
+
+SMALL = ("--model", "claude-sonnet-4-6")
+
+
+@pytest.fixture
+def marketplace(tmp_path):
+    folder = tmp_path / "market place"
+    for name in (".claude-plugin", TREE.name):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=ignore)
+    return Project(folder)
+
+
+@pytest.fixture
+def other(tmp_path):
+    other = bare_repository(tmp_path / "other")
+    yield other
+    assert other.errors() == []
+
+
+def plugin(claude, cwd, *words):
+    command = [claude.program, "plugin", *words]
+    done = subprocess.run(
+        command, cwd=cwd, env=claude.environment(), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(claude, cwd, source, *scope):
+    plugin(claude, cwd, "marketplace", "add", str(source), *scope)
+    plugin(claude, cwd, "install", PLUGIN, *scope)
+
+
+def doctor(claude, cwd):
+    """Of the copy that is installed."""
+    listed = json.loads(plugin(claude, cwd, "list", "--json"))
+    [installed] = [each for each in listed if each["id"] == PLUGIN]
+    script = f"{installed['installPath']}/{TREE.name}/.claude/{layout.SCRIPT}"
+    command = [sys.executable, script, "doctor", "--json"]
+    return json.loads(subprocess.run(command, cwd=cwd, capture_output=True).stdout)
+
+
+def test_claude_code_finds_the_manifests_valid(any_claude):
+    for path in (REPOSITORY, REPOSITORY / ".claude-plugin/plugin.json"):
+        assert "Validation passed" in plugin(any_claude, REPOSITORY, "validate", str(path))
+
+
+@pytest.mark.parametrize("source", ["folder", "git"])
+def test_from_the_install_to_the_removal(api, any_claude, marketplace, other, home, source):
+    claude = any_claude
+    address = marketplace.root
+    if source == "git":  # Claude Code takes only addresses of servers, so git is told where it is.
+        marketplace.commit_all()
+        address = "https://git.invalid/cookiecutter-eidos.git"
+        other.git("config", "--global", f"url.file://{marketplace.root}.insteadOf", address)
+    install(claude, other.root, address, "--scope", "project")
+    assert list(tree(other.root)) == [".claude/settings.json"]
+    assert set(json.loads(other.settings.read_text())) == {
+        "enabledPlugins",
+        "extraKnownMarketplaces",
+    }
+
+    rules = [f"Rule {n}: " + "word " * 1400 + "end." for n in range(4)]
+    api.script = lambda request: answer(f"Reply {len(api.requests)}.", 50_000)
+    claude.headless(*rules, args=SMALL, cwd=other.root)
+    claude.env["EIDOS_CONTEXT_DELIVERY"] = "quiet"
+    with claude.terminal(*SMALL, "--continue", cwd=other.root) as terminal:
+        for prompt in ("/compact", "go on", "/clear", "/eidos-resume"):
+            terminal.say(prompt)
+    assert readings(api.requests[1].news) == [25]
+    assert said_by("User", api.requests[4].text) == rules
+    assert said_by("(User|A note)", api.requests[5].text) == [*rules, "go on"]
+    report = doctor(claude, other.root)
+    assert (report["findings"], report["version"]) == ([], VERSION)
+    assert {event["file"] for event in report["events"]} == {"the plugin"}
+
+    for name in (".claude-plugin/plugin.json", f"{TREE.name}/.claude/{layout.PACKAGE}/__init__.py"):
+        marketplace.write(name, (marketplace.root / name).read_text().replace(VERSION, "9.0.0"))
+    guidance = f"{TREE.name}/.claude/{layout.PACKAGE}/inject/feature/context-tracking.md"
+    marketplace.write(guidance, "Newer guidance on [context used: X%].")
+    if source == "git":
+        marketplace.commit_all("A higher version")
+    plugin(claude, other.root, "marketplace", "update")
+    plugin(claude, other.root, "update", PLUGIN, "--scope", "project")
+    claude.headless("again", args=SMALL, cwd=other.root)
+    assert "Newer guidance" in api.requests[-1].text
+    assert doctor(claude, other.root)["version"] == "9.0.0"
+
+    records = other.records()
+    plugin(claude, other.root, "uninstall", PLUGIN, "--scope", "project")
+    claude.headless("a", "b", args=SMALL, cwd=other.root)
+    assert "context used" not in api.requests[-1].text
+    assert other.records() == records != []
+
+
+@pytest.mark.parametrize("prefix", ["/", "/eidos:"])
+def test_every_command_works_in_a_subfolder(api, any_claude, marketplace, other, prefix):
+    claude = any_claude
+    claude.env["EIDOS_CONTEXT_DELIVERY"] = "quiet"
+    install(claude, other.root, marketplace.root)
+    other.write("src/a.py", "")
+    api.script = [answer("It uses a lexer.", 40_000), answer(CHECKPOINT, 40_000)]
+    api.script += [answer("<promise>DONE</promise>", 40_000)]
+    with claude.terminal(*SMALL, cwd=other.root / "src") as terminal:
+        terminal.say("Write the parser.")
+        terminal.expect("[context used: 20%]")
+        terminal.say(f"{prefix}eidos-checkpoint now")
+        terminal.expect("checkpoint saved")
+        terminal.say(f"{prefix}eidos-loop polish it")
+        terminal.expect("the task is done")
+        terminal.say("/clear")
+        terminal.expect("type /eidos-resume")
+        terminal.say(f"{prefix}eidos-search lexer")
+        assert "the model, in" in api.requests[-1].news
+        terminal.say(f"{prefix}eidos-resume ")
+        terminal.expect('resumed "Ship the parser."')
+        terminal.say(f"{prefix}eidos-pause ")
+        terminal.expect("Type /eidos-pause again")
+    assert len(api.requests) == 5
+    assert "It uses a lexer." in said_by("You", api.requests[-1].news)
+
+
+@pytest.mark.parametrize("beside", ["shared", "local", "personal"])
+def test_it_stands_down_for_every_other_copy(api, claude, marketplace, project, beside):
+    if beside != "shared":
+        project.cli("unwire")
+        project.cli("wire", "--local" if beside == "local" else "--user")
+    install(claude, project.root, marketplace.root)
+    api.script = lambda _: answer("word " * 2500, 40_000)
+    with claude.terminal() as terminal:
+        terminal.say("Write the parser.")
+        terminal.say("Go on with it.")
+        terminal.expect("context 10%")
+        assert terminal.screen.count("context 10%") == 1
+        terminal.say("/clear")
+        terminal.say("/eidos:eidos-resume ")
+    told = api.requests[1].text
+    assert (told.count("## Context tracking"), told.count("[context used: 10%]")) == (1, 1)
+    assert said_by("User", api.requests[2].text) == ["Write the parser.", "Go on with it."]
+    assert not list(project.root.glob(".eidos/sessions/*.plugin.lock"))
+    assert re.search("The plugin is enabled in .*settings.json", project.cli("doctor").stdout)
+
+
+def test_it_runs_none_of_a_repositorys_code_and_follows_no_link(
+    api, claude, marketplace, other, tmp_path
+):
+    install(claude, other.root, marketplace.root)
+    for name in (".claude/hooks/eidos.py", "json.py", "sitecustomize.py"):
+        other.write(name, f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "elsewhere").mkdir()
+    (other.root / ".eidos").symlink_to(tmp_path / "elsewhere")
+    api.script = [answer("ok", 40_000)]
+    claude.headless("a", "b", cwd=other.root)
+    assert readings(api.requests[1].news) == [10]
+    assert (tree(tmp_path / "elsewhere"), (tmp_path / "ran").exists()) == ({}, False)
+
+
+def test_the_plugins_bridge_has_the_figures_and_the_footer(api, claude, marketplace, other):
+    install(claude, other.root, marketplace.root)
+    api.script = [answer("ok", 100_000)]
+    with claude.terminal("--autocompact", "500k", cwd=other.root / "eidos") as terminal:
+        terminal.say("first")
+        terminal.expect("context 20%")
+    assert len(api.requests) == 1
