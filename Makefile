@@ -1,5 +1,6 @@
 PYTHON ?= python3
 PYTHON39 ?= python3.9
+PYTHON315 ?= python3.15
 VENDORED := {{cookiecutter.project_slug}}/.claude/hooks
 BRIDGE := {{cookiecutter.project_slug}}/.claude/skills/eidos-meter/hooks/register.js
 # The vendored files carry marks that keep a project's ruff away. Ours gets past them: naming the
@@ -8,7 +9,7 @@ RUFF ?= .venv/bin/ruff
 OUR_RUFF := $(RUFF) --config pyproject.toml
 ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-all test-py39 lint ruff bench
+.PHONY: new test test-all test-py39 test-py315 lint ruff bench
 
 new: .venv/new ## Generate a project. ARGS go to cookiecutter. With no input, it takes the defaults.
 	.venv/bin/cookiecutter . $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
@@ -19,8 +20,8 @@ test: .venv/test ## The fast tests, and the main ones of generation and of the r
 test-all: .venv/test ## Every test. ARGS go to pytest.
 	.venv/bin/pytest -q -n 2 $(ARGS)
 
-test-py39: .venv39/test ## The vendored code, under the oldest Python that it supports.
-	.venv39/bin/pytest -q -n 2 tests/vendored $(ARGS)
+test-py39 test-py315: test-py%: .venv%/fast ## The vendored code, on the oldest and newest Python.
+	.venv$*/bin/pytest -q -n 2 tests/vendored $(ARGS)
 
 lint: .venv/lint
 	$(MAKE) --no-print-directory ruff
@@ -47,7 +48,7 @@ bench: .venv/test ## Exits 1 if a target in docs/performance.md is missed.
 	.venv/bin/pip install --quiet --editable '.[$*]'
 	touch $@
 
-.venv39/test: Makefile
-	$(PYTHON39) -m venv .venv39
-	.venv39/bin/pip install --quiet pytest==8.4.2 pytest-xdist==3.8.0 'PyYAML>=6,<7'
+.venv39/fast .venv315/fast: .venv%/fast: Makefile
+	$(PYTHON$*) -m venv .venv$*
+	.venv$*/bin/pip install --quiet pytest==8.4.2 pytest-xdist==3.8.0 'PyYAML>=6,<7'
 	touch $@

@@ -11,6 +11,9 @@ from pathlib import Path
 from harness import Bench, Check, Run
 from workload import make_transcript
 
+MESSAGE = r"(?m)Item (\d+): .* in order\.$"
+OPENING = r"Reply (\d+) begins"
+ENDING = r"Reply (\d+) ends"
 RUNS = 5
 MOST_FLOORS = 90
 MOST_FLOORS_FOR_SNAPSHOT = 45
@@ -18,17 +21,16 @@ MOST_MEGABYTES = 50
 # Name, megabytes, messages of 100 characters, and characters in a tool's result.
 TRANSCRIPTS = (
     ("1 MB", 1, 20, 8000),
-    ("10 MB", 10, 150, 8000),
+    ("10 MB", 10, 80, 8000),
     ("100 MB", 100, 150, 8000),
     ("100 MB of short lines", 100, 3000, 800),
 )
 
 
 def measure(bench: Bench) -> Iterator[Check]:
-    print(
-        "| Transcript | Floor | PreCompact | Recall | SessionEnd | Peak memory | Recalled | Saved |"
-    )
-    print("|---" * 8 + "|")
+    times = "Floor | PreCompact | Recall | SessionEnd"
+    print(f"| Transcript | {times} | Peak memory | Turns | Messages back | Replies back | Whole |")
+    print("|---" * 10 + "|")
     for name, megabytes, messages, result_size in TRANSCRIPTS:
         path = bench.folder / f"compacted-{megabytes}-{messages}.jsonl"
         make_transcript(path, megabytes, messages, result_size)
@@ -46,20 +48,27 @@ def _measure_one(bench: Bench, name: str, transcript: Path, messages: int) -> It
     )
     outputs = [json.loads(run.output) for run in _recall(bench, transcript) if run.output]
     told = "\n".join(output["hookSpecificOutput"]["additionalContext"] for output in outputs)
-    [file] = set(re.findall(r"All messages are in (.+)\)", told))
-    recalled = _count(told)
-    saved = _count((bench.root / file).read_text())
+    [file] = set(re.findall(r"All of it is in (.+)\)", told))
+    record = (bench.root / file).read_text()
+    recalled, saved = _count(MESSAGE, told), _count(MESSAGE, record)
+    kept = told.count("Claude Code has kept it")
+    opened, whole = _count(OPENING, told) + kept, _count(ENDING, told) + kept
     memory = max(
         bench.peak_megabytes("PreCompact", transcript),
         bench.peak_megabytes("SessionStart", transcript, source="compact"),
     )
     times = " | ".join(f"{time:.0f} ms" for time in (floor, before, after, leaving))
-    counts = f"{recalled} of {messages} | {saved} of {messages}"
+    counts = f"{messages} | {recalled} | {opened} | {whole}"
     print(f"| {name} | {times} | {memory:.0f} MB | {counts} |", flush=True)
     slowest = max(before, after)
     yield Check(f"Compaction, {name}: slowest hook / floor", slowest / floor, MOST_FLOORS)
     yield Check(f"Compaction, {name}: peak memory, MB", memory, MOST_MEGABYTES)
     yield Check(f"Compaction, {name}: messages not saved", messages - saved, 0)
+    yield Check(f"Compaction, {name}: replies not saved", messages - _count(ENDING, record), 0)
+    if messages <= 20:
+        yield Check(f"Compaction, {name}: replies not recalled whole", messages - whole, 0)
+    if messages <= 80:
+        yield Check(f"Compaction, {name}: replies not recalled", messages - opened, 0)
     if messages <= 150:
         yield Check(f"Compaction, {name}: messages not recalled", messages - recalled, 0)
     if name == "100 MB":
@@ -74,5 +83,5 @@ def _recall(bench: Bench, transcript: Path) -> list[Run]:
         return list(pool.map(lambda command: bench.run(["sh", "-c", command], event), commands))
 
 
-def _count(text: str) -> int:
-    return len(set(re.findall(r"(?m)Item (\d+): .* in order\.$", text)))
+def _count(pattern: str, text: str) -> int:
+    return len(set(re.findall(pattern, text)))

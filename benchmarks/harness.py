@@ -76,9 +76,10 @@ class Bench:
             "context_window": window,
             "source": "startup",
             "prompt": "Now add the tests.",
-            "last_assistant_message": append_reply(transcript),
             "tool_calls": [{**call, "tool_response": "1\tcode\n" * 300}],
         }
+        if name not in ("PreCompact", "SessionStart", "SessionEnd"):
+            data["last_assistant_message"] = append_reply(transcript)
         if name == "UserPromptSubmit":
             data["prompt_id"] = uuid.uuid4().hex
         if name.startswith("Subagent") or name == "StopFailure":

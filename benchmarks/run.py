@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import platform
 import sys
@@ -14,7 +15,7 @@ from pathlib import Path
 import compaction
 import real_program
 from harness import TEMPLATE, Bench, Check
-from workload import add_library, make_transcript
+from workload import add_library, add_records, make_transcript
 
 SIZES = (1, 10, 100)
 EVERY_TURN = ("UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop")
@@ -54,6 +55,33 @@ def library(bench: Bench) -> Iterator[Check]:
     yield Check("`specs` with 200 specs / floor", spent / floor, 90)
 
 
+def many_records(bench: Bench) -> Iterator[Check]:
+    (bench.folder / "second").mkdir()
+    crowded = Bench(bench.folder / "second", bench.runs)
+    add_records(crowded.root, 2000, 1000)
+    transcript = make_transcript(bench.folder / "records.jsonl", 1, 20)
+    for name in ("PreCompact", "SessionEnd", "SessionStart"):
+        jobs = [
+            functools.partial(_milliseconds, each, name, transcript) for each in (bench, crowded)
+        ]
+        few, many = bench.medians(*jobs, runs=15)
+        yield Check(f"{name} with 2,000 records ({many:.0f} ms) / with none", many / few, 2)
+
+
+def _milliseconds(bench: Bench, name: str, transcript: Path) -> float:
+    return bench.hook(name, transcript).milliseconds
+
+
+def search(bench: Bench) -> Iterator[Check]:
+    add_records(bench.root, 200, 105_000)
+    script = str(bench.root / ".claude/hooks/eidos.py")
+    command = ["python3", script, "search", "why did we drop the cache of the invoice export?"]
+    if bench.run(command).output.count("(record ") != 5:
+        raise SystemExit("The search found too little, so its time would mean nothing.")
+    floor, spent = bench.medians(bench.floor, lambda: bench.run(command).milliseconds, runs=9)
+    yield Check(f"Search of 20 MB ({spent:.0f} ms) / floor", spent / floor, 50)
+
+
 def generation(bench: Bench) -> Iterator[Check]:
     empty = bench.folder / "empty"
     (empty / "{{cookiecutter.name}}").mkdir(parents=True)
@@ -75,6 +103,8 @@ PARTS = {
     "events": events,
     "compaction": compaction.measure,
     "library": library,
+    "records": many_records,
+    "search": search,
     "generation": generation,
     "claude": in_claude_code,
 }

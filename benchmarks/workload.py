@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import itertools
 import json
+import random
 import uuid
 from pathlib import Path
 from typing import TextIO
+
+SENTENCE = "The key of `load()` in src/a.py is checked now, and the tests pass. "
 
 
 class Writer:
@@ -49,7 +52,7 @@ class Writer:
 def make_transcript(
     path: Path, megabytes: int, messages: int = 150, result_size: int = 8000
 ) -> Path:
-    """Turns of a prompt of 100 characters, reads and edits, and a reply."""
+    """Turns of a prompt of 100 characters, reads and edits, and a reply of 550."""
     tools = itertools.cycle(["Read", "Edit", "Read", "Read"])
     with path.open("w") as file:
         writer = Writer(file)
@@ -58,7 +61,8 @@ def make_transcript(
             writer.write("user", {"content": prompt})
             while file.tell() < (megabytes << 20) * number / messages:
                 writer.tool_call(next(tools), result_size)
-            writer.reply({"type": "text", "text": "That is done. " * 40})
+            text = f"Reply {number} begins. {SENTENCE * 8}Reply {number} ends."
+            writer.reply({"type": "text", "text": text})
     return path
 
 
@@ -84,3 +88,25 @@ def add_library(root: Path, specs: int, rules: int) -> None:
         (root / f"eidos/rules/rule-{n}.md").write_text(
             f"---\n{header}\n---\n{'Take care. ' * 20}\n"
         )
+
+
+def add_records(root: Path, count: int, characters: int) -> None:
+    """Snapshots of as many sessions. Their words are as unevenly common as those of a language."""
+    rng = random.Random(count)
+    words = ["the", "test", "we", "drop", "cache", "export", "invoice", "why"]
+    words += ["".join(rng.choices("etaoinshrdlucm", k=rng.randint(3, 9))) for _ in range(5000)]
+    weights = list(itertools.accumulate(1 / rank for rank in range(3, len(words) + 3)))
+
+    def line(length: int) -> str:
+        return " ".join(rng.choices(words, cum_weights=weights, k=length))
+
+    folder = root / ".eidos/checkpoints"
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        text = f"---\nformat: 1\nsession: 's{number}'\ntitle: \"{line(5)}\"\ncomplete: true\n---\n"
+        while len(text) < characters:
+            text += f"\n## What the user said\n\n- 1. <!-- a -->\n  {line(20)}\n"
+            text += f"\n## What the model replied\n\n- <!-- b -->\n  {line(60)}\n  {line(60)}\n"
+        path = folder / f"snapshot-20260101-000000-{number:06}.md"
+        path.write_text(text)
+        path.chmod(0o600)

@@ -41,6 +41,7 @@ def plugin(claude, cwd, *words):
         command, cwd=cwd, env=claude.environment(), capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    claude.api.other_hosts.clear()  # These commands ask for one whatever they are told, in vain.
     return done.stdout
 
 
@@ -82,7 +83,7 @@ def test_from_the_install_to_the_removal(api, any_claude, marketplace, other, ho
     api.script = lambda request: answer(f"Reply {len(api.requests)}.", 50_000)
     claude.headless(*rules, args=SMALL, cwd=other.root)
     claude.env["EIDOS_CONTEXT_DELIVERY"] = "quiet"
-    with claude.terminal(*SMALL, "--continue", cwd=other.root) as terminal:
+    with claude.terminal(*SMALL, "--resume", claude.transcript().stem, cwd=other.root) as terminal:
         for prompt in ("/compact", "go on", "/clear", "/eidos-resume"):
             terminal.say(prompt)
     assert readings(api.requests[1].news) == [25]

@@ -262,39 +262,33 @@ def test_a_request_rewound_just_before_clear_is_not_resumed(api, claude, bridge)
 def test_the_last_reply_is_there_once_and_the_user_sees_one_line(
     api, any_claude, project, delivery
 ):
+    def first_request_of(prompt, reply="Done."):
+        api.script = [answer(reply), answer(".")]  # The second is for a reading.
+        before = len(api.requests)
+        terminal.say(prompt)
+        return api.requests[before].text
+
     project.configure(context_delivery=delivery)
-    findings = "1. A leak.\n2. A race.\n3. A typo."
-
-    def script(request):
-        if "hook" in request.news and "context used" in request.news and "Stop" in request.news:
-            return answer(".")
-        return answer(findings if "Review it." in request.news else "Hello.")
-
-    api.script = script
     with any_claude.terminal(*SMALL) as terminal:
-        for prompt in ("Hi.", "Review it.", "/compact"):
-            terminal.say(prompt)
+        first_request_of("Hi.")
+        first_request_of("Review it.", "1. A leak.\n2. A race.\n3. A typo.")
+        terminal.say("/compact")
         terminal.expect(
             "brought back 2 messages and 2 replies. All of it is in .eidos/checkpoints/"
         )
-        requests = len(api.requests)
-        terminal.say("do 1 and 3")
-        assert api.requests[requests].text.count("2. A race.") == 1
-        for prompt in ("/compact", "/compact", "go on"):
-            terminal.say(prompt)
-    assert "." not in said_by("You", api.requests[-1].text)
-    assert api.requests[-1].text.count("2. A race.") == 1
+        assert first_request_of("do 1 and 3", "Both are mended.").count("2. A race.") == 1
+        terminal.say("/compact")
+        terminal.say("/compact")
+        told = first_request_of("go on")
+    assert "." not in said_by("You", told)
+    assert (told.count("2. A race."), told.count("Both are mended.")) == (1, 1)
 
 
 def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
-    def script(request):
-        if "Deploy." in request.news and "Hm." not in request.news:
-            return "it broke"
-        if "Migrate." in request.news:
-            return answer("Dropping the table.", 20_000, ("Bash", {"command": "sleep 60"}))
-        return answer()
-
-    api.script = script
+    api.script = [
+        answer(),
+        answer("Dropping the table.", 20_000, ("Bash", {"command": "sleep 60"})),
+    ]
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("Hi.")
         terminal.type("Migrate.")
@@ -302,7 +296,10 @@ def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
         terminal.press("Escape")
         terminal.expect("Interrupted")
         terminal.rest()
-        for prompt in ("Deploy.", "Hm.", "/compact", "go on"):
+        api.script = lambda _: "it broke"
+        terminal.say("Deploy.")
+        api.script = []
+        for prompt in ("Hm.", "/compact", "go on"):
             terminal.say(prompt)
     told = api.requests[-1].text
     assert (

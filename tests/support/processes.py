@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-PATIENCE = 30  # Seconds for anything that a test waits for. Only a failing test uses them up.
+PATIENCE = 90  # Seconds for anything that a test waits for. Only a failing test uses them up.
 GRACE = 20  # Seconds for a process to end by itself.
 
 

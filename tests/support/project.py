@@ -44,6 +44,12 @@ def shared_package():
     return copy
 
 
+def end_process(store):
+    """Lets go of the locks that a hook keeps until it ends."""
+    for handle in store._held:
+        os.close(handle)
+
+
 def reply(tokens, text="Done.", model="claude-sonnet-4-6", calls=(), **record):
     content = [{"type": "text", "text": text}] if text else []
     content += [{"type": "tool_use", "id": i, "name": n, "input": given} for i, n, given in calls]
@@ -162,7 +168,9 @@ class Project:
     def send(self, name, part="", **data):
         """In this process, which is quick. A feature that fails must not pass for a silent one."""
         before = self.errors()
-        output = dispatch.respond(self.store, parse(name, self.event(name, **data), part))
+        store = self.store
+        output = dispatch.respond(store, parse(name, self.event(name, **data), part))
+        end_process(store)
         assert self.errors() == before or self.errors_expected
         return json.loads(output) if output.startswith("{") else output or {}
 

@@ -48,8 +48,11 @@ def derived(store: Store, name: str, sources: list[str], read: Callable[[], Json
 
 
 def _sealed(key: str, content: str) -> str:
-    """A checksum vouches for the whole shape, at less cost than a look at each value."""
-    seal = fitting.digest(f"{VERSION} {key} {content}")
+    """A checksum vouches for the whole shape, at less cost than a look at each value.
+
+    The hash of a number is the same in every process, and needs no import.
+    """
+    seal = hash(int.from_bytes(f"{VERSION} {key} {content}".encode(), "big"))
     return f'{{"seal": {seal}, "content":\n{content}}}'
 
 

@@ -11,10 +11,6 @@ from eidos_hooks import Json
 from eidos_hooks.copies import Copy
 from eidos_hooks.util import files, quickjson
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
-
 FOLDER = ".eidos"
 SESSIONS = "sessions"
 ERRORS = "errors.jsonl"
@@ -44,7 +40,7 @@ class Store:
     def __init__(self, root: str, copy: Copy) -> None:
         self.root = root
         self.copy = copy
-        self._held: list[BinaryIO] = []
+        self._held: list[int] = []
 
     def path(self, *parts: str) -> str:
         """A place to read from."""
@@ -68,8 +64,10 @@ class Store:
         return os.path.realpath(folder) == os.path.join(os.path.realpath(self.root), way)
 
     def hold(self, *parts: str) -> None:
-        """Takes a lock for as long as this store is in use, which is until the hook ends."""
-        self._held.append(open(lock(self.prepare(*parts)), "wb"))  # noqa: SIM115
+        """Takes a lock, if it is free, for as long as the hook's process lives."""
+        handle = os.open(self.prepare(*parts), PRIVATE, 0o600)
+        _try_to_lock(handle)
+        self._held.append(handle)
 
     def log(self, name: str, entry: dict[str, Json]) -> None:
         """Appends one JSON line, with the time. A full log becomes <name>.1."""

@@ -93,18 +93,21 @@ class Briefing:
         return itertools.chain(items, self._lists, [f"\n{closing}"])
 
     def _block(self, contender: Contender, limits: Limits) -> str:
-        item = contender.item
-        if item.is_kept and item.kind == "reply":
+        if contender.item.is_kept and contender.item.kind == "reply":
             return KEPT
-        opener = OPENERS[item.kind].format(
-            number=contender.number,
-            lead_in=f", {item.lead_in}" if item.lead_in else "",
-            text=item.lead_in,
-            time=item.time,
-            path=self._locate(item.lead_in) if item.kind == "checkpoint" else item.lead_in,
-        )
         pieces = [GAP_MARK if x is None else quoted(x) for x in contender.cut(limits)]
-        return "\n".join([fitting.one_line(opener), *filter(None, pieces)])
+        return "\n".join([self._opener(contender), *filter(None, pieces)])
+
+    def _opener(self, contender: Contender) -> str:
+        item = contender.item
+        lead_in = fitting.one_line(item.lead_in)
+        return OPENERS[item.kind].format(
+            number=contender.number,
+            lead_in=f", {lead_in}" if lead_in else "",
+            text=lead_in,
+            time=item.time,
+            path=self._locate(lead_in) if item.kind == "checkpoint" else lead_in,
+        )
 
     def _lay_out(self, blocks: Iterable[str], *, may_split: bool) -> list[str]:
         """Empty if the pages run out."""

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     Limits = dict[str, int]
 
 UNLIMITED = 1 << 18
+LEAST_OPENING = 160
+MOST_ROOM = 40_000
 # Groups.
 FILLERS = "bare acknowledgements and repeats"
 STEPS = "texts between calls"
@@ -27,12 +29,13 @@ REPLIES = "older replies"
 REFERRED_TO = "replies that a choice refers to"
 MESSAGES = "messages of the user's"
 ALWAYS = "always"
+WHOLE = "older replies that are not cut"
 # Sorts.
 LOG = "log"
 PASTE = "paste"
 HUGE_PASTE = "paste that could never be whole"
 TYPED = "typed"
-OLDER_REPLY = "older reply"
+OPENING = "older reply"  # Only its opening stays, unless it is among the WHOLE ones.
 NEEDED_REPLY = "reply that is referred to, or step"
 NEWEST = "newest reply, or summary"
 
@@ -43,7 +46,7 @@ STAGES = (
     (HUGE_PASTE, 10_000),
     (NEWEST, 8000),
     (NEEDED_REPLY, 4000),
-    (OLDER_REPLY, 160),
+    (WHOLE, 0),
     (PASTE, 1000),
     (NEWEST, 3000),
     (REPLIES, 0),
@@ -86,6 +89,7 @@ class Contender:
         self.number = number  # Of a message.
         self.group = group
         self.rank = 0
+        self.rank_as_whole = 0
         self.sort = sort
 
     def cut(self, limits: Limits) -> list[str | None]:
@@ -95,7 +99,9 @@ class Contender:
             room = limits[sort]
             if sort == HUGE_PASTE:
                 room = min(room, limits[PASTE])
-            start, *rest = _shortened(text, room, keeps_end=sort != OLDER_REPLY)
+            elif sort == OPENING and self.rank_as_whole < limits[WHOLE]:
+                room = UNLIMITED
+            start, *rest = _shortened(text, room, keeps_end=sort != OPENING)
             left[-1] = f"{left[-1]}{start}"
             left += rest
         return left
@@ -120,25 +126,32 @@ class Selection:
         self, items: list[Item], fits: Callable[[Iterator[Contender], Limits], bool]
     ) -> None:
         self.contenders = _contenders(items)
-        self.limits: Limits = collections.defaultdict(lambda: UNLIMITED)
-
-        def fits_with(name: str, limit: int) -> bool:
-            self.limits[name] = limit
-            return fits(self.shown(), self.limits)
-
-        if fits(self.shown(), self.limits):
+        self.limits: Limits = collections.defaultdict(lambda: UNLIMITED, {OPENING: LEAST_OPENING})
+        self._has_room = fits
+        if self._fits():
             return
         for name, least in STAGES:
-            too_much = self.limits[name]
-            if fits_with(name, least):
-                while too_much - least > 1:
-                    middle = (least + too_much) // 2
-                    if fits_with(name, middle):
-                        least = middle
-                    else:
-                        too_much = middle
-                self.limits[name] = least
+            self.limits[name] = least
+            if self._fits():
+                self._raise(name)
+                if name == WHOLE:
+                    self._raise(OPENING)  # With what room is left.
                 return
+
+    def _fits(self) -> bool:
+        return self._has_room(self.shown(), self.limits)
+
+    def _raise(self, name: str) -> None:
+        """As far as all still fits."""
+        enough = self.limits[name]
+        too_much = MOST_ROOM
+        while too_much - enough > 1:
+            self.limits[name] = (enough + too_much) // 2
+            if self._fits():
+                enough = self.limits[name]
+            else:
+                too_much = self.limits[name]
+        self.limits[name] = enough
 
     def shown(self) -> Iterator[Contender]:
         return (each for each in self.contenders if each.rank < self.limits[each.group])
@@ -160,7 +173,7 @@ def _contenders(items: list[Item]) -> list[Contender]:
         elif item.kind == "notes":
             found.append(Contender(item, 0, ALWAYS, HUGE_PASTE if len(item.text) > HUGE else PASTE))
         elif item.kind == "reply":
-            found.append(Contender(item, 0, REPLIES, OLDER_REPLY))
+            found.append(Contender(item, 0, REPLIES, OPENING))
         elif item.kind == "step":
             found.append(Contender(item, 0, STEPS, NEEDED_REPLY))
         elif item.kind == "ending":
@@ -225,6 +238,10 @@ def _rank(contenders: list[Contender]) -> None:
             order.sort(key=lambda index: min(2 * index + 1, last - index))
         for rank, index in enumerate(order):
             group[index].rank = rank
+    # One long or old reply that is cut lets several others stay whole.
+    by_cost = sorted(groups[REPLIES], key=lambda each: len(each.item.text) * (each.rank + 20))
+    for rank, each in enumerate(by_cost):
+        each.rank_as_whole = rank
 
 
 def _logs_and_others(text: str) -> Iterator[tuple[bool, str]]:

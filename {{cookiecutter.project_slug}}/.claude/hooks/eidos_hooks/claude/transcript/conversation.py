@@ -177,7 +177,7 @@ class Conversation:
     def _find_what_is_kept(self, scan: Scan) -> None:
         """The newest response, if it is since the last compaction and is not the only one."""
         responses = [offset for offset in scan.replies.responses if not self.is_undone(offset)]
-        if scan.version < KEEPS_LAST_RESPONSE or len(responses) < 2:
+        if transcript.version(scan.last_written) < KEEPS_LAST_RESPONSE or len(responses) < 2:
             return
         if responses[-1] > max(self.compactions, default=-1):
             self.kept_from = responses[-1]

@@ -24,9 +24,9 @@ TOTAL_LIMIT = 2_000_000  # Characters of all of the user's messages.
 RECENT_CALLS = 100
 
 # Most of a transcript is tool output, and only lines with certain signs are worth parsing.
-# A result's are: an error, answers, a subagent, a plan, and a further block as in {"type":"text".
-RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'"isAgent"', b'},{"t')
-WRITING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write)"')
+# A result's are: an error, answers, a subagent, and a further block such as {"type":"text".
+RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"t')
+TELLING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write|PlanMode)"')
 OTHER_SIGNS = (b"queued_command", b"_boundary", b"hook_additional_context", b'"subtype"')
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
 
@@ -52,8 +52,9 @@ class Scan:
         self.continues = ""  # The transcript that its first prompt names, if a summary or a plan.
         self.opens_with_plan = False
         self.plans: dict[int, str] = {}  # The files of the plans that the user has approved.
-        self.version: tuple[int, ...] = ()
+        self.last_written: Json = {}  # The newest record with a version, of those that were parsed.
         self._sought = sought
+        self._awaits_plan = False  # The last call asks the user to approve one.
         self._follows_wake_up = False
         self._of_subagent = of_subagent
         self._recent_calls: collections.deque[int] = collections.deque(maxlen=RECENT_CALLS)
@@ -68,6 +69,8 @@ class Scan:
                 if until and record.get("uuid") == until:
                     return True
                 self._take(offset, record)
+                if "version" in record:
+                    self.last_written = record
                 if watcher:
                     watcher(offset, record)
             if rewinds.is_in_chain(line):
@@ -96,7 +99,7 @@ class Scan:
         if b'"tool_result"' in start:
             self.replies.see_result()
             is_compact = b'"type":"tool_result"' in start  # As Claude Code writes it.
-            return not is_compact or _has_any(line, RESULT_SIGNS)
+            return not is_compact or self._awaits_plan or _has_any(line, RESULT_SIGNS)
         if b'"role":"assistant"' in start:
             return self._skim_reply(offset, line)
         if b'"assistant"' in start and not transcript.is_users(start):  # Written in another way.
@@ -104,7 +107,7 @@ class Scan:
         return transcript.is_users(line) or _has_any(line, OTHER_SIGNS)
 
     def _skim_reply(self, offset: int, line: bytes) -> bool:
-        if b'"isSidechain":true' in line[:200] and not self._of_subagent:
+        if line.find(b'"isSidechain":true', 0, 100) >= 0 and not self._of_subagent:
             return False
         self.replies.see_response(offset)
         has_call = b'"tool_use"' in line
@@ -114,7 +117,7 @@ class Scan:
             return True
         if has_call:
             self.replies.see_call()
-        return has_call and bool(WRITING_CALL.search(line))
+        return has_call and bool(TELLING_CALL.search(line))
 
     def _take(self, offset: int, record: dict[str, Json]) -> None:
         if record.get("type") == "assistant":
@@ -142,17 +145,16 @@ class Scan:
 
     def _take_reply(self, offset: int, record: Json) -> None:
         self._follows_wake_up = False
-        self.version = transcript.version(record) or self.version
-        if not self._of_subagent:
-            self.replies.see_text(offset, record)
         calls = _calls(record)
+        has_only_calls = calls and len(calls) == len(record["message"]["content"])
+        if not (self._of_subagent or has_only_calls):
+            self.replies.see_text(offset, record)
         if calls:
             self.replies.see_call()
         for call in calls:
             self._take_call(offset, call)
 
     def _take_setting(self, record: dict[str, Json]) -> None:
-        self.version = transcript.version(record) or self.version
         self.began = self.began or field(record, str, "timestamp")
         branch = field(record, str, "gitBranch")
         if branch not in ("", "HEAD"):
@@ -163,6 +165,7 @@ class Scan:
 
     def _take_call(self, offset: int, call: Call) -> None:
         todos = call.todos()
+        self._awaits_plan = call.tool == "ExitPlanMode"
         if call.writes and call.file:
             self.writes[call.id] = (offset, sys.intern(call.file))
         elif todos is not None:
@@ -177,9 +180,9 @@ class Scan:
                 self.todo_lists.pop(field(result, str, "tool_use_id"), None)
         if agent := field(record, str, "toolUseResult", "agentId"):
             self.subagents.setdefault(agent, offset)
-        outcome = field(record, dict, "toolUseResult")
-        if "plan" in outcome and outcome.get("isAgent") is False:
-            self.plans[offset] = field(outcome, str, "filePath")
+        if self._awaits_plan and "plan" in field(record, dict, "toolUseResult"):
+            self.plans[offset] = field(record, str, "toolUseResult", "filePath")
+            self._awaits_plan = False
 
     def _take_prompt(self, offset: int, record: Json) -> None:
         self.turns.append(offset)
