@@ -169,6 +169,7 @@ _BY_HAND = re.compile(
 
 
 def is_our_command(command: str) -> bool:
+    """Ours, edited or not, or one that runs eidos.py as a hook and does nothing else."""
     command = command.removeprefix(AFTER_WORKTREE)
     if command.startswith(f"{LOCAL_LAUNCHER.setup}for py in "):
         return True
