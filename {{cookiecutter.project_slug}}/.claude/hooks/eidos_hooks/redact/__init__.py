@@ -50,8 +50,6 @@ def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
         if len(secret) >= SHORTEST_ECHO
         and (values.looks_chosen(secret) or values.looks_generated(secret))
     ]
-    if not telling:
-        return texts
     longest_first = sorted(telling, key=len, reverse=True)[:MOST_ECHOES]
     pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])"
     return [
@@ -81,7 +79,6 @@ def excerpt(text: str, room: int) -> str:
 
     The end is kept because what a person wants often follows what they have pasted.
     """
-
     text = redact(without_middle(text, 2 * (room + MARGIN)))
     if len(text) <= room:
         return text
@@ -103,8 +100,6 @@ def without_middle(text: str, room: int) -> str:
 
 def _end(text: str, room: int) -> str:
     """The last characters, from a point at which no secret has begun."""
-    if len(text) <= room:
-        return text
     rest_of_line, line_end, kept = text[-room:].partition("\n")
     if not line_end or len(rest_of_line) > LONGEST_LINE:
         # The first words may be the value of a name that was cut off: "Authorization: Bearer".

@@ -76,23 +76,30 @@ MAY_BE_RANDOM = r"""(?x)
     (?: [bru]? \\? ["'“‘] [^\n]{0,100}? | (?= \S{12} ) \S{0,100}? ) [A-Za-z0-9]{8}
 """
 SURELY_A_FILE = r"\.[a-z]{1,5}(?::\d+)*$|^(?:[~.]|/[a-z]{3,}/)"
-VARIABLE = r"[*&$]?(?:[a-z]+\d?(?:_[a-z]+\d?|[A-Z][a-z]+)+\d?|(?:password|pw)\d)"
-OPERATORS = (" or ", " and ", " if ", " ?", " + ")
+VARIABLE = r"[*&$]?(?:[a-z]+\d{0,3}(?:_[a-z]+\d?|[A-Z][a-z]+)+\d?|(?:password|pw)\d)"
+NUMBERING = r"(?i)(?:_v?\d\d?|v\d\d?|(?<!password)\d)$"  # Many a password ends in "password1".
+# A type is known by its last word, or by being words that code goes on after.
+TYPE = r"""(?x) (?! \w* \d[a-z]{2} )
+    (?: (?: [A-Z]\w* )? (?: Array | Buffer | Bytes | Str | String | Hash | Digest | Key | Token
+          | Credentials? | Mgr | Manager | Provider | Config ) \d{0,3} (?: [\s,;)\]] | $ )
+      | [A-Z]{1,6} (?: [a-z]{2,}\d* | \d+ ) (?: [A-Z][a-z]{2,} ){1,5} (?: [,;)] | [ ][|=] ) )
+"""
+COUNT_OR_FOLDER = r"[\d/,_]+|[a-z]{1,7}|[a-z_]+(?:dir|path|Dir|Path)"
+DATE = r"\d\d\.\d\d\.(?:19|20)\d\d"
+OPERATORS = (" or ", " and ", " if ", " ?", " + ", " WHERE ", " where ")
 CLOSING_SIGNS = ".,;:)]}"
 SAMPLE = 100  # A longer value is judged by its start.
 REST_OF_LINE = 20  # The characters after a value that bear on it.
 MOST_REMEMBERED = 5000
 # A random value can also come before its name, or some words after it.
-RANDOM_VALUE = r"(?<![^\s\"'`(,])[\w+/-]{20,}=*(?![^\s\"'`).,;])"
+RANDOM_VALUE = r"(?<![^\s\"'`(,])(?!0x\w{16}ULL)[\w+/-]{20,}=*(?![^\s\"'`).,;])"
 NEARBY_WORDS = ("key", "token", "secret", "password", "credential")
 NAME_BEFORE = r"""(?x)
     (?: (?<![a-z]) key | token | secret | password | credentials? ) ["'`*]{0,3}
     (?: [ ,] [^\n:=.\[]{0,50} (?<!id) (?<!hash) (?<!commit) (?<!sum) (?: : | [ ]is ) | [ :=>|]* )
     [\s"'`,]{1,20} $
 """
-NAME_AFTER = (
-    r"""["'`]? (?:is|as|for) (?:(?:the|my|our|your) )?(?:\w+ )?(?:key|token|secret|password)\b"""
-)
+NAME_AFTER = r"[\"'`]? (?:is|as|for) (?:(?:the|my|y?our) )?(?:\w+ )?(?:key|token|secret|password)\b"
 
 
 class Value:
@@ -117,9 +124,7 @@ class Value:
 
     def span(self, text: str) -> Span:
         """All of it, however long."""
-        if self.is_quoted:
-            return self.start, self.end
-        return self.start, self._bare_end(text, len(text))
+        return self.start, self.end if self.is_quoted else self._bare_end(text, len(text))
 
     def _bare_end(self, text: str, limit: int) -> int:
         found = re.compile(VALUE_END).search(text, self._read_to, limit)
@@ -128,10 +133,9 @@ class Value:
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if not any(word in lowered for word in names.WORDS):
-        return
-    yield from _tied_values(text, lowered)
-    yield from _nearby_values(text, lowered)
+    if any(word in lowered for word in names.WORDS):
+        yield from _tied_values(text, lowered)
+        yield from _nearby_values(text, lowered)
 
 
 def _tied_values(text: str, lowered: str) -> Iterator[Span]:
@@ -179,19 +183,18 @@ class Candidate:
     def is_secret(self) -> bool:
         if len(self.text) < 3 or values.is_stand_in(self.text):
             return False
-        if not self.value.is_quoted and values.is_call(self.text):
+        if self._is_passed_on() or (not self.value.is_quoted and self._is_call_or_type()):
             return False
-        if re.fullmatch(values.VERSION_OR_NUMBER, self.text) or self._is_passed_on():
-            return False
+        if re.fullmatch(values.VERSION_OR_NUMBER, self.text):
+            is_password = self.name.promise == names.PASSWORD and self.name.is_upper_case
+            return is_password and self.sets_variable and bool(re.fullmatch(DATE, self.text))
         if self.value.is_wide:
-            return self._is_wide_password()
+            return self.name.promise == names.PASSWORD and self._is_wide_password()
         if self._is_random() and not self._is_id():
             return True
         if self.name.promise == names.PASSWORD:
             return self._is_password()
-        if self.name.promise == names.CREDENTIAL:
-            return self._is_credential()
-        return False
+        return self.name.promise == names.CREDENTIAL and self._is_credential()
 
     def _is_random(self) -> bool:
         parts = self.text.split()
@@ -214,9 +217,11 @@ class Candidate:
         """For a value that is not random. The ties are tried from the firmest to the loosest."""
         if self.value.is_grouped:
             return True
+        if self.name.is_vague and not self.is_literal and re.fullmatch(COUNT_OR_FOLDER, self.text):
+            return False
         if self.sets_variable:
             is_setting = self.text.lower() in values.ORDINARY or self.text.isdigit()
-            return values.looks_chosen(self.text) or not (is_setting or _names_something(self.text))
+            return values.looks_chosen(self.text) or not (is_setting or values.is_holder(self.text))
         if values.is_ordinary(self.text):
             return False
         if self.is_literal:
@@ -228,11 +233,11 @@ class Candidate:
             is_next_word = self.tie["space"] and not self.name.is_option
             is_identifier = is_next_word and "_" in self.text  # "password test_login_2 fails"
             return not is_identifier and not self.tie["argument"]
-        return self._stands_alone() and not _names_something(self.text)
+        return self._stands_alone() and not values.is_holder(self.text)
 
     def _is_literal_password(self) -> bool:
         """For a value in quotes or in a tag, which is no part of the sentence around it."""
-        if values.is_sentence(self.text) or _names_something(self.text):
+        if values.is_sentence(self.text) or values.is_holder(self.text):
             return False
         if self.tie["argument"]:  # After a comma, it may only be the next in a list of fields.
             is_given_to_name = "(" in self.tie["argument"] or self.name.is_upper_case
@@ -243,8 +248,6 @@ class Candidate:
 
     def _is_wide_password(self) -> bool:
         """Without spaces, a sentence is one word too. Few sentences end in a number."""
-        if self.name.promise != names.PASSWORD:
-            return False
         is_all_given = self.value.start == self.tie.end() and self.value.rest_of_line[:1].isascii()
         return (self.sets_variable and is_all_given) or bool(re.search(WIDE_CHOSEN, self.text))
 
@@ -262,13 +265,19 @@ class Candidate:
         return self.sets_variable and is_plain and len(self.text) >= 8
 
     def _is_passed_on(self) -> bool:
-        """As in `self.db_password=dbPassword` and `token=user_token`."""
-        name = re.sub("[_-]", "", self.name.whole)
-        value = re.sub("[*_-]", "", self.text.lower())
+        """As in `self.db_password=dbPassword`, `token=user_token_2` and `password=new_hash`."""
         may_be_code = not self.value.is_quoted and not self.name.is_upper_case
-        if may_be_code and re.fullmatch(VARIABLE, self.text) and value.endswith(self.name.word):
+        stem = re.sub(NUMBERING, "", self.text) if may_be_code else self.text
+        value = re.sub("[*_-]", "", stem.lower())
+        ends_like_name = value.endswith((self.name.word, "hash", "hashed", "digest"))
+        if may_be_code and ends_like_name and re.fullmatch(VARIABLE, stem):
             return True
-        return self.name.word in value and name.endswith(value)
+        return self.name.word in value and re.sub("[_-]", "", self.name.whole).endswith(value)
+
+    def _is_call_or_type(self) -> bool:
+        is_annotation = self.sign.rstrip() == ":"
+        is_type = is_annotation and re.match(TYPE, self.text + self.value.rest_of_line)
+        return bool(is_type) or values.is_call(self.text)
 
     def _is_code(self) -> bool:
         """As in `password = new_password1` and `login(password=oldHash2)`."""
@@ -280,7 +289,8 @@ class Candidate:
 
     def _stands_alone(self) -> bool:
         """Whether a plain word is all that is given, as in YAML, and so carries no sentence."""
-        if not self.name.is_english or not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", self.text):
+        is_foreign = self.name.word in names.FOREIGN_WORDS
+        if is_foreign or not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", self.text):
             return False
         rest = self.value.rest_of_line
         if self.name.is_option:
@@ -291,22 +301,13 @@ class Candidate:
         return self.name.is_offered or (ends_line and self.name.is_field)
 
 
-def _names_something(value: str) -> bool:
-    """Whether it is the name of a variable, a type, a field or a file that holds the secret."""
-    is_constant = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value)
-    is_field = re.fullmatch(r"[a-z_]*_(?:password|passwd|secret|pw|key|token)|password_\w+", value)
-    is_type = re.fullmatch(r"[A-Za-z]+(?:Password|Secret|Str|String|Bytes|Field|Type|Input)", value)
-    return bool(is_constant or is_field or is_type) or values.is_reference(value)
-
-
 def _nearby_values(text: str, lowered: str) -> Iterator[Span]:
     """As in "here is the token, keep it safe: …" and "use … as the API key"."""
     for found in re.finditer(RANDOM_VALUE, text, re.ASCII):
         is_named = re.compile(NAME_AFTER).match(lowered, found.end())
-        if not is_named and values.is_hash_or_uuid(found[0]):  # A commit or an id.
-            continue
         before = lowered[max(found.start() - 90, 0) : found.start()]
-        if not is_named and not any(word in before for word in NEARBY_WORDS):
+        may_follow_name = any(word in before for word in NEARBY_WORDS)
+        if not is_named and (not may_follow_name or values.is_hash_or_uuid(found[0])):  # An id.
             continue
         is_path = re.match(r"/?[a-z_]{3,}/[a-z_]{3,}", found[0])
         if is_path or not values.looks_generated(found[0]):

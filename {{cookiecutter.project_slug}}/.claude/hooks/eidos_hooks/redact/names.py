@@ -9,11 +9,11 @@ CREDENTIAL = "a secret that was issued"
 PERHAPS = "a secret only if it is random"
 NOTHING = "no secret, even if it is random"
 
-PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "identified by")
-FOREIGN_PASSWORD_WORDS = (
+FOREIGN_WORDS = (  # For "password".
     *("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło"),
     *("пароль", "密码", "パスワード", "비밀번호"),
 )
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "identified by", *FOREIGN_WORDS)
 # These mean other things too, so the word before them decides.
 SHORT_PASSWORD_WORDS = ("pass", "pwd", "pw")
 CREDENTIAL_WORDS = ("authorization", "bearer", "credentials", "credential", "creds")
@@ -22,13 +22,7 @@ OTHER_WORDS = (
     *("salt", "jwt", "schlüssel", "токен", "ключ", "密钥"),
 )
 # A word comes before any other that it starts with.
-WORDS = (
-    *PASSWORD_WORDS,
-    *FOREIGN_PASSWORD_WORDS,
-    *SHORT_PASSWORD_WORDS,
-    *CREDENTIAL_WORDS,
-    *OTHER_WORDS,
-)
+WORDS = (*PASSWORD_WORDS, *SHORT_PASSWORD_WORDS, *CREDENTIAL_WORDS, *OTHER_WORDS)
 
 # Each of these three holds endings of what comes before the word.
 HAS_AN_ACCOUNT = (
@@ -72,15 +66,14 @@ class Name:
         self._prefix = self._before[len(self._before_name) :]  # The "db_" of db_password.
         self.whole = self._prefix + word + suffix
         self.is_option = self._prefix.startswith("--")
+        self.is_upper_case = self._written.isupper()
+        self.is_offered = self._before.endswith(("use ", "with ", "using "))  # "with password: …"
         self.promise = self._promise()
 
     @property
-    def is_upper_case(self) -> bool:
-        return self._written.isupper()
-
-    @property
-    def is_english(self) -> bool:
-        return self.word not in FOREIGN_PASSWORD_WORDS
+    def is_vague(self) -> bool:
+        """Whether it may as well count the tests that pass, or hold the working directory."""
+        return self.whole in ("pass", "pwd") and not self._follows_account
 
     @property
     def is_field(self) -> bool:
@@ -88,11 +81,6 @@ class Name:
         starts_line = not self._before_name.strip(" \t-*>#")
         is_capitalised = self._written.istitle() and not self._prefix
         return (starts_line and not is_capitalised) or self._follows_account
-
-    @property
-    def is_offered(self) -> bool:
-        """As in "log in with password: …"."""
-        return self._before.endswith(("use ", "with ", "using "))
 
     @property
     def is_set(self) -> bool:
@@ -114,17 +102,19 @@ class Name:
             return PERHAPS
         if self._suffix and not re.fullmatch(SAME_SECRET, self._suffix):
             is_other_word = self._suffix[0].isalpha() and self._suffix != "s"
-            if re.fullmatch(ABOUT_A_SECRET, self._suffix) or is_other_word:
-                return NOTHING
-            return PERHAPS
-        if self.word in PASSWORD_WORDS or self.word in FOREIGN_PASSWORD_WORDS:
+            is_about_it = re.fullmatch(ABOUT_A_SECRET, self._suffix)
+            return NOTHING if is_other_word or is_about_it else PERHAPS
+        if self.word in PASSWORD_WORDS:
             return PASSWORD
         if self.word in SHORT_PASSWORD_WORDS:
             return PASSWORD if self._abbreviates_password() else PERHAPS
         if self.word == "secret":
             return PASSWORD if self._prefix else CREDENTIAL
         if self.word in ("key", "token"):
-            return self._promise_of_key_or_token()
+            if ends_in(self._prefix, ("secret",)):
+                return PASSWORD
+            is_named_token = self.word == "token" and self._prefix != ""
+            return CREDENTIAL if is_named_token or ends_in(self._before, GRANTS_ACCESS) else PERHAPS
         return CREDENTIAL if self.word in CREDENTIAL_WORDS else PERHAPS
 
     def _abbreviates_password(self) -> bool:
@@ -139,11 +129,3 @@ class Name:
         # "PASS: test_login", "First pass: read it" and "if so, pass 'utf8'" are none.
         is_key = self._written == "pass" and self._after.startswith((":", " =", '"', "'", "\\"))
         return is_key and self._before.rstrip()[-1:] in "{(,-\"'"
-
-    def _promise_of_key_or_token(self) -> str:
-        if ends_in(self._prefix, ("secret",)):
-            return PASSWORD
-        is_named_token = self.word == "token" and self._prefix != ""
-        if is_named_token or ends_in(self._before, GRANTS_ACCESS):
-            return CREDENTIAL
-        return PERHAPS

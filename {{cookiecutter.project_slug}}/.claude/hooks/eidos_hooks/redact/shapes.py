@@ -11,22 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     Span = tuple[int, int]
-
-
-class Shape:
-    """One form of secret.
-
-    hints     are in lower case. A text without any of them is not searched.
-    pattern   has a group `secret`. It starts with plain text if it can, which is found fastest.
-    confirms  has the last word on what that group holds.
-    """
-
-    def __init__(
-        self, hints: tuple[str, ...], pattern: str, confirms: Callable[[str], bool]
-    ) -> None:
-        self.hints = hints
-        self.pattern = pattern
-        self.confirms = confirms
+    Shape = tuple[tuple[str, ...], str, Callable[[str], bool]]
 
 
 def _is_given(value: str) -> bool:
@@ -41,9 +26,8 @@ def _is_password(value: str) -> bool:
 
 def _is_chosen(value: str) -> bool:
     """In a sentence, where a plain word, a number or a name in code may stand as well."""
-    if re.fullmatch(NO_PASSWORD, value) or values.is_call(value):
-        return False
-    return _is_given(value) and values.looks_chosen(value)
+    is_other_thing = re.fullmatch(NO_PASSWORD, value) or values.is_call(value)
+    return not is_other_thing and _is_given(value) and values.looks_chosen(value)
 
 
 def _is_token(value: str) -> bool:
@@ -113,7 +97,7 @@ def _provider(prefix: str) -> Shape:
     escaped = re.escape(prefix)
     starts_a_word = rf"(?:(?<![A-Za-z0-9]{escaped})|(?<=\\[nt]{escaped}))"
     pattern = rf"(?P<secret>{escaped}{starts_a_word}[\w-]{{16,}}(?:\.[\w-]{{16,}})*=*)"
-    return Shape((prefix.lower(),), pattern, lambda token: _is_token(token[len(prefix) :]))
+    return (prefix.lower(),), pattern, lambda token: _is_token(token[len(prefix) :])
 
 
 def _option(program: str, option: str) -> Shape:
@@ -122,20 +106,24 @@ def _option(program: str, option: str) -> Shape:
     start = f"{re.escape(program)} (?!:)"
     other_options = rf"(?: (?! {start} ) [^\n|;&] | (?<=\\)\n ){{0,300}}?"
     pattern = f"(?x) {start} {other_options} [ ] {option} {ARGUMENT}"
-    return Shape((program,), pattern, _is_password)
+    return (program,), pattern, _is_password
 
 
-SHAPES = [
-    Shape(("private key",), PRIVATE_KEY, bool),
+# Each row has three parts:
+# - Hints in lower case. A text without any of them is not searched.
+# - A pattern with a group `secret`. It starts with plain text if it can, which is found fastest.
+# - A function that has the last word on what that group holds.
+SHAPES: list[Shape] = [
+    (("private key",), PRIVATE_KEY, bool),
     *map(_provider, PROVIDER_PREFIXES.split()),
-    Shape(("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w{5})[A-Z0-9]{16})\b", bool),
-    Shape(("akia",), r"AKIA[A-Z0-9]{16}\W{1,3}(?P<secret>[A-Za-z0-9+/]{40})(?![\w/])", bool),
-    Shape(("eyj",), r"(?P<secret>eyJ(?<![\w-]{4})[\w-]{8,}\.[\w-]{8,}\.[\w-]*)", bool),  # A JWT.
-    Shape((":aa",), r":(?<=\d{8}:)(?P<secret>AA[\w-]{30,})", bool),  # Telegram's bot token.
-    Shape(("hooks.slack.com", "/api/webhooks/"), WEBHOOK, _is_given),
-    Shape(("://",), URL_PASSWORD, _is_password),
-    Shape(("://",), r"://(?P<secret>[\w-]{20,200})[@:]", values.looks_generated),
-    Shape(("code=",), r"code=(?<=[?&]code=)(?P<secret>[\w%./-]{20,})", values.looks_generated),
+    (("akia", "asia"), r"(?P<secret>A[KS]IA(?<!\w{5})[A-Z0-9]{16})\b", bool),
+    (("akia",), r"AKIA[A-Z0-9]{16}\W{1,3}(?P<secret>[A-Za-z0-9+/]{40})(?![\w/])", bool),
+    (("eyj",), r"(?P<secret>eyJ(?<![\w-]{4})[\w-]{8,}\.[\w-]{8,}\.[\w-]*)", bool),  # A JWT.
+    ((":aa",), r":(?<=\d{8}:)(?P<secret>AA[\w-]{30,})", bool),  # Telegram's bot token.
+    (("hooks.slack.com", "/api/webhooks/"), WEBHOOK, _is_given),
+    (("://",), URL_PASSWORD, _is_password),
+    (("://",), r"://(?P<secret>[\w-]{20,200})[@:]", values.looks_generated),
+    (("code=",), r"code=(?<=[?&]code=)(?P<secret>[\w%./-]{20,})", values.looks_generated),
     _option("curl", r"""(?: -u | --user ) [ =]? ["']? [^\s:]{0,100} :"""),
     _option("mysql", r"-p (?! \d+:\d | ort\b | assword\b )"),
     _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),
@@ -145,31 +133,25 @@ SHAPES = [
     _option("sqlcmd", r"-P [ ]?"),
     _option("7z ", r"(?<= [ ][aex][ ] ) -p"),
     _option("secret set", r"(?: -b | --body ) [ =]"),
-    Shape(("zip -",), ZIP_PASSWORD, _is_password),
-    Shape(("--password-stdin", "sudo -"), PIPED_PASSWORD, _is_password),
-    Shape(("@tcp(", "@unix("), DRIVER_PASSWORD, _is_password),
-    Shape(("auth",), ACCOUNT_IN_CODE, _is_password),
-    Shape(("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
-    Shape((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
+    (("zip -",), ZIP_PASSWORD, _is_password),
+    (("--password-stdin", "sudo -"), PIPED_PASSWORD, _is_password),
+    (("@tcp(", "@unix("), DRIVER_PASSWORD, _is_password),
+    (("auth",), ACCOUNT_IN_CODE, _is_password),
+    (("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
+    ((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
 ]
 COOKIE_HEADER = r"""cookie["']?: ?([^\n]+)"""
 COOKIE_VALUE = r"=([\w%+/.:=-]{16,})"
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for shape in SHAPES:
-        for hint in shape.hints:
-            if hint in lowered:
-                yield from _matches(shape, text)
-                break
+    for hints, pattern, confirms in SHAPES:
+        if any(hint in lowered for hint in hints):
+            for found in re.finditer(pattern, text, re.ASCII):
+                if confirms(found["secret"]):
+                    yield found.span("secret")
     if "cookie" in lowered:
         yield from _cookies(text, lowered)
-
-
-def _matches(shape: Shape, text: str) -> Iterator[Span]:
-    for found in re.finditer(shape.pattern, text, re.ASCII):
-        if shape.confirms(found["secret"]):
-            yield found.span("secret")
 
 
 def _cookies(text: str, lowered: str) -> Iterator[Span]:

@@ -38,21 +38,31 @@ DESCRIBING_WORDS = """
     prompt random redact remove reset rotate safe same secret secure separate set short skip stdin
     str string strong tbd text todo token true unique unknown unset valid value varchar varies vault
     weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass required optional missing
-    latest options
+    latest options current hashed entered digest creds cwd
 """
 # Well-known passwords that are plain words, and that nobody says of a password.
 WELL_KNOWN = "swordfish letmein qwerty qwertz azerty changeme changeit iloveyou"
 JOINING = set(JOINING_WORDS.split())
 ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
 # After a variable, a command may follow.
-COMMAND_WORDS = "make test lint yarn pnpm node deno bash psql curl java rake exec sudo time helm"
+COMMAND_WORDS = """
+    make test lint yarn pnpm node deno bash psql curl java rake exec sudo time helm docker compose
+    python pytest poetry cargo rails bundle mysql kubectl run build start serve install migrate
+    upgrade update deploy apply create list show sync check import export backup restore server
+"""
 NO_GROUPS = ORDINARY | set(COMMAND_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
 HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 GROUP = r"(?:[A-Za-z0-9]{4,6}|\d{3})"
 GROUPS = rf"{GROUP}(?:[ -]{GROUP}){{2,11}}(?![A-Za-z0-9_=/])"
-PASSPHRASE = r"(?<=(?i:phrase)=)[a-z]{2,12}(?: [a-z]{2,12}){2,11}(?=\r?\n|$)"
+# Plain words to the end of a line. Three may be a value, a command and its argument.
+PASSPHRASE = r"""(?xm)
+    (?: (?<= (?i:phrase)= ) [a-z]{2,12} (?: [ ][a-z]{2,12} ){2,11}
+      | (?<= PASS= | WORD= ) (?P<doubtful> [a-z]{3,12} (?: [ ][a-z]{4,12} ){2} )
+        (?: (?: [ ][a-z]{4,12} ){1,9} | (?= \r?\n [A-Z_]{1,40} = \S{0,200} \r?$ ) )  # In a .env.
+    ) (?= \r?$ )
+"""
 DIGIT_OR_SIGN = r"\d|\w[!@#$%^&*]+\w|\w[@#$%^&]$"
 STAND_IN = r"""(?x)
       \$ (?: [{(] | env: | [A-Z_][A-Z0-9_]* $ | [a-z_][A-Za-z_]* (?: $ | -> | \[ ) | \d $ )
@@ -63,9 +73,12 @@ STAND_IN = r"""(?x)
     | [:@!] [A-Za-z_]+ $                            # A parameter of SQL, or a tag of YAML.
     | (?i: your | insert | replace | enter ) [_ -]
     | .* (?i: 密[码碼钥] | パスワード | 비밀번호 | пароль | المرور | पासवर्ड | รหัสผ่าน ) (?!\d)
+    | \D* \b (?i: passwort | kennwort | wachtwoord | mot[ ]de[ ]passe | contraseña | senha | hasło
+          | heslo | geslo | lozinka | jelszó | parol[aă] | [şŞ]ifre | lösenord | passord | salasana
+          | adgangskode | contrasenya | kata[ ]sandi | mật[ ]khẩu | κωδικός | סיסמה ) \b [^\d@#$]* $
     | .* (?: [你您]的 | [请請] | ここに | ください | 입력 )     # "Your", "please", "enter".
     | .* (?: [長长][度さ] | 至少 | 最[低小大少長长] | 文字 | 字符 | 최[소대] )  # A rule of length.
-    | [\WxX_]* $                                    # Masked or empty.
+    | [\WxX_]* $ | .* \[redacted                    # Masked or empty.
     | .* (?: \.\.\. | … | \*\*\* | xxxx | XXXX )    # Shortened.
     | [\w.]* [A-Z\d] P (?: rivate | ublic ) Key     # A type in code.
     | [a-z][a-z0-9+]{1,15} ://                      # The address of a secret or a package.
@@ -85,22 +98,29 @@ VERSION_OR_NUMBER = r"""(?x)
         | [\[(v]? (?: \d: )? \d{1,4} (?= \.[\dx*] | [ ]\|\| ) )
       (?: \. (?: \d+ | [x*] ) )* (?: (?: a | b | rc ) \d+ )?
       (?: [-+.~=,|@ ()\]] (?! .* \w{16} ) [\w .,|<>=~^*+@()\[\]-]* )?  # A tag, or more of a range.
-    | dev-(?: main | master )
+    | dev-(?: main | master ) | [\w-]+ / [\w.-]+ \# (?: v?\d[\d.]* | main | master )
+    | next | alpha | beta | canary | nightly | stable | lts | edge | preview | insiders | legacy
     | [-+~$€£]? \d [\d,_]* \. \d+ (?: [eE][-+]?\d+ )? (?: % | [a-zµA-Z]{1,2} )? (?: /\w+ )?
-    | [-+~$€£] \d [\d,_]{0,8} | \d+ (?: [eE][-+]\d+ | [%fL] ) | \de\d\d? | 0[xob] [\da-fA-F_]{1,8}
+    | [-+~$€£] \d [\d,_]{0,8} | \d+ (?: [eE][-+]\d+ | [%f] ) | \de\d\d? | 0[xob] 0* [\da-fA-F_]{1,8}
+    | (?: 0x [\da-fA-F_]{1,19} | \d[\d_]* ) (?: [uU]?(?:LL?|ll?) | [uU] | [ui](?:8|16|32|64|size) )
     | \d+ (?: (?: \*\*? | << ) \d+ )+
 """
 CALL = r"""(?x)
-    [(\[{&*!]* (?: [a-z_]\w* | [A-Z]+[a-z]{2}\w* | [A-Z_]+ ) (?: \?? \.\w+ )*
+    [(\[{&*!]* (?: [a-z_]\w* | [A-Z]+[a-z]{2}\w* | [A-Z_]+\d? ) (?: \?? \.\w+ )*
     (?: [(\[<] | :: | -> | !\( )
     [^@#%^~]* $
 """
 PATH = r"(?:~|\.{0,2}|[A-Z]:)[/\\][\w./\\-]*$|[\w./-]+\.[a-z]{1,5}(?::\d+)*$"
 MEMBER = r"[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$"
+# The name of a constant, a field or a type that holds the secret.
+HOLDER = r"""(?x)
+      [A-Z]+ (?: _[A-Z]+ )+ | [a-z_]* _ (?: password | passwd | secret | pw | key | token )
+    | password_\w+ | [A-Za-z]+ (?: Password | Secret | Str | String | Bytes | Field | Type | Input )
+"""
 TECHNICAL_TERM = r"""(?xi)
     (?: (?: argon | pbkdf | sha | md | aes | rsa | hmac | blake | chacha | base | utf | latin
           | oauth | ed | ecdsa | [hrep]s | x | pkcs | tls | ipv | u?int | float | rfc | iso | cve
-          | v | min | max | varchar )
+          | v | min | max | n?varchar | bytes )
         [-_=:]? \d [\d.]* (?: id | [bdis] | url | mb4 )?
       | \d+ (?: [-.] \d+ )* \+? -?                  # A quantity.
         (?: [smhdk] | ms | min | mins | minutes? | hours? | days? | chars? | characters? | bits?
@@ -127,9 +147,8 @@ def looks_generated(value: str) -> bool:
     is_too_long_for_a_word = len(longest) >= 28 and longest in (longest.lower(), longest.upper())
     if is_too_long_for_a_word or is_hash_or_uuid(value):
         return True
-    if len(longest) >= 16 and (is_hash_or_uuid(longest) or _are_random([longest])):
-        return True
-    return _are_random(runs)
+    has_random_run = len(longest) >= 16 and (is_hash_or_uuid(longest) or _are_random([longest]))
+    return has_random_run or _are_random(runs)
 
 
 def _are_random(runs: list[str]) -> bool:
@@ -155,8 +174,12 @@ def _are_random(runs: list[str]) -> bool:
 
 def end_of_groups(text: str, start: int) -> int:
     """Where a value such as "qzvk wmxr tpld hbnc" ends, or `start` if there is none."""
-    if phrase := re.compile(PASSPHRASE).match(text, start):
-        return start if is_sentence(phrase[0]) else phrase.end()
+    phrase = re.compile(PASSPHRASE).match(text, start)
+    if phrase and not is_sentence(phrase[0]):
+        starts_line = re.search(r"(?:^|\n)\w+=$", text[max(start - 60, 0) : start])
+        is_command_or_remark = not NO_GROUPS.isdisjoint(phrase[0].split()[1:])
+        if not phrase["doubtful"] or (starts_line and not is_command_or_remark):
+            return phrase.end()
     found = re.compile(GROUPS).match(text, start)
     if not found:
         return start
@@ -175,9 +198,8 @@ def end_of_groups(text: str, start: int) -> int:
 @remembered
 def looks_chosen(value: str) -> bool:
     """Whether it has the digits or signs that people add to a password, as in hunter2."""
-    if len(value) < 5 or re.match(TECHNICAL_TERM, value) or is_reference(value):
-        return False
-    if re.match(r"[\w-]+=[\"'{]", value):  # The next attribute or argument.
+    is_next_field = re.match(r"[\w-]+=[\"'{]", value)
+    if len(value) < 5 or is_next_field or re.match(TECHNICAL_TERM, value) or is_reference(value):
         return False
     return value.lower().rstrip("!") in WELL_KNOWN.split() or bool(re.search(DIGIT_OR_SIGN, value))
 
@@ -185,8 +207,6 @@ def looks_chosen(value: str) -> bool:
 @remembered
 def is_stand_in(value: str) -> bool:
     """Whether it only marks the place of a secret, as $TOKEN, <password> and [a-z]+ do."""
-    if MARK[:-1] in value:
-        return True
     return bool(re.match(STAND_IN, value) or re.search(REGULAR_EXPRESSION, value))
 
 
@@ -202,6 +222,11 @@ def is_reference(value: str) -> bool:
     return bool(re.match(PATH, value) or re.match(MEMBER, value))
 
 
+def is_holder(value: str) -> bool:
+    """Whether it names the variable, the type or the file that holds the secret."""
+    return bool(re.fullmatch(HOLDER, value)) or is_reference(value)
+
+
 @remembered
 def is_ordinary(value: str) -> bool:
     """Whether it describes a password, as `required`, `string` and `argon2id` do."""
@@ -215,6 +240,5 @@ def is_ordinary(value: str) -> bool:
 def is_sentence(value: str) -> bool:
     """Whether a quoted text is a label or a message, and not a passphrase."""
     words = re.findall(r"[\w']+", value.lower())
-    if " " not in value.strip():
-        return False
-    return value[0].isupper() or any(word in JOINING or "password" in word for word in words)
+    has_telling_word = any(word in JOINING or "password" in word for word in words)
+    return " " in value.strip() and (value[0].isupper() or has_telling_word)
