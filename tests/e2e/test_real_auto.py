@@ -10,6 +10,7 @@ from eidos_hooks.install import layout, settings_file
 from support.api import answer
 from support.claude import FIRST_SDK_WITH_MODS, old, recorded_step
 from support.meter import either_way, readings, remove_bridge, with_the_bridge
+from support.project import said_by
 
 STEP = ("Bash", {"command": "true"})
 
@@ -111,7 +112,7 @@ def test_after_escape_and_after_a_rewind(api, claude, bridge):
 def test_a_queued_prompt_and_a_notification_each_bring_a_reading(api, claude, project, bridge):
     typed = threading.Event()
     background = {"command": "until [ -e go ]; do sleep 0.05; done", "run_in_background": True}
-    steps = [answer("", 40_000, ("Bash", background)), answer("one", 41_000), answer("two", 80_000)]
+    steps = [answer("", 40_000, ("Bash", background)), answer("one", 60_000), answer("two", 80_000)]
 
     def script(request):
         if request.turns == 1:
@@ -123,13 +124,71 @@ def test_a_queued_prompt_and_a_notification_each_bring_a_reading(api, claude, pr
         terminal.type("first")
         terminal.until(lambda: len(api.requests) == 2)
         terminal.queue("queued")
+        terminal.queue("and this")
         typed.set()
         shows(terminal, 20)
         terminal.rest()
         project.write("go", "")
         shows(terminal, 23)
     found = [re.findall(r"context used: (\d+)", request.news) for request in api.requests]
-    assert found == [[], [], ["10"], ["20"]]
+    assert found == [[], [], ["15"], ["20"]]
+
+
+@pytest.mark.parametrize("version", ["current", "first with mods", "with a personal copy"])
+def test_a_turn_that_a_shell_command_begins_has_the_reading(api, claude, project, home, version):
+    if version == "first with mods":
+        claude.program = old(FIRST_SDK_WITH_MODS)
+    elif version == "with a personal copy":
+        assert project.cli("wire", "--user", HOME=str(home)).returncode == 0
+    api.script = [answer("one", 40_000), answer("two", 60_000), answer("three", 80_000)]
+    with claude.terminal("--settings", '{"autoCompactWindow": 200000}') as terminal:
+        terminal.say("first")
+        terminal.press("!")
+        terminal.type("echo hi")
+        shows(terminal, 30)
+        terminal.rest()
+        assert "context used" not in terminal.screen
+        for prompt in ("last", "/compact", "go on"):
+            terminal.say(prompt)
+    found = [re.findall(r"context used: (\d+)", request.news) for request in api.requests[:3]]
+    assert found == [[], ["20"], ["30"]]
+    assert said_by("User", api.requests[3].text) == ["first", "last"]
+    assert readings(api.requests[3].text) == []
+
+
+def test_a_queued_prompts_reading_does_not_outlive_a_compaction(api, claude, project):
+    project.configure(checkpoint_threshold=None)
+    typed = threading.Event()
+
+    def script(request):
+        if len(api.requests) == 2:
+            typed.wait(30)
+            return answer("two", 380_000)
+        return answer("ok", 20_000)
+
+    api.script = script
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.type("second")
+        terminal.until(lambda: len(api.requests) == 2)
+        terminal.queue("queued")
+        typed.set()
+        terminal.until(lambda: len(api.requests) == 3)
+    assert (len(api.summaries), last_reading(api.requests[2])) == (1, 8)
+
+
+def test_the_footer_goes_with_its_window_and_with_the_hooks(api, claude, project):
+    api.script = lambda _: answer("Done.", 100_000)
+    with claude.terminal() as terminal:
+        terminal.say("go")
+        shows(terminal, 25)
+        terminal.say("/autocompact 250k")
+        shows(terminal)
+        terminal.say("go")
+        shows(terminal, 40)
+        (project.root / "eidos").rename(project.root / "gone")
+        terminal.say("go")
+        shows(terminal)
 
 
 def test_an_empty_answer_and_one_in_another_script_bring_no_block(api, claude):

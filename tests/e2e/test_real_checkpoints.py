@@ -9,7 +9,7 @@ ASKED = "Write a checkpoint as your reply"
 STEP = ("Bash", {"command": "true"})
 
 
-def test_a_decision_survives_a_manual_compaction(api, any_claude, project):
+def test_a_decision_survives_a_manual_compaction(api, any_claude, project, by_stop):
     api.script = [answer("Built.", 145_000), answer(CHECKPOINT, 146_000)]
     api.script += [answer("More.", 147_000), answer(".", 147_000)]
     with any_claude.terminal(*SMALL) as terminal:
@@ -22,9 +22,9 @@ def test_a_decision_survives_a_manual_compaction(api, any_claude, project):
     assert ASKED not in api.requests[3].news
     assert "each decision with its reason" in api.summaries[0].news
     assert "Use a table" not in SUMMARY
-    history = api.requests[4].text.partition("# Your checkpoint")[2]
+    history = api.requests[4].text.partition("You, in a checkpoint")[2]
     assert "Use a table, as it reads best." in history
-    assert "1 message(s) of the user's have followed it" in history
+    assert "[2] User:\n> and more" in history
     assert len(project.records("checkpoint")) == 1
 
 
@@ -89,7 +89,7 @@ def test_open_tasks_survive_a_compaction(api, claude):
         answer("", 20_000, ("TaskCreate", {"subject": "Add tests", "description": "All"}))
     ]
     claude.headless("plan", "/compact", "go on")
-    assert "# Open tasks\n\n- Add tests" in api.requests[-1].text
+    assert "Open tasks:\n> - Add tests" in api.requests[-1].text
 
 
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
@@ -131,7 +131,9 @@ def test_a_turning_point_and_the_nudge_each_get_a_stop_of_their_own(api, claude,
 
 
 def test_a_new_session_gets_a_pointer_and_not_the_others_recall(api, claude):
-    claude.headless("the first session's aim", "/compact")
+    with claude.terminal() as terminal:
+        terminal.say("the first session's aim")
+        terminal.quit()
     claude.headless("another aim", "/compact", "go on")
     assert 'An earlier session, "the first session\'s aim", left a record' in api.requests[1].text
     assert "another aim" in api.requests[2].text

@@ -161,6 +161,7 @@ def test_the_specs_are_listed_at_the_start_and_after_a_compaction(api, any_claud
     project.write("eidos/spec - pay - cents.md", SPEC)
     any_claude.headless("hello")
     any_claude.headless("go on", "/compact", "again", args=["--continue"])
-    listed = "Newest change first:\n- spec - pay - cents.md\n- spec - context tracking"
+    listed = "Newest change first:\n- spec - pay - cents.md\n"
     assert [request.text.count(listed) for request in api.requests] == [1, 1, 1]
+    assert "- spec - context tracking" not in api.requests[0].text
     assert "A new spec goes in `eidos/spec - " in api.requests[0].text

@@ -7,6 +7,7 @@ import pytest
 
 from eidos_hooks.util import numbers
 from support.api import answer
+from support.claude import recorded_step
 from support.meter import either_way, readings, remove_bridge, with_the_bridge
 
 VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
@@ -136,7 +137,7 @@ def test_a_large_first_request_raises_the_window(
     api, claude, project, bridge, prompts, thousands, window
 ):
     remove_bridge(project, unless=bridge)
-    api.script = [answer("", k * 1000, STEP) for k in thousands[:-1]]
+    api.script = [answer("", k * 1000, recorded_step()) for k in thousands[:-1]]
     api.script.append(answer("ok", thousands[-1] * 1000))
     context = shown(claude.headless(*prompts, "/context", "b")[-2])
     assert numbers.parse(context["window"], numbers.TOKENS) == pytest.approx(window * 1000, abs=999)

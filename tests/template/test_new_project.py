@@ -19,6 +19,7 @@ FILES = {
     ".claude/commands/eidos-loop.md",
     ".claude/commands/eidos-pause.md",
     ".claude/commands/eidos-resume.md",
+    ".claude/commands/eidos-search.md",
     ".claude/hooks/eidos.py",
     ".claude/settings.json",
     ".claude/skills/eidos-meter/.claude-plugin/plugin.json",
@@ -36,7 +37,7 @@ FILES = {
 VENDORED = {name for name in tree(TREE) if name.startswith(PACKAGE) and "__pycache__" not in name}
 CHOICES = {
     "context_tracking": (True, False),
-    "context_delivery": ("stop", "quiet"),
+    "context_delivery": ("auto", "stop", "quiet"),
     "checkpoints": (True, False),
     "status_line": (True, False),
     "github_actions": (True, False),
@@ -62,7 +63,7 @@ def test_every_combination_of_answers(cookies, values):
     )
     assert ("statusLine" in json.loads(project.settings.read_text())) == answers["status_line"]
     reply = json.loads(project.run("Stop", context_window={"used_percentage": 9}) or "{}")
-    field = "reason" if answers["context_delivery"] == "stop" else "systemMessage"
+    field = "systemMessage" if answers["context_delivery"] == "quiet" else "reason"
     assert reply.get(field) == ("[context used: 9%]" if answers["context_tracking"] else None)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from eidos_hooks import Json
 from eidos_hooks.claude import field, objects
 
@@ -92,6 +94,17 @@ class Call:
         if self.tool not in ("CronCreate", "ScheduleWakeup") or is_refused:
             return ""
         return field(self._given, str, "prompt")
+
+    def schedules_wake_up(self) -> bool:
+        """Whether that prompt comes today or every hour, and so is what the model waits for."""
+        if not self.scheduled_prompt():
+            return False
+        if self.tool == "ScheduleWakeup":
+            return True
+        today = time.localtime()
+        hour_day_month = field(self._given, str, "cron").split()[1:4]
+        is_today = hour_day_month[1:] == [str(today.tm_mday), str(today.tm_mon)]
+        return is_today or hour_day_month == ["*", "*", "*"]
 
     def succeeded(self) -> bool:
         """Only for tools that read or write a file or the task list."""

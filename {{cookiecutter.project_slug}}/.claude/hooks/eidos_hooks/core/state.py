@@ -90,7 +90,6 @@ class Session(Scope):
     paused = Field(False)
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
-    is_compacting = Field(False)  # A compaction has begun, and nothing but prompts has followed.
     compactions = Field(0)  # How many have begun.
     compacts_by_hand = Field(False)  # The last was asked for, and so came between two turns.
     prompt_id = Field("")  # Of the newest event.

@@ -69,8 +69,6 @@ class Tracker:
         elif isinstance(event, events.Compact):
             self.session.compactions += 1
             self.session.compacts_by_hand = event.is_manual
-        if not isinstance(event, (events.Prompt, events.Expansion)):
-            self.session.is_compacting = isinstance(event, events.Compact)
         if event.prompt_id and not isinstance(event, events.Expansion):  # It can come first.
             self.session.prompt_id = event.prompt_id
 
@@ -123,9 +121,8 @@ class Tracker:
         self.turn.queued = None
         started = [call.id for call in event.calls if call.in_background]
         self.turn.background_calls = [*self.turn.background_calls, *started]
-        scheduled = [call.scheduled_prompt() for call in event.calls]
-        self._note_scheduled(scheduled)
-        self.turn.awaits_wake_up |= any(scheduled)
+        self._note_scheduled(call.scheduled_prompt() for call in event.calls)
+        self.turn.awaits_wake_up |= any(call.schedules_wake_up() for call in event.calls)
         self.position.asked = self.instructions.get(self.turn.asked)
 
     def _stop(self, event: events.Stop) -> None:

@@ -41,7 +41,7 @@ def _sharing(root: str, command: str) -> Iterator[Finding]:
 def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
     if not Path(root, SPECS).is_dir():
         problem = f"{SPECS}/ is missing, so every hook is silent."
-        cure = f"mkdir {SPECS}" if is_projects_copy else layout.OPT_IN
+        cure = f"mkdir {SPECS} && touch {SPECS}/.gitkeep" if is_projects_copy else layout.OPT_IN
         yield Finding(FAULT, problem, f"In {root}, run: {cure}")
     for name in READ_FROM:
         folder = Path(root, name)

@@ -91,7 +91,10 @@ def _subfolder_advice(setup: Setup, subfolder: str) -> list[str]:
     if not Path(git.top_or_start(setup.root), ".git").exists():
         cures.append("  Subfolders are served only in a git repository. Run: git init")
     if not (setup.has_personal or setup.plugin_settings == setup.home_settings):
-        cures.append(f"  Start at the root, or run: {setup.command} wire --user")
+        cure = f"{setup.command} wire --user"
+        if setup.plugin_settings:  # It is enabled by a file that is not loaded there either.
+            cure = f"claude plugin install {settings.PLUGIN} --scope user"
+        cures.append(f"  Start at the root, or run: {cure}")
         if setup.running == "project" and settings.LOCAL not in setup.wired_files:
             cures.append(f"  On recent versions this will do too: {setup.command} wire --local")
     if not cures:

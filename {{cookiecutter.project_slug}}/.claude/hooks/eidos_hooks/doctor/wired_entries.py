@@ -39,6 +39,10 @@ def findings(setup: Setup) -> Iterator[Finding]:
         for name in setup.wired_files or [SHARED]:
             yield from _project_file(setup, name, config)
         yield from _conflicts(setup, config)
+    elif (version := layout.version_in(Path(setup.root, layout.FOLDER))) not in ("", VERSION):
+        problem = f"This project's own hooks serve it, and are {version}. These are {VERSION}."
+        fix = "For the same commands in both, update the older, or unwire the project's."
+        yield Finding(WARNING, problem, fix)
 
 
 def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:

@@ -6,8 +6,10 @@ from eidos_hooks.claude.events import Prompt
 from eidos_hooks.config import FILE
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.feature import Feature
-from eidos_hooks.core.outputs import Hold, Outputs
+from eidos_hooks.core.outputs import Hold, Outputs, Show
 from eidos_hooks.features import FEATURES
+
+WORK_ONLY_TYPED = ("/eidos-checkpoint", "/eidos-pause", "/eidos-resume", "/eidos-search")
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -16,6 +18,9 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     for feature in FEATURES:
         if feature.command and feature.command == event.command:
             yield from _refusal(feature, context)
+    is_pasted = event.first_word in WORK_ONLY_TYPED and not event.command
+    if is_pasted and not context.state.session.paused:
+        yield Show(f"eidos: {event.first_word} does nothing in a paste. Type it, and then paste.")
 
 
 def _toggle_pause(context: Context) -> Hold:

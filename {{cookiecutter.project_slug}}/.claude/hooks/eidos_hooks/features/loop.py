@@ -21,6 +21,7 @@ class Loop(Fields):
     most = Field(0)
     round = Field(0)
     idle_rounds = Field(0, stored_as="idle")  # In a row with no tool call, this one included.
+    is_waiting = Field(False)  # The last round has reached its Stop, so Escape did not end it.
 
     def instruction(self) -> str:
         return outputs.text(
@@ -58,8 +59,8 @@ def on_start(event: Start, context: Context) -> Outputs:
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     if Memory(context.position.last_turn.stored).loop():
         yield Show("eidos: the loop has ended, because you typed a new prompt.")
-    if context.position.is_wake_up and Memory.of(context.state).loop():
-        yield _next_round(Memory.of(context.state))
+    if context.position.is_wake_up and (waking := Memory.of(context.state).loop()):
+        yield _wake_up(waking, Memory.of(context.state))
         return  # The model may have scheduled the very words that started the loop.
     is_command = event.first_word == "/eidos-loop"
     if not is_command and event.first_word.lower().rstrip(":,.!") != "ultrawork":
@@ -91,11 +92,21 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     yield Show(news)
 
 
-def _next_round(memory: Memory) -> Tell:
-    """A wake-up begins a round, so that waiting cannot go on for ever."""
-    loop = Loop(dict(memory.stored_loop or {}))
+def _wait(loop: Loop, memory: Memory, what: str) -> Show:
+    loop.is_waiting = True
+    memory.keep(loop)
+    return Show(f"eidos: the loop waits for {what}.")
+
+
+def _wake_up(loop: Loop, memory: Memory) -> Tell | Show:
+    """It begins a round, so that waiting cannot go on for ever."""
+    if not loop.is_waiting or loop.round >= loop.most:
+        memory.end()
+        why = f"it has run its {loop.most} round(s)" if loop.is_waiting else "it was interrupted"
+        return Show(f"eidos: the loop has ended, because {why}.")
     loop.round += 1
     loop.idle_rounds = 1
+    loop.is_waiting = False
     memory.keep(loop)
     return Tell(loop.instruction())
 
@@ -110,6 +121,7 @@ def on_results(event: ToolResults, context: Context) -> None:
     elif not context.is_work:
         return
     loop.idle_rounds = 0
+    loop.is_waiting = False
     memory.keep(loop)
 
 
@@ -123,18 +135,19 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     if context.is_work and prose.has_promise(event.reply, loop.until):
         why = f"the task is done, in round {loop.round}"
     elif context.has_background_tasks(event):
-        yield Show("eidos: the loop waits for the background tasks to end.")
+        yield _wait(loop, memory, "the background tasks to end")
         return
     elif loop.round >= loop.most:
         why = f"it has run its {loop.most} round(s)"
     elif memory.awaits_wake_up:
-        yield Show("eidos: the loop waits for the wake-up that Claude has scheduled.")
+        yield _wait(loop, memory, "the wake-up that Claude has scheduled")
         return
     elif loop.idle_rounds >= IDLE_ROUNDS:
         why = f"{IDLE_ROUNDS} rounds in a row made no tool call"
     else:
         loop.round += 1
         loop.idle_rounds += 1
+        loop.is_waiting = False
         yield Ask(loop.instruction(), on_sent=lambda: memory.keep(loop))
         return
     memory.end()

@@ -1,4 +1,9 @@
-"""The reading: with the next prompt and in the footer, or by a block at Stop."""
+"""The reading: with the next prompt and in the footer, or by a block at Stop.
+
+A Stop either blocks with it, or leaves it owed. The next prompt pays that with a fresh figure, and
+the bridge does where no prompt's hook begins the turn. If a compaction then keeps a reading, an
+estimate follows it at once, and a real one after the next tool call.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +12,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Reading, Show, Tell
 from eidos_hooks.core.state import Field
+from eidos_hooks.meter import bridge
 from eidos_hooks.meter.memory import MeterSession
 
 TYPE_CHECKING = False
@@ -32,7 +38,7 @@ def on_start(event: Start, context: Context) -> Outputs:
         return
     if not event.after_compaction:
         memory.has_bridge = False
-    elif memory.reading_would_be_kept:
+    elif memory.reading_would_be_kept or bridge.has_told_reading(event):
         from eidos_hooks.meter.measuring import Meter
 
         estimate = Meter(context.store, context.config, context.state).after_compaction(event)
@@ -42,17 +48,13 @@ def on_start(event: Start, context: Context) -> Outputs:
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     memory = Memory.of(context.state)
-    is_queued = context.position.prompt_is_queued
     measurement = _measure(context)
-    if not measurement or (is_queued and memory.is_compacting):
+    if context.position.prompt_is_queued:  # The figure would be old by the time that it is sent.
         return
-    way = _way(event, context)
-    if is_queued:
-        # No hook runs when it begins its turn, and with the footer no Stop speaks before that.
-        is_due = way == "footer"
-    else:
-        is_due = way != "stop" or memory.is_owed or _is_news(measurement, context)
-    if is_due:
+    memory.owed_reading = ""
+    if not measurement or bridge.has_told_reading(event):
+        return
+    if _way(event, context) != "stop" or memory.is_owed or _is_news(measurement, context):
         memory.percent = measurement.percent
         memory.has_estimate = False
         memory.is_owed = False
@@ -81,6 +83,8 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     memory.is_owed = way == "footer" or would_be_outdated
     memory.has_bridge = False
     memory.has_estimate = False
+    if way == "footer":
+        memory.owed_reading = _text(measurement)
     if not would_be_outdated:
         yield Reading(_text(measurement), way)
     elif way == "quiet":

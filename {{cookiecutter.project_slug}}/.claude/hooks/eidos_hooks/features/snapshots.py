@@ -37,6 +37,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if measurement and measurement.reached(context.config.guardian_threshold):
         memory.guarded_start = memory.starts
         path = context.state.without_lock(lambda: _save_with_prompt(event, context))
+        if measurement.is_due_for_compaction:  # Which would keep the advice to compact.
+            return
         path = context.path_for_model(path)
         left = measurement.describe_tokens_left()
         name = "guardian-assumed" if measurement.window.assumed else "guardian"

@@ -20,8 +20,8 @@ STARTER_DIGESTS = (973151630112504396, 110462487052988414, 389506103900503795)
 
 
 def on_start(event: Start, context: Context) -> Outputs:
-    plugin_lists_them = context.config.is_on("specs_and_concepts", default=False)
-    if plugin_lists_them or context.in_subagent:
+    is_listed_elsewhere = context.config.is_on("specs_and_concepts", default=False)
+    if is_listed_elsewhere or context.in_subagent:
         return
     if event.is_continued and context.still_holds(outputs.text("new-spec")):
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from pathlib import Path
 
 from eidos_hooks import MARK
@@ -24,6 +25,8 @@ OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
 LITTER = {"__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store", "Thumbs.db"}
 
 BRIDGE_NAME = "eidos-meter"
+# Under the same name it would hide a project's, whose hooks may be of another version.
+PERSONAL_BRIDGE_NAME = f"{BRIDGE_NAME}-personal"
 BRIDGE_IN_PROJECT = f".claude/skills/{BRIDGE_NAME}"
 BRIDGE_MANIFEST = ".claude-plugin/plugin.json"
 BRIDGE_HOOKS = "hooks/hooks.json"
@@ -45,6 +48,16 @@ def personal_version(folder: Path) -> str | None:
     if not is_personal(folder):
         return None
     return (folder / PERSONAL_MARK).read_text("utf-8", "replace").strip()
+
+
+def version_in(folder: Path) -> str:
+    """That of the package in a Claude folder, without running any of it. Empty if it is unknown."""
+    try:
+        text = files.read_text(str(folder / PACKAGE / "__init__.py"))
+    except OSError:
+        return ""
+    found = re.search(r'(?m)^VERSION = "([\d.]+)"', text)
+    return found[1] if found else ""
 
 
 def parts(folder: Path) -> list[Path]:
@@ -86,7 +99,7 @@ def bridge_faults(root: str, folder: str = BRIDGE_IN_PROJECT) -> list[str]:
 
 
 def _check_manifest(text: str) -> None:
-    if field(json.loads(text), str, "name") != BRIDGE_NAME:
+    if field(json.loads(text), str, "name") not in (BRIDGE_NAME, PERSONAL_BRIDGE_NAME):
         raise ValueError(f"its name is not {BRIDGE_NAME}")
 
 

@@ -15,6 +15,7 @@ from eidos_hooks.util import numbers, quickjson
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"  # Set while the hooks of a prompt, /compact or /clear run.
 REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next request or the turn's end.
+TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"  # The id of a session, from a reading it adds until a reply.
 MOST_TOKENS = 10**9
 UNCONFIRMED = "model-default"  # Said of the model's size until it has replied, and a limit applies.
 # Who set the window: Claude Code's word, and ours.
@@ -56,6 +57,12 @@ def figures_for(event: events.Event) -> HostFigures | None:
             figures = HostFigures(data)
             return figures if figures.is_complete else None
     return None
+
+
+def has_told_reading(event: events.Event) -> bool:
+    """Whether the bridge has given the model the owed reading, with no reply since."""
+    told = os.environ.get(TOLD_VARIABLE, "")
+    return bool(told) and events.file_name(told) == event.session
 
 
 def unwritten_rewind(event: events.Event) -> range:

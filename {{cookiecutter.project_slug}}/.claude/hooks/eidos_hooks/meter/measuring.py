@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from eidos_hooks.config import Config
     from eidos_hooks.core.state import State
     from eidos_hooks.meter.estimate import Estimate
-    from eidos_hooks.meter.memory import MeterSession
     from eidos_hooks.store import Store
 
 MOST_KEPT = 50

@@ -32,6 +32,7 @@ class MeterSession(Session):
     tokens_at_fork = Field(0)
     turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
     footer = Field("")  # What the bridge shows. It goes unless the reading sets it at each event.
+    owed_reading = Field("")  # What it tells the model if no hook begins the next turn.
     last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
     # A compaction keeps the last reply and what follows it. This says that a reading does.
     reading_would_be_kept = Field(False)
@@ -48,6 +49,8 @@ def follow(event: events.Event, state: State) -> None:
         session.turn_began_at = time.time()
     if isinstance(event, (events.Start, events.Prompt, events.ToolResults, events.Stop)):
         session.footer = ""
+    if isinstance(event, (events.Start, events.ToolResults, events.Stop)):
+        session.owed_reading = ""
     if isinstance(event, events.Start):
         _start(event, session)
     if event.figures.size:

@@ -1,9 +1,10 @@
 // Managed by cookiecutter-eidos: an update replaces this folder.
 //
 // Claude Code gives the figures behind /context, and its footer, only to JavaScript that runs inside
-// it. This module passes the figures to the hooks in two variables, and shows the text that the hooks
-// have left for the footer. It decides nothing: .claude/hooks/eidos_hooks/meter/bridge.py tells
-// whether figures are current, and the hooks also work without them.
+// it. This module passes the figures to the hooks in two variables, and delivers two texts that the
+// hooks leave: the footer's, and the reading for a turn that no hook begins. It decides nothing:
+// .claude/hooks/eidos_hooks/meter/bridge.py tells whether figures are current, and the hooks also
+// work without them.
 //
 // It uses only events that an organisation leaves to a person's plugins, and that 2.1.300 has.
 
@@ -20,7 +21,9 @@ let lastReply; // What names the newest reply to a hook, until its turn goes on 
 let lastToolStep; // What was found after the previous reply, if that called tools.
 let hasFooter = false; // A headless run has none.
 let footer = "";
+let isReadingOwed = false; // From a last reply, until a hook can give it or it is outdated.
 let watch;
+let requests = 0;
 
 export function register(on) {
   on("prompt.submit", onPrompt);
@@ -29,10 +32,14 @@ export function register(on) {
   on("command.run", { command: "compact" }, onCommandWithHook);
   on("command.run", { command: "clear" }, onCommandWithHook);
   on("command.run", { command: "autocompact" }, onChangeOfWindow);
+  on("session.append", { door: "prompt" }, onRow);
+  on("session.append", { door: "command" }, onRow);
   on("ui.render", { component: "SessionMode" }, onFooter);
 }
 
 async function onPrompt($, event, next) {
+  const isQueued = event.turnId !== undefined;
+  isReadingOwed &&= isQueued;
   const result = await withFigures($, "UserPromptSubmit", () => next(event));
   if (result.drop !== undefined && event.text.startsWith("/eidos")) {
     setTimeout(() => inTime(() => takeOutOfPromptBox($, event.text)), REFILL_MS);
@@ -48,6 +55,7 @@ async function takeOutOfPromptBox($, command) {
 }
 
 function onCommandWithHook($, event, next) {
+  isReadingOwed = false;
   return withFigures($, HOOK_OF_COMMAND[event.command], () => next(event));
 }
 
@@ -64,11 +72,33 @@ async function withFigures($, hook, runHooks) {
   }
 }
 
+// No hook runs when a queued prompt or a `!` command begins a turn. This is the last moment at which
+// a note still reaches that turn's first request.
+async function onRow($, event, next) {
+  const isShellCommand = event.message.content?.[0]?.text?.startsWith("<bash-input>");
+  if (isReadingOwed && !event.agentId && (event.door === "prompt" || isShellCommand)) {
+    isReadingOwed = false;
+    await inTime(() => tellOwedReading($));
+  }
+  return next(event);
+}
+
+// The variable tells the hooks, and a second copy of this module, that the model has it.
+async function tellOwedReading($) {
+  const session = await $.session.id();
+  const { footer: isCurrent, owed_reading: text } = await sessionState($);
+  if (!isCurrent || !text || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
+  await $.env.set("CLAUDE_EIDOS_TOLD", session);
+  await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+}
+
 // One request of the model's. Its figures stay for the hook that follows, so they name their reply.
 async function* onStep($, event, next) {
   if (event.agentId) return yield* next(event);
   clearInterval(watch);
+  requests += 1;
   lastReply = undefined;
+  isReadingOwed = false;
   passOnReply($); // The request need not wait for either of these.
   refreshFooter($);
 
@@ -79,6 +109,8 @@ async function* onStep($, event, next) {
     yield chunk;
   }
   const result = await response.result;
+  if (result.usage) inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
+  isReadingOwed = hasFooter && !firstCall;
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
     : { event: "Stop", ending: ending(result.answer) };
@@ -93,10 +125,11 @@ function ending(text) {
 
 async function onTurnEnd($, event, next) {
   if (!event.agentId) {
+    const lastRequest = requests;
     lastReply = undefined;
     await passOnReply($);
     await refreshFooter($);
-    await inTime(() => hideFooterOnceOutdated($));
+    await inTime(() => dropTextsOnceOutdated($, lastRequest));
   }
   return next(event);
 }
@@ -105,6 +138,7 @@ async function onTurnEnd($, event, next) {
 async function onChangeOfWindow($, event, next) {
   const result = await next(event);
   lastToolStep = undefined;
+  dropTexts($);
   await passOnReply($);
   return result;
 }
@@ -137,7 +171,7 @@ async function ask($, occasion) {
     occasion.call && $.settings.read(),
   ]);
   const { tokens } = usage.context;
-  const setUp = JSON.stringify([occasion.model, settings]);
+  const setUp = JSON.stringify([occasion.model, settings]); // The model that was asked for.
   const mayShare = earlier && earlier.setUp === setUp && earlier.tokens <= tokens;
   const breakdown = mayShare
     ? earlier.breakdown
@@ -165,7 +199,7 @@ function onFooter(_$, event, next) {
 }
 
 async function refreshFooter($) {
-  if (hasFooter) showInFooter($, (await inTime(() => textForFooter($))) ?? "");
+  if (hasFooter) showInFooter($, (await inTime(() => sessionState($)))?.footer ?? "");
 }
 
 function showInFooter($, text) {
@@ -174,27 +208,38 @@ function showInFooter($, text) {
   inTime(() => $.ui.invalidate("ui.render"));
 }
 
-// The hooks keep it in the session's state, which is in the folder of the start or in one above.
-async function textForFooter($) {
+// It is in the folder of the start or in one above. Without eidos/ there, no hook keeps it current.
+async function sessionState($) {
   const name = `.eidos/sessions/${await $.session.id()}.json`;
   const steps = (await $.session.root()).split(/[\\/]/);
   for (; steps.length; steps.pop()) {
     const path = [...steps, name].join("/");
-    if (await $.fs.exists(path)) return JSON.parse(await $.fs.read(path)).session.footer;
+    if (!(await $.fs.exists(path))) continue;
+    const isServed = await $.fs.exists([...steps, "eidos"].join("/"));
+    return isServed ? JSON.parse(await $.fs.read(path)).session : {};
   }
+  return {};
 }
 
-// No event tells of /rewind or /resume, after which the text is of a reply that is gone.
-async function hideFooterOnceOutdated($) {
+// No event tells of /rewind, /resume or a change of model.
+async function dropTextsOnceOutdated($, lastRequest) {
+  const before = footer && (await whatIsMeasured($));
+  // A queued prompt begins its turn without waiting for us.
+  if (!before || requests !== lastRequest) return;
   clearInterval(watch);
-  if (!footer) return;
-  const { tokens } = (await $.session.usage()).context;
   watch = setInterval(async () => {
-    const now = await inTime(() => $.session.usage());
-    if (now?.context.tokens === tokens) return;
-    clearInterval(watch);
-    showInFooter($, "");
+    if ((await inTime(() => whatIsMeasured($))) !== before) dropTexts($);
   }, WATCH_MS);
+}
+
+async function whatIsMeasured($) {
+  return `${(await $.session.usage()).context.tokens} ${await $.session.model()}`;
+}
+
+function dropTexts($) {
+  clearInterval(watch);
+  isReadingOwed = false;
+  showInFooter($, "");
 }
 
 // The result of a call to Claude Code, or nothing if it fails or takes too long.
