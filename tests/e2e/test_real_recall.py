@@ -347,3 +347,19 @@ def test_grep_on_the_record_finds_a_sentence_of_a_long_reply(api, claude):
     api.script = script
     claude.headless("Design it.", "/compact", "Why Redis?", args=["--allowedTools", "Grep"])
     assert sentence in api.requests[-1].news
+
+
+def test_summarize_from_here_does_not_lose_the_last_reply(api, claude):
+    api.script = [answer("One."), answer("Two."), answer("The backfill has run.")]
+    with claude.terminal() as terminal:
+        for prompt in ("first", "second", "run the backfill", "/rewind"):
+            terminal.say(prompt)
+        terminal.press("Up", "Up", "Enter")
+        terminal.expect("Summarize from here")
+        terminal.rest()
+        terminal.press("Down", "Enter")
+        terminal.expect("brought back")
+        terminal.rest()
+        terminal.press("Ctrl+U")
+        terminal.say("go on")
+    assert api.requests[-1].text.count("The backfill has run.") == 1

@@ -136,7 +136,8 @@ def _save(event: Stop, context: Context) -> Outputs:
 def _write(event: Stop, context: Context) -> str:
     """Saves the record, with the id of the reply, by which forks and rewinds are followed."""
     from eidos_hooks.claude import transcript
-    from eidos_hooks.handover import content, records
+    from eidos_hooks.claude.transcript import conversation
+    from eidos_hooks.handover import content, dialogue, gather, records
     from eidos_hooks.redact import excerpt
     from eidos_hooks.util import git
 
@@ -145,7 +146,8 @@ def _write(event: Stop, context: Context) -> str:
 
     reply = transcript.await_reply(event.transcript, is_the_checkpoint)
     anchor = reply.uuid if reply and is_the_checkpoint(reply) else ""
-    text = excerpt(event.reply, LIMIT)
+    said = conversation.read(event.transcript, most_bytes=gather.AT_A_PROMPT).messages
+    text = dialogue.Dialogue(said).cleared(excerpt(event.reply, LIMIT))
     title = content.as_title(content.goal(text))
     branch = git.branch(context.checkout)
     header = records.Header(event.session, title, branch, anchor)

@@ -6,6 +6,7 @@ from eidos_hooks.claude.events import Event, Start, StartPart
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs
+from eidos_hooks.meter.memory import MeterSession
 from eidos_hooks.store import UnsavedError
 
 TYPE_CHECKING = False
@@ -51,7 +52,8 @@ def _make(event: Event, context: Context, rooms: list[int]) -> Made:
         path = snapshot.current(context, gathered)
     except UnsavedError:
         path = event.transcript  # The snapshot before the compaction has told the user of that.
-    gathered.mark_what_is_kept()
+    if not MeterSession.of(context.state).compacts_the_end:
+        gathered.mark_what_is_kept()
     handover.items = [item for item in handover.items if item.kind != "summary"]  # It has a newer.
     briefing = Briefing(handover, outputs.text("recall"), path, rooms, context.path_for_model)
     return Made(briefing.pages(), f"eidos: brought back {briefing.news()}. All of it is in {path}")

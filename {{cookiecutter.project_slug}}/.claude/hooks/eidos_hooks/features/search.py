@@ -10,6 +10,7 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 
 SECONDS = 2.5  # Of the entry's five.
+MOST_BYTES = 64 << 20  # Of this conversation's transcript.
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -28,15 +29,17 @@ def _answer(event: Prompt, context: Context) -> Outputs:
         return
     deadline = time.monotonic() + SECONDS
     records = Records(context.store)
-    own = gather.Gathered(records, context.state, event.transcript, most_bytes=gather.AT_A_PROMPT)
+    own = gather.Gathered(records, context.state, event.transcript, most_bytes=MOST_BYTES)
     earlier = search.in_records(records, left_out=event.session)
     in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, earlier)
     found = search.best(event.arguments, itertools.chain([(None, own.handover.items)], in_time))
     if time.monotonic() > deadline:
         command = context.store.copy.command
         yield Show(f"eidos: there was no time for the oldest records. For all: {command} search")
+    if own.conversation.is_partial:
+        yield Show("eidos: this conversation is so long that its middle was not searched whole.")
     if not found:
-        yield Hold("eidos: neither this conversation nor any record has one of these words.")
+        yield Hold("eidos: none of these words was found, in this conversation or in a record.")
         return
     passages = []
     for passage in found:

@@ -58,18 +58,17 @@ def on_end(event: End, context: Context) -> None:
 
 def _save_with_prompt(event: Prompt, context: Context) -> str:
     from eidos_hooks.handover import gather, snapshot
-    from eidos_hooks.handover.content import Item
     from eidos_hooks.handover.records import Records
-    from eidos_hooks.redact import excerpt
+    from eidos_hooks.redact import without_middle
 
     gathered = gather.Gathered(
         Records(context.store),
         context.state,
         event.transcript,
         is_working=context.position.prompt_is_queued,
+        prompt=without_middle(event.text, 100_000),
         most_bytes=gather.AT_A_PROMPT,
     )
-    gathered.handover.items.append(Item("user", excerpt(event.text, 100_000)))
     return snapshot.save(context, gathered, "guardian")
 
 
@@ -85,6 +84,7 @@ def _save_on_leaving(event: End, context: Context) -> None:
     from eidos_hooks.handover import snapshot
 
     gathered = _gather(event, context, is_working=False)
+    gathered.mark_unfinished_turn()
     # If all was rewound or withdrawn, an earlier snapshot must not stay the newest.
     has_words = any(message.is_users for message in gathered.conversation.messages)
     if has_words or (gathered.handover.is_empty() and gathered.newest_snapshot()):

@@ -6,12 +6,9 @@ since another may be lost.
 
 from __future__ import annotations
 
-import itertools
-import re
-
 from eidos_hooks.core import outputs
-from eidos_hooks.handover.content import Handover, Item
-from eidos_hooks.handover.selection import Contender, Selection
+from eidos_hooks.handover.content import Handover
+from eidos_hooks.handover.selection import TASKS, WORK, Contender, Selection
 from eidos_hooks.util import fitting, numbers
 from eidos_hooks.util.fitting import GAP
 
@@ -21,8 +18,6 @@ if TYPE_CHECKING:
 
     from eidos_hooks.handover.selection import Limits
 
-CHECKPOINT_ROOM = 3300
-LIST_ROOM = 1000
 LEFT_OUT_ROOM = 300
 LEAST_PIECE = 200  # With less room left on a page, a long line is not begun there.
 GOES_ON = " (continued)"
@@ -33,7 +28,7 @@ OPENERS = {
     "user": "[{number}] User{lead_in}:",
     "headless": "[{number}] A note, and not the user's words. A headless run was told{lead_in}:",
     "notes": "Notes from the file {path}. Whoever speaks in them, they are not the user's words:",
-    "reply": "You:",
+    "reply": "You{lead_in}:",
     "step": "You, between tool calls:",
     "checkpoint": "You, in a checkpoint of {time}, which all that follows overtakes ({path}):",
     "summary": "You, in your summary for a compaction, which all that follows overtakes:",
@@ -59,10 +54,8 @@ class Briefing:
         self._rooms = rooms
         self._heads = [opening + GAP + outputs.text("dialogue")]
         self._heads += [outputs.text("dialogue-part", number=n + 1) for n in range(1, len(rooms))]
-        self._lists = list(_lists(handover))
         self._closing = outputs.text("dialogue-end", path=self._path, left_out="{left_out}")
-        items = [_fitted(item) for item in handover.items]
-        self._selection = Selection(items, self._fits)
+        self._selection = Selection(handover.items, self._fits)
 
     def pages(self) -> list[str]:
         """As many as are needed. An item goes on over two only if that makes all fit."""
@@ -89,8 +82,14 @@ class Briefing:
         return bool(self._lay_out(self._blocks(shown, limits, closing), may_split=True))
 
     def _blocks(self, shown: Iterable[Contender], limits: Limits, closing: str) -> Iterator[str]:
-        items = (self._block(contender, limits) for contender in shown)
-        return itertools.chain(items, self._lists, [f"\n{closing}"])
+        for contender in shown:
+            request = contender.request
+            if request and request.repeated_as and not request.is_shown(limits):
+                # Without it, this would pass for the outcome of the request before.
+                yield f"[{request.number}] User: (the same words as in [{request.repeated_as}])"
+            yield self._block(contender, limits)
+        yield from _lists(self._handover, limits)
+        yield f"\n{closing}"
 
     def _block(self, contender: Contender, limits: Limits) -> str:
         if contender.item.is_kept and contender.item.kind == "reply":
@@ -145,25 +144,17 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" if line else ">" for line in text.splitlines())
 
 
-def _fitted(item: Item) -> Item:
-    """A long checkpoint keeps the start of each of its sections."""
-    if item.kind != "checkpoint":
-        return item
-    sections = re.split(r"\n+(?=## )", item.text, maxsplit=12)
-    text = GAP.join(fitting.share(sections, CHECKPOINT_ROOM, "… (cut)"))
-    return Item(item.kind, text, item.id, item.lead_in, item.time)
-
-
-def _lists(handover: Handover) -> Iterator[str]:
-    lists = {
-        "The plan that the user approved is in": [handover.plan],
-        "Files that were changed": handover.files,
-        "Commits that were made": handover.commits[::-1],
-        "Open tasks": [f"- {task}" for task in handover.tasks],
-    }
-    for title, lines in lists.items():
+def _lists(handover: Handover, limits: Limits) -> Iterator[str]:
+    lists = (
+        ("The plan that the user approved is in", [handover.plan], WORK),
+        ("Files that were changed", handover.files, WORK),
+        ("Commits that were made", handover.commits[::-1], WORK),
+        ("Open tasks", [f"- {task}" for task in handover.tasks], TASKS),
+    )
+    for title, lines, sort in lists:
         if any(lines):
-            yield f"\n{title}:\n" + fitting.clip(quoted("\n".join(lines)), LIST_ROOM)
+            text = fitting.clip(quoted("\n".join(lines)), limits[sort], f"\n{GAP_MARK}")
+            yield f"\n{title}:\n{text}"
 
 
 def _split(block: str, room: int) -> tuple[str, str]:

@@ -54,6 +54,10 @@ class Item:
     def text(self, text: str) -> None:
         self.pieces = [text]
 
+    @property
+    def is_search(self) -> bool:
+        return self.pieces[0].startswith(("/eidos-search", "/eidos:eidos-search"))
+
 
 class Handover:
     def __init__(self) -> None:
@@ -92,7 +96,7 @@ class Handover:
     def title(self) -> str:
         """The checkpoint's goal, or else the first message of substance."""
         candidates = [goal(self.checkpoint.text)] if self.checkpoint else []
-        said = [item.text for item in self.of_kind("user", "headless")]
+        said = [item.text for item in self.of_kind("user", "headless") if not item.is_search]
         requests = [words for words in said if not smalltalk.is_small_talk(words)]
         candidates += [words for words in requests if len(words.split(None, 3)) > 2][:1]
         candidates += requests[:1]

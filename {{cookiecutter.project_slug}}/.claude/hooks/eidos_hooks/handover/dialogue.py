@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 QUESTION = 300  # Characters.
 CALL = 120
-ASKS_FOR_SECRET = r"(?i)pass(?:word|phrase)|secret|token|\bkey\b|credential"
+ASKS_FOR_SECRET = r"""(?xi)
+    (?: pass(?:word|phrase) | secret | token | credentials? ) (?![a-z])
+  | (?<![a-z]) (?<!primary[ ]) (?<!foreign[ ]) (?<!sort[ ]) (?<!cache[ ]) (?<!partition[ ]) key \b
+"""
 # The blocks of ours, in every release, that send the model on no work: a reading alone, and the
 # texts checkpoint.md and nudge.md.
 ASIDE = r"""(?x)
@@ -32,21 +35,26 @@ ENDINGS = {
 }
 
 
-def items(messages: list[Message]) -> dict[Message, Item]:
-    """In their order. Commands that only steer eidos, and lone full stops, have none."""
-    secrets: set[str] = set()
-    kinds = _kinds(messages)
-    texts = []
-    last_reply = ""
-    for message, kind in kinds.items():
-        texts.append(_cleared(message, last_reply, secrets))
-        if kind == "reply":
-            last_reply = message.words
-        elif kind == "user":
-            last_reply = ""
-    # The model often repeats a password that it was given.
-    texts = redact.without_echoes(texts, secrets)
-    return {x: _item(x, kind, text) for (x, kind), text in zip(kinds.items(), texts)}
+class Dialogue:
+    def __init__(self, messages: list[Message]) -> None:
+        self._secrets: set[str] = set()
+        kinds = _kinds(messages)
+        texts = []
+        last_reply = ""
+        for message, kind in kinds.items():
+            texts.append(_cleared(message, last_reply, self._secrets))
+            if kind == "reply":
+                last_reply = message.words
+            elif kind == "user":
+                last_reply = ""
+        # The model often repeats a password that it was given.
+        texts = redact.without_echoes(texts, self._secrets)
+        # In their order. Commands that only steer eidos, and lone full stops, have none.
+        self.items = {x: _item(x, kind, text) for (x, kind), text in zip(kinds.items(), texts)}
+
+    def cleared(self, text: str) -> str:
+        """Another text of the conversation's, also without the secrets that stand in these."""
+        return redact.without_echoes([redact.redact(text)], self._secrets)[0]
 
 
 def _kinds(messages: list[Message]) -> dict[Message, ItemKind]:
@@ -82,12 +90,17 @@ def _answers_aside(reply: Message) -> bool:
 
 def _cleared(message: Message, last_reply: str, secrets: set[str]) -> str:
     """A bare answer shows that it is a secret only together with the question."""
-    question = (message.subject or last_reply)[-QUESTION:]
     is_one_word = message.is_users and len(message.words.split(None, 1)) == 1
-    if is_one_word and re.search(ASKS_FOR_SECRET, question):
+    if is_one_word and re.search(ASKS_FOR_SECRET, _question(message.subject or last_reply)):
         named = "the password is "
         return redact.redact(named + message.words, secrets).removeprefix(named)
     return redact.redact(message.words, secrets)
+
+
+def _question(text: str) -> str:
+    """The last sentence that asks, or else the last."""
+    sentences = re.split(r"(?<=[.?!])\s+", text[-QUESTION:].strip())
+    return next((x for x in reversed(sentences) if "?" in x), sentences[-1])
 
 
 def _item(message: Message, kind: ItemKind, text: str) -> Item:

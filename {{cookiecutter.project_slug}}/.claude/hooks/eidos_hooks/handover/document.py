@@ -37,6 +37,7 @@ FILES = "Files changed"
 COMMITS = "Commits"
 SESSIONS = "Earlier sessions"
 LAST_REPLY = "Last reply"  # Before 0.3 it was the only one.
+PLACE_UNKNOWN = "in the last reply that was saved, which may answer an earlier message"
 BRANCH = "Git branch"
 LEFT_OUT = "Left out"
 # The snapshots of 0.1 hold a choice of messages: each heading, with the lead-in of its items.
@@ -169,7 +170,9 @@ def _complete_older_release(handover: Handover, lists: dict[str, list[str]], aft
         handover.items.insert(handover.items.index(last_before) + 1, checkpoint)
     if not handover.of_kind("reply"):
         for text in lists.get(LAST_REPLY, []):
-            handover.items.append(Item("reply", _cleared(text), str(fitting.digest(text))))
+            if not content.goal(text):  # A checkpoint has a record of its own.
+                item_id = str(fitting.digest(text))
+                handover.items.append(Item("reply", _cleared(text), item_id, PLACE_UNKNOWN))
 
 
 def _cleared(text: str) -> str:

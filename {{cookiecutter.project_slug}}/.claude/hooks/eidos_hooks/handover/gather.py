@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from eidos_hooks.claude import environment, tasks
 from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.claude.transcript.conversation import Place
+from eidos_hooks.claude.transcript.messages import Message
 from eidos_hooks.core.state import State
 from eidos_hooks.handover import content, dialogue, document, records
 from eidos_hooks.handover.content import Handover, Item
 from eidos_hooks.handover.records import Record, Records
-from eidos_hooks.redact import excerpt, redact
+from eidos_hooks.redact import excerpt
 from eidos_hooks.util import fitting
 
 MOST_TASKS = 20
+UNFINISHED = "The session was left while this turn was still running."
 AT_A_PROMPT = 16 << 20  # The bytes of a transcript that are read while the user waits.
 
 
@@ -22,7 +25,8 @@ class Gathered:
     """A session's handover, with what it was made from.
 
     Of the plan, the files and the commits it has only those that were resumed. `is_working` says
-    that a turn is running, whose prompt the model may have yet to answer.
+    that a turn is running, whose prompt the model may have yet to answer. `prompt` is one that the
+    transcript does not have yet.
     """
 
     def __init__(
@@ -32,6 +36,7 @@ class Gathered:
         transcript: str,
         *,
         is_working: bool = False,
+        prompt: str = "",
         most_bytes: int = conversation.SIZE_LIMIT,
     ) -> None:
         self.records = known
@@ -45,8 +50,13 @@ class Gathered:
         has_transcript = bool(self.conversation.messages or undone)
         if self.conversation.unanswered and not is_working:  # Escape has withdrawn it.
             self.conversation.messages.remove(self.conversation.unanswered)
-        self._items = dialogue.items(self.conversation.messages)
+        coming = [Message("prompt", prompt)] if prompt else []
+        for message in coming:
+            message.offset = sys.maxsize
+        self._dialogue = dialogue.Dialogue(self.conversation.messages + coming)
+        self._items = self._dialogue.items
         self._places = self._find_places()
+        self._resumed = self._find_resumed()
 
         self.handover = Handover()
         snapshot = self.newest_snapshot()
@@ -61,6 +71,12 @@ class Gathered:
     def newest_snapshot(self) -> Record | None:
         own = (record for record in self.records.all if record.session == self.session)
         return next((record for record in own if record.is_snapshot), None)
+
+    def mark_unfinished_turn(self) -> None:
+        """For a session that is over."""
+        items = self.handover.items
+        if items and (self.conversation.is_unfinished or items[-1].kind == "step"):
+            items.append(Item("ending", "", f"{items[-1].id}+", UNFINISHED))
 
     def mark_what_is_kept(self) -> None:
         """For the compaction that is under way."""
@@ -90,7 +106,7 @@ class Gathered:
             return self.conversation.place_at(record.saved)
         return None
 
-    def _resumed(self) -> list[Record]:
+    def _find_resumed(self) -> list[Record]:
         """Oldest first. One that another has followed, with no message between, was a mistake."""
         said = [message.offset for message, item in self._items.items() if item.kind == "user"]
         found: list[Record] = []
@@ -99,10 +115,18 @@ class Gathered:
                 continue
             if not found or any(place.offset < x <= self._places[found[0]].offset for x in said):
                 found.insert(0, record)
+            else:
+                self._set_aside(range(place.offset, self._places[found[0]].offset))
         return found
 
+    def _set_aside(self, offsets: range) -> None:
+        """What the model wrote there was about work that has been replaced."""
+        for message, item in self._items.items():
+            if message.offset in offsets and item.kind in ("reply", "step"):
+                item.kind = "aside"
+
     def _add_resumed(self) -> None:
-        for record in self._resumed():
+        for record in self._resumed:
             resumed = document.parse(record.body())
             if resumed.checkpoint and self._places[record].is_compacted:
                 resumed.checkpoint.text = content.without_next_steps(resumed.checkpoint.text)
@@ -126,16 +150,15 @@ class Gathered:
 
     def _add_checkpoint(self) -> None:
         """The newest of the conversation, unless a later /eidos-resume has brought another."""
-        resumed = self._resumed()
         for record, place in self._places.items():
             if record.kind == records.RESUMED:
-                if record in resumed and document.parse(record.body()).checkpoint:
+                if record in self._resumed and document.parse(record.body()).checkpoint:
                     return
                 continue
             held = self.handover.checkpoint
             if held and held.lead_in == record.path:
                 return  # The snapshot has it, with what followed it.
-            text = redact(record.body())
+            text = self._dialogue.cleared(record.body())
             if place.is_compacted:
                 text = content.without_next_steps(text)
             self._insert(content.checkpoint(text, record.path, record.time), place)
@@ -164,7 +187,10 @@ class Gathered:
         todos = self.conversation.todos
         if tasks.has_list(self.session, todos):
             unfinished = tasks.unfinished(self.session, todos)
-            subjects = [fitting.one_line(excerpt(task.subject, 150)) for task in unfinished]
+            subjects = [
+                fitting.one_line(self._dialogue.cleared(excerpt(task.subject, 150)))
+                for task in unfinished
+            ]
             self.handover.tasks = subjects[:MOST_TASKS]
             if len(subjects) > MOST_TASKS:
                 self.handover.tasks.append(f"… and {len(subjects) - MOST_TASKS} more")

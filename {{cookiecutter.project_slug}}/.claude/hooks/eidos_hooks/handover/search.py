@@ -24,10 +24,11 @@ PASSAGE = 400  # Characters.
 BREAKS = ("\n\n", "\n", ". ", "。", " ")  # At which a passage ends, best first.
 SATURATION = 1.2  # BM25's k1.
 LENGTH_WEIGHT = 0.5  # BM25's b.
+REQUEST_WEIGHT = 0.5
 MOST_TERMS = 30
 BEST = 5
 SPEAKERS = {"user": "the user", "model": "the model", "notes": "notes, not the user"}
-SHORT = 4  # A stem of up to so many letters is a part of too many other words.
+SHORT = 4  # A stem of so many letters has to begin a word, and a shorter one to be all of it.
 
 WORD = r"[^\s!-/:-@\[-^`{-¿\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+"
 PART_OF_IDENTIFIER = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
@@ -35,21 +36,11 @@ PART_OF_IDENTIFIER = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
 UNSPACED = (
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
 )
-ENDINGS = (
-    "ations",
-    "ation",
-    "ions",
-    "ion",
-    "ings",
-    "ing",
-    "ies",
-    "ied",
-    "ed",
-    "es",
-    "ly",
-    "s",
-    "e",
-    "y",
+ENDING = re.compile(
+    r"""(?x)
+    (?<=.{5}) (?: ations? | ly ) $
+  | (?<=.{3}) (?: ions? | ings? | ie[sd] | e[sd]? | y | (?<!s)s ) $
+    """
 )
 AFTER_SHORT_STEM = re.compile(
     r"(?:e|[a-z]?(?:ed|ing|ings|er|ers)|e?s|ies|y|ly|ions?|ations?)?(?![a-z])"
@@ -69,6 +60,7 @@ class Origin:
         self.session = record.session
         self.number = number  # In the list of records.
         self.is_own = is_own  # It did not come with the repository.
+        self.resumed: list[str] = []  # The earlier sessions that it goes on from.
 
 
 class Passage:
@@ -77,6 +69,7 @@ class Passage:
         self.item = item
         self.text = text
         self.counts = counts  # Of each term.
+        self.request: Passage | None = None  # That it answers, if that has a term too.
         self.score = 0.0
 
     @property
@@ -140,7 +133,9 @@ def in_records(records: Records, left_out: str = "") -> Iterator[tuple[Origin, l
         except OSError:
             continue
         if record.is_snapshot:
-            yield origin, document.parse(body).items
+            handover = document.parse(body)
+            origin.resumed = handover.sessions
+            yield origin, handover.items
         else:
             yield origin, [content.checkpoint(body, record.path, record.time)]
 
@@ -148,36 +143,45 @@ def in_records(records: Records, left_out: str = "") -> Iterator[tuple[Origin, l
 def find(wanted: list[str], sources: Iterable[tuple[Origin | None, list[Item]]]) -> list[Passage]:
     """The passages that have any of the terms, the best first. Give the newest source first."""
     characters = 0
-    by_item: dict[str, list[Passage]] = {}
+    by_item: dict[tuple[str, str], list[Passage]] = {}
     for origin, items in sources:
+        answers: list[Passage] = []
         for item in reversed(items):
-            text = item.text
-            if text not in by_item:
-                characters += len(text)
-                by_item[text] = list(_passages(origin, item, wanted))
+            key = (item.id, item.text)
+            if key not in by_item:
+                characters += len(item.text)
+                by_item[key] = list(_passages(origin, item, wanted))
             elif origin and origin.is_own:  # An older holder is closer to where it was said.
-                for passage in by_item[text]:
+                for passage in by_item[key]:
                     passage.origin = origin
-                    passage.item = item
-    distinct = {x.text: x for passages in reversed(by_item.values()) for x in passages}
-    found = list(reversed(distinct.values()))
+            if item.kind != "user":
+                answers += by_item[key]
+                continue
+            for answer in answers if by_item[key] else ():
+                answer.request = by_item[key][0]
+            answers = []
+    found = [passage for passages in by_item.values() for passage in passages]
     _score(found, total=max(characters / PASSAGE, len(by_item), len(found)))
     return sorted(found, key=lambda passage: -passage.score)
 
 
 def best(query: str, sources: Iterable[tuple[Origin | None, list[Item]]]) -> list[Passage]:
-    """Cleared of secrets again, since an earlier release knew fewer."""
-    found = find(terms(query), sources)[:BEST]
-    for passage in found:
+    """Each text once. They are cleared of secrets again, since an earlier release knew fewer."""
+    distinct: dict[str, Passage] = {}
+    for passage in find(terms(query), sources):
+        if len(distinct) == BEST:
+            break
         passage.text = redact(passage.text)
-    return found
+        distinct.setdefault(passage.text, passage)
+    return list(distinct.values())
 
 
 def _passages(origin: Origin | None, item: Item, wanted: list[str]) -> Iterator[Passage]:
-    text = item.text
+    is_in_dialog = item.kind == "user" and item.lead_in
+    text = f"({item.lead_in}) {item.text}" if is_in_dialog else item.text
     lowered = _lowered(text)
     present = [term in lowered for term in wanted]
-    if not any(present) or text.startswith(("/eidos-search", "/eidos:eidos-search")):
+    if not any(present) or item.is_search:
         return
     start = 0
     while start < len(text):
@@ -209,7 +213,7 @@ def _count(term: str, text: str, lowered: str, start: int, end: int) -> int:
     while at >= 0:
         after = at + len(term)
         begins_word = not at or not "a" <= lowered[at - 1] <= "z" or text[at].isupper()
-        if begins_word and AFTER_SHORT_STEM.match(text, after):
+        if begins_word and (len(term) == SHORT or AFTER_SHORT_STEM.match(text, after)):
             count += 1
         at = lowered.find(term, after, end)
     return count
@@ -224,17 +228,21 @@ def _score(passages: list[Passage], total: float) -> None:
         for weight, count in zip(weights, passage.counts):
             if count:
                 passage.score += weight * count / (count + SATURATION * length)
+        if passage.request:  # An answer seldom repeats what it is about.
+            for weight, own, asked in zip(weights, passage.counts, passage.request.counts):
+                if asked and not own:
+                    passage.score += weight * REQUEST_WEIGHT
 
 
 def _stem(word: str) -> str:
     if not word.isascii():  # Most languages inflect at the end.
-        return word[: max(len(word) - 2, SHORT + 1)]
-    for ending in ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            stem = word.removesuffix(ending)
-            is_doubled = ending.startswith(("ed", "ing")) and re.search(r"([bgmnprt])\1$", stem)
-            return stem[:-1] if is_doubled else stem
-    return word
+        return word[: max(len(word) - 2, min(len(word) - 1, SHORT + 1), 3)]
+    ending = ENDING.search(word)
+    if ending is None:
+        return word
+    stem = word[: ending.start()]
+    is_doubled = ending[0].startswith(("ed", "ing")) and re.search(r"([bgmnprt])\1$", stem)
+    return stem[:-1] if is_doubled else stem
 
 
 def _lowered(text: str) -> str:

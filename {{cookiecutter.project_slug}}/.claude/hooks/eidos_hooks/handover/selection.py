@@ -12,6 +12,7 @@ from functools import cached_property
 
 from eidos_hooks.handover.content import Item
 from eidos_hooks.prose import smalltalk
+from eidos_hooks.util import fitting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,25 +39,35 @@ TYPED = "typed"
 OPENING = "older reply"  # Only its opening stays, unless it is among the WHOLE ones.
 NEEDED_REPLY = "reply that is referred to, or step"
 NEWEST = "newest reply, or summary"
+CHECKPOINT = "checkpoint"
+WORK = "files or commits"
+TASKS = "open tasks"
+SHARED_BY_NEEDED = 12_000  # So that many plans which got a "yes" do not push out their outcomes.
 
 STAGES = (
     (FILLERS, 0),
     (LOG, 400),
     (STEPS, 5),
     (HUGE_PASTE, 10_000),
+    (WORK, 1000),
+    (CHECKPOINT, 3300),
     (NEWEST, 8000),
     (NEEDED_REPLY, 4000),
     (WHOLE, 0),
+    (NEEDED_REPLY, None),  # Its share of SHARED_BY_NEEDED.
     (PASTE, 1000),
     (NEWEST, 3000),
     (REPLIES, 0),
     (NEEDED_REPLY, 600),
     (REFERRED_TO, 1),
+    (TASKS, 1000),
     (TYPED, 1000),
     (MESSAGES, 2),
     # For the one entry of the oldest wiring, when guidance has taken most of it.
     (STEPS, 0),
+    (WORK, 300),
     (NEWEST, 500),
+    (CHECKPOINT, 1000),
     (TYPED, 200),
     (PASTE, 200),
     (MESSAGES, 0),
@@ -74,8 +85,10 @@ LOG_LINE = re.compile(
       \d\d:\d\d:\d\d | \d{4}-\d\d-\d\dT | ^\W{0,3}\d+\.\d{3}             # A time.
     | \b (?: TRACE | DEBUG | INFO | WARN(?:ING)? | ERR(?:OR)? | FATAL | PASS(?:ED)? | FAILED )\b
     | ^ \s* (?: at [ ] \S+ .* [:(] | File [ ] " | Traceback | Caused [ ] by | \#\d+ [ ] | E [ ]{3} )
-    | [\w/] \.[a-z]{1,4} [:(] \d+                                       # A place in a file.
-    | \b (?: GET | POST | PUT | DELETE ) [ ] / | \b level= | "level"
+    | \.[a-z]{1,4} [:(] [\d:,]+                                   # A compiler's place.
+      (?: \)? : [ ]? (?: error | warning | note | in[ ] | [A-Z]+\d ) | [ ]\+0x )
+    | \b (?: GET | POST | PUT | DELETE ) [ ] / \S* [ ] (?: HTTP/ | \d{3} [ ] .* \d )
+    | \b level= | "level"
     | ^ \s* (?: error | warning ) \b .{0,9} :
     """
 )
@@ -91,9 +104,17 @@ class Contender:
         self.rank = 0
         self.rank_as_whole = 0
         self.sort = sort
+        self.request: Contender | None = None  # The message that it directly follows.
+        self.repeated_as = 0  # The number of a later message with the same words.
+
+    def is_shown(self, limits: Limits) -> bool:
+        return self.rank < limits[self.group]
 
     def cut(self, limits: Limits) -> list[str | None]:
         """What is left of its text. None stands for a gap."""
+        if self.sort == CHECKPOINT:  # It keeps the start of each of its sections.
+            sections = re.split(r"\n+(?=## )", self.item.text, maxsplit=12)
+            return [fitting.GAP.join(fitting.share(sections, limits[CHECKPOINT], "… (cut)"))]
         left: list[str | None] = [""]
         for sort, text in self._pieces:
             room = limits[sort]
@@ -130,8 +151,10 @@ class Selection:
         self._has_room = fits
         if self._fits():
             return
+        needed = sum(each.sort == NEEDED_REPLY for each in self.contenders if each.group != STEPS)
+        share = max(SHARED_BY_NEEDED // max(needed, 1), LEAST_OPENING)
         for name, least in STAGES:
-            self.limits[name] = least
+            self.limits[name] = min(self.limits[name], share if least is None else least)
             if self._fits():
                 self._raise(name)
                 if name == WHOLE:
@@ -154,13 +177,11 @@ class Selection:
         self.limits[name] = enough
 
     def shown(self) -> Iterator[Contender]:
-        return (each for each in self.contenders if each.rank < self.limits[each.group])
+        return (each for each in self.contenders if each.is_shown(self.limits))
 
     def dropped(self) -> dict[str, int]:
         """How many of each group are not shown."""
-        return collections.Counter(
-            x.group for x in self.contenders if x.rank >= self.limits[x.group]
-        )
+        return collections.Counter(x.group for x in self.contenders if not x.is_shown(self.limits))
 
 
 def _contenders(items: list[Item]) -> list[Contender]:
@@ -178,6 +199,8 @@ def _contenders(items: list[Item]) -> list[Contender]:
             found.append(Contender(item, 0, STEPS, NEEDED_REPLY))
         elif item.kind == "ending":
             found.append(Contender(item, 0, REPLIES, NEWEST))
+        elif item.kind == "checkpoint":
+            found.append(Contender(item, 0, ALWAYS, CHECKPOINT))
         else:
             found.append(Contender(item, 0, ALWAYS, NEWEST))
     _regroup(found)
@@ -208,16 +231,26 @@ def _regroup(contenders: list[Contender]) -> None:
     last_of_each = {(x.item.lead_in, x.item.text): x for x in contenders if x.group == MESSAGES}
     reply = None
     newest = None
-    for each in contenders:
+    for before, each in zip([None, *contenders], contenders):
         item = each.item
+        if before and before.number and not each.number:
+            each.request = before
         if item.kind == "reply":
-            reply = newest = each
+            newest = each
+            # A background task's end can bring a reply between the options and the choice.
+            if not (reply and smalltalk.offers_choice(reply.item.text)) or smalltalk.offers_choice(
+                item.text
+            ):
+                reply = each
         elif each.group == MESSAGES and not item.lead_in:
             if reply and smalltalk.refers_to(item.text, reply.item.text):
                 reply.group = REFERRED_TO
                 reply.sort = NEEDED_REPLY
-            elif smalltalk.is_acknowledgement(item.text) or last_of_each["", item.text] is not each:
+            elif smalltalk.is_acknowledgement(item.text):
                 each.group = FILLERS
+            elif (last := last_of_each["", item.text]) is not each:
+                each.group = FILLERS
+                each.repeated_as = last.number
             reply = None
     if newest:
         newest.group = ALWAYS

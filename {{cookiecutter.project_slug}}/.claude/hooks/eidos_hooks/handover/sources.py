@@ -6,6 +6,7 @@ import collections
 import itertools
 import math
 import os
+import re
 import time
 
 from eidos_hooks.claude.events import Event, file_name
@@ -21,7 +22,7 @@ from eidos_hooks.util import files, fitting, flatyaml, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
 NOTES_LIMIT = 200_000  # Characters.
 MOST_OTHERS = 3
@@ -29,7 +30,7 @@ MOST_LISTED = 5
 SEARCH_SECONDS = 3
 LEAST_SHARE = 0.6  # Of the words given, that a session must hold in order to match them.
 PASSAGES_COUNTED = 3
-UNFINISHED = "The session was left while this turn was still running."
+PATH_OR_NUMBER = r".*\.md|[./~]\S*|\S*/\S*\.\w+|\d\d?"
 
 
 class NothingToResumeError(Exception):
@@ -86,8 +87,7 @@ class Chooser:
         raise self._refusal("there is no earlier session on this branch to resume.")
 
     def _best_match(self, words: str) -> Source:
-        is_path = words.endswith(".md") or ("/" in words and " " not in words)
-        if is_path or words.isdecimal():
+        if re.fullmatch(PATH_OR_NUMBER, words):
             raise self._refusal(f"there is no record or file {_shown(words)}.")
         deadline = time.monotonic() + SEARCH_SECONDS
         every = search.in_records(self._records, left_out=self._event.session)
@@ -124,9 +124,8 @@ class Chooser:
         if newest := gathered.newest_snapshot():  # Only it knows what git showed at the time.
             saved = document.parse(newest.body())
             done = work.Work(saved.files, saved.commits)
+        gathered.mark_unfinished_turn()
         handover = snapshot.with_work(self._context, gathered, done)
-        if handover.items and handover.items[-1].kind == "step":
-            handover.items.append(Item("ending", "", f"{handover.items[-1].id}+", UNFINISHED))
         handover.sessions = list(dict.fromkeys([*handover.sessions, state.session_id]))
         return handover
 
@@ -166,19 +165,26 @@ def offer(record: Record) -> str:
 
 
 def _matching_session(terms: list[str], sources: Iterable[tuple[search.Origin, list[Item]]]) -> str:
-    """That with the best passages, of those that have enough of the terms. A title counts twice."""
-    titled = (
-        (origin, [*items, Item("summary", f"{origin.session}: {recent.title(origin.record)}")])
-        for origin, items in sources
-    )
+    """That with the best passages, of those that have enough of the terms. A title counts twice.
+
+    If a later session has resumed it, that one knows how the work went on.
+    """
+    origins = []
+
+    def titled() -> Iterator[tuple[search.Origin, list[Item]]]:
+        for origin, items in sources:
+            origins.append(origin)
+            yield origin, [*items, Item("summary", recent.title(origin.record), origin.session)]
+
     scores = collections.defaultdict(list)
     held: dict[str, set[int]] = collections.defaultdict(set)
-    for passage in search.find(terms, titled):
+    for passage in search.find(terms, titled()):
         session = passage.origin.session if passage.origin else ""
         scores[session].append(passage.score)
         held[session] |= {n for n, count in enumerate(passage.counts) if count}
     matching = [x for x in scores if len(held[x]) >= math.ceil(LEAST_SHARE * len(terms))]
-    return max(matching, key=lambda x: sum(scores[x][:PASSAGES_COUNTED]), default="")
+    best = max(matching, key=lambda x: sum(scores[x][:PASSAGES_COUNTED]), default="")
+    return next((origin.session for origin in origins if best in origin.resumed), best)
 
 
 def _as_notes(items: Iterable[Item]) -> None:

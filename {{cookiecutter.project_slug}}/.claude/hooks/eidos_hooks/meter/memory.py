@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 
 from eidos_hooks import Json
-from eidos_hooks.claude import events
+from eidos_hooks.claude import events, field
 from eidos_hooks.core.state import Field, Session, SinceCompaction, State
 
 TYPE_CHECKING = False
@@ -36,6 +36,9 @@ class MeterSession(Session):
     last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
     # A compaction keeps the last reply and what follows it. This says that a reading does.
     reading_would_be_kept = Field(False)
+    # "Summarize from here" keeps neither. It differs from /compact only in that the bridge, which
+    # watches that command, gives no figures.
+    compacts_the_end = Field(False)
 
 
 class MeterSinceCompaction(SinceCompaction):
@@ -53,9 +56,18 @@ def follow(event: events.Event, state: State) -> None:
         session.owed_reading = ""
     if isinstance(event, events.Start):
         _start(event, session)
+    if isinstance(event, events.Compact):
+        session.compacts_the_end = event.is_manual and _bridge_has_missed(event, session)
     if event.figures.size:
         session.model = event.figures.model
         session.size = event.figures.size
+
+
+def _bridge_has_missed(event: events.Compact, session: MeterSession) -> bool:
+    from eidos_hooks.meter import bridge
+
+    was_running = any(field(seen, bool, "from_host") for seen in session.windows[-1:])
+    return was_running and not event.headless and bridge.figures_for(event) is None
 
 
 def _start(event: events.Start, session: MeterSession) -> None:

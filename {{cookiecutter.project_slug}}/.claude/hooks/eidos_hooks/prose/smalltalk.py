@@ -10,11 +10,12 @@ LONGEST = 60
 LONGEST_CHOICE = 120
 LONGEST_ANSWER = 40  # Up to here, anything that follows a question counts as its answer.
 ENDING = 600  # Of a reply, in which a question counts. The choices often follow it.
-NAMES_ITEM = r"""(?x)
-    (?<![\w.]) (?: \d{1,2}[a-z]? | [A-H] | (?i: first | second | third | last | all ) )
+NAME_OF_ITEM = r"""(?x)
+    (?<![\w.])
+    (?: (\d{1,2})[a-z]? | ([A-H]) | (?i: first | second | third | last | all (?![ ]the) ) )
     (?! \w | \.\w )
 """
-LISTS_ITEMS = r"(?m)^\W{0,6}(?:(?:\w+ )?(?:\d{1,2}|[A-Ha-h])\W{0,2}[.):|]|[-*] )"
+LISTED_ITEM = r"(?m)^\W{0,6}(?:(?:\w+ )?(\d{1,2}|[A-Ha-h])\W{0,2}[.):|]|[-*] )"
 ACKNOWLEDGING = {
     *("ok", "okay", "k", "yes", "y", "yep", "yeah", "yup", "sure", "right", "alright", "fine"),
     *("good", "great", "nice", "cool", "perfect", "lgtm", "looks", "sounds", "very", "got", "it"),
@@ -61,9 +62,19 @@ def refers_to(text: str, reply: str) -> bool:
         return True
     if len(text) > LONGEST_CHOICE:
         return False
-    if re.search(NAMES_ITEM, text) and re.search(LISTS_ITEMS, reply):
-        return True
-    return len(text) <= LONGEST_ANSWER and prose.asks(reply[-ENDING:])
+    return _names_item(text, reply) or (len(text) <= LONGEST_ANSWER and prose.asks(reply[-ENDING:]))
+
+
+def offers_choice(reply: str) -> bool:
+    return bool(re.search(LISTED_ITEM, reply)) or prose.asks(reply[-ENDING:])
+
+
+def _names_item(text: str, reply: str) -> bool:
+    """By its label, by its number in a list without labels, or by a word such as "second"."""
+    names = re.findall(NAME_OF_ITEM, text)
+    labels = [label.upper() for label in re.findall(LISTED_ITEM, reply)] if names else []
+    known = {*labels, *map(str, range(1, len(labels) + 1)), ""}
+    return bool(labels) and any((number or letter) in known for number, letter in names)
 
 
 def _words(text: str) -> set[str]:

@@ -52,6 +52,7 @@ class Conversation:
         self.todos: list[Json] = []
         self.plan = ""  # The file of the newest plan that the user has approved.
         self.unanswered: Message | None = None  # The last prompt, if Escape may have withdrawn it.
+        self.is_unfinished = False  # A call was the last thing that the model did.
         self.kept_from: int | None = None  # From here on, a compaction now would keep the text.
         self.is_partial = False  # The middle of the transcript was not read.
         self.branch = ""
@@ -121,6 +122,9 @@ class Conversation:
             if not self.is_undone(offset):
                 self.plan = plan
         self._add_changes(list(scan.writes.values()))
+        self.is_unfinished = scan.replies.is_unfinished and not self.is_undone(
+            scan.replies.last_offset
+        )
         self._take_messages(scan)
         self._find_what_is_kept(scan)
 

@@ -31,7 +31,7 @@ class Replies:
         self._is_responding = False
         self._undecided: list[Message] = []  # Replies, unless a call follows them.
         self._blocks: tuple[str, ...] = ()
-        self._is_unfinished = False  # A call was the last thing that the model did.
+        self.is_unfinished = False  # A call was the last thing that the model did.
 
     def see_response(self, offset: int) -> None:
         if not self._is_responding:
@@ -49,7 +49,7 @@ class Replies:
             self.said.add(message)
             self.places[field(record, str, "uuid")] = offset
             self._undecided.append(message)
-            self._is_unfinished = False
+            self.is_unfinished = False
 
     def see_call(self) -> None:
         """With it the model is at work, whatever it was asked."""
@@ -58,7 +58,7 @@ class Replies:
             message.blocks = ()
         self._undecided = []
         self._blocks = ()
-        self._is_unfinished = True
+        self.is_unfinished = True
 
     def see_result(self) -> None:
         self._is_responding = False
@@ -77,7 +77,7 @@ class Replies:
             self._end_turn(Message("interruption", "").stand_at(offset, record))
         else:
             self._blocks = ()
-            if is_typed and self._is_unfinished:
+            if is_typed and self.is_unfinished:
                 # It belongs to the turn before, which a rewind of this prompt leaves standing.
                 self._end_turn(Message("silence", "").stand_at(offset - 1, record, -1))
 
@@ -85,7 +85,7 @@ class Replies:
         self.said.add(ending)
         self.last_offset = ending.offset
         self._undecided = []
-        self._is_unfinished = False
+        self.is_unfinished = False
 
 
 def _summary(record: Json) -> str:
