@@ -140,13 +140,15 @@ SHAPES: list[Shape] = [
     (("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
     ((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
 ]
+HINTS = {hint for hints, _, _ in SHAPES for hint in hints}
 COOKIE_HEADER = r"""cookie["']?: ?([^\n]+)"""
 COOKIE_VALUE = r"=([\w%+/.:=-]{16,})"
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for hints, pattern, confirms in SHAPES:
-        if any(hint in lowered for hint in hints):
+    present = {hint for hint in HINTS if hint in lowered}
+    for hints, pattern, confirms in SHAPES if present else ():
+        if not present.isdisjoint(hints):
             for found in re.finditer(pattern, text, re.ASCII):
                 if confirms(found["secret"]):
                     yield found.span("secret")

@@ -22,6 +22,7 @@ let lastToolStep; // What was found after the previous reply, if that called too
 let hasFooter = false; // A headless run has none.
 let footer = "";
 let isReadingOwed = false; // From a last reply, until a hook can give it or it is outdated.
+let hasTold = false; // It has added a reading, and no reply has come since.
 let watch;
 let requests = 0;
 
@@ -88,6 +89,7 @@ async function tellOwedReading($) {
   const session = await $.session.id();
   const { footer: isCurrent, owed_reading: text } = await sessionState($);
   if (!isCurrent || !text || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
+  hasTold = true;
   await $.env.set("CLAUDE_EIDOS_TOLD", session);
   await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
 }
@@ -109,7 +111,10 @@ async function* onStep($, event, next) {
     yield chunk;
   }
   const result = await response.result;
-  if (result.usage) inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
+  if (hasTold && result.usage) {
+    hasTold = false;
+    await inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
+  }
   isReadingOwed = hasFooter && !firstCall;
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
