@@ -31,7 +31,8 @@ OPENERS = {
     "reply": "You{lead_in}:",
     "step": "You, between tool calls:",
     "checkpoint": "You, in a checkpoint of {time}, which all that follows overtakes ({path}):",
-    "summary": "You, in your summary for a compaction, which all that follows overtakes:",
+    "summary": "You, in your summary for a compaction. It may not know the last reply above it,"
+    " and all that follows overtakes it:",
     "ending": "({text})",
 }
 
