@@ -19,12 +19,12 @@ if __name__ == "__main__":
         del sys.path[0]
     sys.path.append(here)
 
+    gc.disable()  # The process is short, and collecting would only cost it time.
     if sys.argv[1:2] != ["hook"]:
         from eidos_hooks import cli
 
         sys.exit(cli.main(script, sys.argv[1:]))
 
-    gc.disable()  # The process is short, and collecting would cost it a few milliseconds.
     words = [word for word in sys.argv[2:] if not word.startswith("--")]
     event = "".join(words[:1])
     part = "".join(words[1:2])

@@ -147,9 +147,10 @@ def find(wanted: list[str], sources: Iterable[tuple[Origin | None, list[Item]]])
     for origin, items in sources:
         answers: list[Passage] = []
         for item in reversed(items):
-            key = (item.id, item.text)
+            text = item.text
+            key = (item.id, text)
             if key not in by_item:
-                characters += len(item.text)
+                characters += len(text)
                 by_item[key] = list(_passages(origin, item, wanted))
             elif origin and origin.is_own:  # An older holder is closer to where it was said.
                 for passage in by_item[key]:
