@@ -108,7 +108,7 @@ class Conversation:
         self._turns = scan.turns
         self._places = {**scan.replies.places, **scan.places}
         self._places.pop("", None)
-        self.branch = scan.branch
+        self.branch = scan.branch.name
         self.began = scan.began
         self.copied_from = scan.copied_from
         self.left_out += scan.left_out()

@@ -27,8 +27,38 @@ RECENT_CALLS = 100
 # A result's are: an error, answers, a subagent, and a further block such as {"type":"text".
 RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"t')
 TELLING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write|PlanMode)"')
-OTHER_SIGNS = (b"queued_command", b"_boundary", b"hook_additional_context", b'"subtype"')
+OTHER_SIGNS = (
+    b"queued_command",
+    b"_boundary",
+    b"hook_additional_context",
+    b'"subtype"',
+    b"worktreeSession",
+)
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
+
+
+class Branch:
+    """The git branch on which the session has last worked."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self._worktree: dict[str, Json] = {}
+        self._has_just_left_it = False  # As on quitting, whose records name the main branch.
+
+    def see(self, record: Json) -> None:
+        if "worktreeSession" in record:
+            self._worktree = field(record, dict, "worktreeSession")
+            self._has_just_left_it = not self._worktree
+        name = field(record, str, "gitBranch")
+        if name in ("", "HEAD") or self._has_just_left_it:
+            return
+        # In a worktree, 2.1.119 often goes on naming the branch from which it came.
+        is_outdated = name == self._worktree.get("originalBranch")
+        self.name = field(self._worktree, str, "worktreeBranch") if is_outdated else name
+
+    def see_reply(self, record: Json) -> None:
+        self._has_just_left_it = False
+        self.see(record)
 
 
 class Scan:
@@ -46,7 +76,7 @@ class Scan:
         self.todo_lists: dict[str, tuple[int, list[Json]]] = {}
         self.subagents: dict[str, int] = {}
         self.places: dict[str, int] = {}  # Of the anchors.
-        self.branch = ""
+        self.branch = Branch()
         self.began = ""
         self.copied_from: set[str] = set()  # The sessions of which this one is a fork.
         self.continues = ""  # The transcript that its first prompt names, if a summary or a plan.
@@ -145,6 +175,7 @@ class Scan:
 
     def _take_reply(self, offset: int, record: Json) -> None:
         self._follows_wake_up = False
+        self.branch.see_reply(record)
         calls = _calls(record)
         has_only_calls = calls and len(calls) == len(record["message"]["content"])
         if not (self._of_subagent or has_only_calls):
@@ -156,9 +187,7 @@ class Scan:
 
     def _take_setting(self, record: dict[str, Json]) -> None:
         self.began = self.began or field(record, str, "timestamp")
-        branch = field(record, str, "gitBranch")
-        if branch not in ("", "HEAD"):
-            self.branch = branch
+        self.branch.see(record)
         origin = field(record, str, "forkedFrom", "sessionId") or field(record, str, "session_id")
         if origin and origin != record.get("sessionId"):
             self.copied_from.add(origin)
