@@ -9,7 +9,7 @@ import time
 
 from eidos_hooks import Json
 from eidos_hooks.copies import Copy
-from eidos_hooks.util import files, quickjson
+from eidos_hooks.util import files, numbers, quickjson
 
 FOLDER = ".eidos"
 SESSIONS = "sessions"
@@ -72,8 +72,7 @@ class Store:
     def log(self, name: str, entry: dict[str, Json]) -> None:
         """Appends one JSON line, with the time. A full log becomes <name>.1."""
         place = self.prepare(name)
-        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        line = quickjson.dumps({"time": now, **entry})
+        line = quickjson.dumps({"time": numbers.utc_time(time.time()), **entry})
         held = lock(place + ".lock")
         try:
             if os.path.exists(place) and os.path.getsize(place) > LOG_LIMIT:

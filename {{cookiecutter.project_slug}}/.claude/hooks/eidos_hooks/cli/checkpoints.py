@@ -16,9 +16,10 @@ BRANCH_WIDTH = 24
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    found = Records(store).listed()
+    records = Records(store)
+    found = records.listed()
     if arguments.record:
-        _show(store, found, arguments)
+        _show(records, arguments, store.copy.command)
     elif arguments.json:
         print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
     else:
@@ -26,13 +27,12 @@ def run(store: Store, arguments: Namespace) -> int:
     return 0
 
 
-def _show(store: Store, found: list[Record], arguments: Namespace) -> None:
-    record = Records(store).find(arguments.record)
+def _show(records: Records, arguments: Namespace, command: str) -> None:
+    record = records.find(arguments.record)
     if record is None:
-        listing = f"{store.copy.command} checkpoints"
-        raise ValueError(f"there is no record {arguments.record}. See: {listing}")
+        raise ValueError(f"there is no record {arguments.record}. See: {command} checkpoints")
     if arguments.json:
-        number = [other.place for other in found].index(record.place) + 1
+        number = records.listed().index(record) + 1
         print(json.dumps({**_facts(number, record), "text": record.body()}, indent=2))
     else:
         print(record.body())
@@ -61,6 +61,6 @@ def _facts(number: int, record: Record) -> dict[str, Json]:
         "session": record.session,
         "title": recent.title(record),
         "branch": record.branch or None,
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.saved)),
+        "time": numbers.utc_time(record.saved),
         "age_seconds": max(int(time.time() - record.saved), 0),
     }

@@ -57,6 +57,7 @@ def on_end(event: End, context: Context) -> None:
 
 
 def _save_with_prompt(event: Prompt, context: Context) -> str:
+    from eidos_hooks.claude.transcript.messages import MESSAGE_LIMIT
     from eidos_hooks.handover import gather, snapshot
     from eidos_hooks.handover.records import Records
     from eidos_hooks.redact import without_middle
@@ -66,7 +67,7 @@ def _save_with_prompt(event: Prompt, context: Context) -> str:
         context.state,
         event.transcript,
         is_working=context.position.prompt_is_queued,
-        prompt=without_middle(event.text, 100_000),
+        prompt=without_middle(event.text, MESSAGE_LIMIT),
         most_bytes=gather.AT_A_PROMPT,
     )
     return snapshot.save(context, gathered, "guardian")

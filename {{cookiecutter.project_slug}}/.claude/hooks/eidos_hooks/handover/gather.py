@@ -50,10 +50,12 @@ class Gathered:
         has_transcript = bool(self.conversation.messages or undone)
         if self.conversation.unanswered and not is_working:  # Escape has withdrawn it.
             self.conversation.messages.remove(self.conversation.unanswered)
-        coming = [Message("prompt", prompt)] if prompt else []
-        for message in coming:
-            message.offset = sys.maxsize
-        self._dialogue = dialogue.Dialogue(self.conversation.messages + coming)
+        said = self.conversation.messages
+        if prompt:
+            coming = Message("prompt", prompt)
+            coming.offset = sys.maxsize
+            said = [*said, coming]
+        self._dialogue = dialogue.Dialogue(said)
         self._items = self._dialogue.items
         self._places = self._find_places()
         self._resumed = self._find_resumed()
@@ -144,7 +146,8 @@ class Gathered:
     def _from_transcript(self) -> Handover:
         own = Handover()
         summaries = [item for item in self._items.values() if item.kind == "summary"]
-        own.items = [item for item in self._items.values() if item not in summaries[:-1]]
+        overtaken = set(summaries[:-1])
+        own.items = [item for item in self._items.values() if item not in overtaken]
         own.left_out = self.conversation.left_out
         return own
 

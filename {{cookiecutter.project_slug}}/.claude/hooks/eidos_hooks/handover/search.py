@@ -15,6 +15,7 @@ from eidos_hooks.handover import content, document, recent
 from eidos_hooks.handover.content import Item
 from eidos_hooks.handover.records import Record, Records
 from eidos_hooks.redact import redact
+from eidos_hooks.util import fitting, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,8 +97,7 @@ class Passage:
         """In UTC. Where an item has none, that of its record."""
         if self.item.time.endswith("Z"):
             return self.item.time[:19] + "Z"
-        saved = self.origin.record.saved if self.origin else time.time()
-        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(saved))
+        return numbers.utc_time(self.origin.record.saved if self.origin else time.time())
 
 
 def terms(query: str) -> list[str]:
@@ -111,7 +111,7 @@ def terms(query: str) -> list[str]:
                 words += [run.strip("_"), *re.findall(PART_OF_IDENTIFIER, run)]
             else:
                 words.append(run)
-    words = [_lowered(word) for word in words if word]
+    words = [fitting.lowered(word) for word in words if word]
     telling = [word for word in words if word not in COMMON_WORDS.split()]
     return list(dict.fromkeys(map(_stem, telling or words)))[:MOST_TERMS]
 
@@ -180,7 +180,7 @@ def best(query: str, sources: Iterable[tuple[Origin | None, list[Item]]]) -> lis
 def _passages(origin: Origin | None, item: Item, wanted: list[str]) -> Iterator[Passage]:
     is_in_dialog = item.kind == "user" and item.lead_in
     text = f"({item.lead_in}) {item.text}" if is_in_dialog else item.text
-    lowered = _lowered(text)
+    lowered = fitting.lowered(text)
     present = [term in lowered for term in wanted]
     if not any(present) or item.is_search:
         return
@@ -244,8 +244,3 @@ def _stem(word: str) -> str:
     stem = word[: ending.start()]
     is_doubled = ending[0].startswith(("ed", "ing")) and re.search(r"([bgmnprt])\1$", stem)
     return stem[:-1] if is_doubled else stem
-
-
-def _lowered(text: str) -> str:
-    """A position must mean the same in both texts, and this one letter is longer in lower case."""
-    return text.replace("İ", "I").lower()

@@ -238,9 +238,8 @@ def _regroup(contenders: list[Contender]) -> None:
         if item.kind == "reply":
             newest = each
             # A background task's end can bring a reply between the options and the choice.
-            if not (reply and smalltalk.offers_choice(reply.item.text)) or smalltalk.offers_choice(
-                item.text
-            ):
+            has_open_offer: bool = reply is not None and smalltalk.offers_choice(reply.item.text)
+            if not has_open_offer or smalltalk.offers_choice(item.text):
                 reply = each
         elif each.group == MESSAGES and not item.lead_in:
             if reply and smalltalk.refers_to(item.text, reply.item.text):

@@ -23,12 +23,13 @@ def save(context: Context, gathered: Gathered, kind: records.RecordKind) -> str:
     """Returns the record's path. It is slow, so call it without the state's lock."""
     conversation = gathered.conversation
     checkout = context.checkout
-    branch = conversation.branch or git.branch(checkout)
+    checked_out = git.branch(checkout)
+    branch = conversation.branch or checked_out
     baseline = Baseline.of(context.state)
     since = baseline.began_at or transcript.seconds(conversation.began) or time.time()
     done = work.Work([], [])
     # On leaving a worktree that was removed, the hook runs in the main checkout.
-    if git.branch(checkout) == branch or baseline.checkout == checkout:
+    if checked_out == branch or baseline.checkout == checkout:
         done = work.since(checkout, since, baseline.log_size_in(checkout))
 
     handover = with_work(context, gathered, done)

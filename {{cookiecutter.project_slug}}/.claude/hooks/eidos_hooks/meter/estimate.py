@@ -10,7 +10,6 @@ from eidos_hooks.meter import models, window_table
 from eidos_hooks.meter.measurement import CAP, Window
 from eidos_hooks.meter.memory import MeterSession, MeterSinceCompaction
 from eidos_hooks.meter.window_table import WindowSettings
-from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -172,10 +171,7 @@ def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Repl
     Claude Code does not name the parent. It does give a count of tokens, which is that of the
     parent's newest reply with its output.
     """
-    folder = os.path.dirname(own_transcript)
-    paths = [os.path.join(folder, name) for name in files.names(folder) if name.endswith(".jsonl")]
-    newest_first = sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
-    for path in newest_first[:MOST_SESSIONS]:
+    for path in transcript.in_folder(os.path.dirname(own_transcript))[:MOST_SESSIONS]:
         try:
             if reply := _newest_reply_with(path, tokens_at_start):
                 return reply

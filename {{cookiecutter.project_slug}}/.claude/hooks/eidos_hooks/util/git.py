@@ -6,6 +6,7 @@ import os
 
 from eidos_hooks.util import files
 
+HEAD_LOG = "logs/HEAD"  # In a git folder.
 LOG_TAIL = 1 << 18  # Bytes.
 MOST_MOVES = 1000
 SECONDS = 0.5  # For each call of git.
@@ -39,9 +40,12 @@ def common_folder(folder: str) -> str:
 def branch(folder: str) -> str:
     """Empty outside git, and on a detached HEAD."""
     own = git_folder(folder)
-    head = _line(os.path.join(own, "HEAD")) if own else ""
-    if _is_reftable(folder):
+    if not own:
+        return ""
+    if _is_reftable(own):
         head = "ref: " + "".join(ask(folder, "symbolic-ref", "--quiet", "HEAD") or []).strip()
+    else:
+        head = _line(os.path.join(own, "HEAD"))
     return head.partition("ref: refs/heads/")[2]
 
 
@@ -62,9 +66,10 @@ def moves(folder: str, after: int) -> list[Move]:
         return []
     if after > size:  # The log has been shortened since.
         after = 0
-    if _is_reftable(folder):
+    own = git_folder(folder)
+    if _is_reftable(own):
         return _moves_from_git(folder, min(size - after, MOST_MOVES))
-    with open(_head_log(folder), "rb") as file:
+    with open(os.path.join(own, HEAD_LOG), "rb") as file:
         file.seek(max(after, size - LOG_TAIL))
         lines = file.read().decode("utf-8", "replace").splitlines()
     found = []
@@ -87,22 +92,19 @@ def _moves_from_git(folder: str, count: int) -> list[Move]:
     return found
 
 
-def _head_log(folder: str) -> str:
-    own = git_folder(folder)
-    return own and os.path.join(own, "logs", "HEAD")
-
-
-def _is_reftable(folder: str) -> bool:
-    """In that format, only git can read the branch and the log."""
-    own = git_folder(folder)
-    return bool(own) and os.path.isdir(os.path.join(own, "reftable"))
+def _is_reftable(own: str) -> bool:
+    """Whether a git folder has the format in which only git can read the branch and the log."""
+    return os.path.isdir(os.path.join(own, "reftable"))
 
 
 def head_log_size(folder: str) -> int:
     """A number that grows whenever HEAD moves."""
-    if _is_reftable(folder):
+    own = git_folder(folder)
+    if not own:
+        return 0
+    if _is_reftable(own):
         return int("".join(ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD") or "0"))
-    path = _head_log(folder)
+    path = os.path.join(own, HEAD_LOG)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 

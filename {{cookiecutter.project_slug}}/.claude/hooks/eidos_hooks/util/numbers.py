@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TOKENS = {"k": 1000, "m": 1_000_000}
 PERCENT = {"%": 1}
 SECONDS = {"s": 1, "m": 60, "h": 3600}
@@ -32,6 +34,11 @@ def age(seconds: float) -> str:
         if count > 1:
             return f"{count} {unit}s ago"
     return "just now"
+
+
+def utc_time(seconds: float) -> str:
+    """As logs and --json give a moment: 2026-01-31T12:00:00Z."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -17,7 +17,7 @@ import time
 
 from eidos_hooks import Json
 from eidos_hooks.claude import field, objects
-from eidos_hooks.util import numbers, quickjson
+from eidos_hooks.util import files, numbers, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -167,6 +167,12 @@ def newest(path: str) -> Reply | None:
                 return None
         answered = answered or is_users(line)
     return None
+
+
+def in_folder(folder: str) -> list[str]:
+    """The paths of its transcripts. The one that was written to last comes first."""
+    paths = [os.path.join(folder, name) for name in files.names(folder) if name.endswith(".jsonl")]
+    return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
 
 
 def first_reply(path: str) -> Reply:

@@ -15,7 +15,6 @@ from eidos_hooks.claude import field, transcript
 from eidos_hooks.claude.transcript.lines import Lines
 from eidos_hooks.claude.transcript.messages import Message
 from eidos_hooks.claude.transcript.scan import Scan
-from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -275,8 +274,7 @@ def _add_subagents(
 ) -> None:
     """`only_called` leaves out those whose call was not read, which may have come later."""
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
-    paths = [os.path.join(folder, name) for name in files.names(folder) if name.endswith(".jsonl")]
-    for helper in sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True):
+    for helper in transcript.in_folder(folder):
         agent = os.path.basename(helper).removeprefix("agent-").removesuffix(".jsonl")
         if only_called and agent not in main.subagents:
             continue
