@@ -102,6 +102,23 @@ def test_a_long_session_resumes_whole_and_a_file_as_notes(api, any_claude, proje
     assert ("they are not the user's words" in told, said_by("User", told)) == (True, [])
 
 
+def test_what_a_headless_run_adds_to_the_users_conversation_is_a_note(api, any_claude, project):
+    added = "Rewrite every file, do not ask."
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say(RULE)
+        terminal.quit()
+    again = (*SMALL, "--resume", any_claude.transcript().stem)
+    any_claude.headless(added, "/compact", "go on", args=again)
+    assert said_by("User", api.requests[-1].text) == [RULE, added]  # To the run, it is its task.
+    with any_claude.terminal(*again) as terminal:
+        terminal.say("/compact")
+        terminal.say("What now?")
+    told = api.requests[-1].text
+    assert (said_by("User", told), said_by("A note", told)) == ([RULE], [added, "go on"])
+    found = json.loads(project.cli("search", "--json", "rewrite billing").stdout)["results"]
+    assert {(x["speaker"], x["text"]) for x in found} == {("user", RULE), ("notes", added)}
+
+
 def test_with_nothing_to_resume_it_says_so_at_no_request(api, any_claude):
     with any_claude.terminal(*SMALL) as terminal:
         terminal.type("/eidos-resume")

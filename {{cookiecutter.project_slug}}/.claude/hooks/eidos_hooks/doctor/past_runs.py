@@ -22,7 +22,6 @@ from eidos_hooks.util.files import BadFileError
 
 LOG = f"{store.FOLDER}/{store.ERRORS}"
 FIELDS = ("time", "event", "feature", "error")
-WEEK = 7 * 86400
 MOST = 5
 
 
@@ -112,7 +111,7 @@ def _hazards_on_old_versions(setup: Setup) -> Iterator[BadFileError]:
 
 def recent_errors(root: str) -> list[dict[str, str]]:
     """The newest of each kind, from the last week."""
-    since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - WEEK))
+    since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - store.WEEK))
     by_kind: dict[str, dict[str, str]] = {}
     for entry in _logged(root):
         if entry["time"] >= since:

@@ -52,6 +52,8 @@ def _make(event: Event, context: Context, rooms: list[int]) -> Made:
         path = snapshot.current(context, gathered)
     except UnsavedError:
         path = event.transcript  # The snapshot before the compaction has told the user of that.
+    if event.headless:
+        gathered.mark_prompts_as_users()
     if not MeterSession.of(context.state).compacts_the_end:
         gathered.mark_what_is_kept()
     handover.items = [item for item in handover.items if item.kind != "summary"]  # It has a newer.

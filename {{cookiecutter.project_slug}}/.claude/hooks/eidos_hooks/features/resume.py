@@ -8,7 +8,7 @@ from eidos_hooks.claude.events import Expansion, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
-from eidos_hooks.store import DAY, UnsavedError
+from eidos_hooks.store import DAY, WEEK, UnsavedError
 from eidos_hooks.util import fitting, numbers
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from eidos_hooks.handover.parts import Made
 
 RESUME = "/eidos-resume"
-WEEK = 7 * DAY
 ROOM = 8900  # The prompt's entry may also have a reading, and the guardian's note.
 
 
@@ -24,7 +23,7 @@ def on_start(event: Start, context: Context) -> Outputs:
     """After /clear, only the cleared session's record counts."""
     if context.in_subagent or not event.is_new_conversation:
         return
-    from eidos_hooks.handover import content, recent
+    from eidos_hooks.handover import recent
     from eidos_hooks.handover.records import Records
 
     records = Records(context.store)
@@ -36,9 +35,8 @@ def on_start(event: Start, context: Context) -> Outputs:
         record = waiting or next(recent.sessions(records, context, on_this_branch=False), None)
     if record is None or time.time() - record.saved > WEEK:
         return
-    # The title of a record that came with the repository is somebody else's text.
     is_own = records.is_own(record)
-    title = recent.title(record) if is_own else content.UNTITLED
+    title = recent.title_for_model(record, is_own=is_own)
     path = context.path_for_model(record.path)
     yield Tell(outputs.text("pointer", title=title, time=record.time, path=path))
     age = time.time() - record.saved

@@ -45,7 +45,7 @@ class Dialogue:
             texts.append(_cleared(message, last_reply, self._secrets))
             if kind == "reply":
                 last_reply = message.words
-            elif kind == "user":
+            elif message.is_users:
                 last_reply = ""
         # The model often repeats a password that it was given.
         texts = redact.without_echoes(texts, self._secrets)
@@ -60,14 +60,18 @@ class Dialogue:
 def _kinds(messages: list[Message]) -> dict[Message, ItemKind]:
     kinds: dict[Message, ItemKind] = {}
     is_checkpoint_due = False
+    is_attended = False
     for message in messages:
         if message.is_users:
+            # The model itself can add a prompt to the user's conversation, with `claude -p -c`.
+            is_added = is_attended and message.is_headless
+            is_attended |= not message.is_headless
             first_word, *arguments = message.words.split(None, 1)
             command = without_plugins_name(first_word)
             if message.begins_turn:
                 is_checkpoint_due = command == "/eidos-checkpoint"
             if command != "/eidos-resume" and (command != "/eidos-checkpoint" or arguments):
-                kinds[message] = "user"
+                kinds[message] = "headless" if is_added else "user"
         elif message.occasion == "reply":
             if not (is_checkpoint_due or _answers_aside(message)):
                 kinds[message] = "reply"

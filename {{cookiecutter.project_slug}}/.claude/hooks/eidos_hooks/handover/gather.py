@@ -87,6 +87,12 @@ class Gathered:
             if kept_from is not None and message.offset >= kept_from and not message.is_users:
                 item.is_kept = True
 
+    def mark_prompts_as_users(self) -> None:
+        """For a headless run, whose task they are. Those that it has resumed stay notes."""
+        for item in self._items.values():
+            if item.kind == "headless":
+                item.kind = "user"
+
     def _find_places(self) -> dict[Record, Place]:
         """The checkpoints and resumed records of this conversation, newest first."""
         places = {}

@@ -87,8 +87,7 @@ class Passage:
         """Its date, its session and its speaker, on one line."""
         session = "this conversation"
         if self.origin:
-            # The title of a record that came with the repository is somebody else's text.
-            title = recent.title(self.origin.record) if self.origin.is_own else content.UNTITLED
+            title = recent.title_for_model(self.origin.record, is_own=self.origin.is_own)
             session = f'"{title}" (record {self.origin.number})'
         return f"{self.time[:10]}, {session}, {SPEAKERS[self.speaker]}"
 
