@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 TITLE = 70
 UNTITLED = "Untitled"
+# Three words, or as much in a script that has no spaces.
+SUBSTANCE = r"\S\s+\S+\s+\S|[\u0e00-\u0eff\u3040-\u9fff]{5}"
 GOAL = r"(?im)^[ \t]*## Goal(?::|[ \t]*$)\s*(?:[-*] )?([^#\s].*)"
 
 
@@ -37,7 +39,7 @@ class Item:
         self, kind: ItemKind, text: str, item_id: str = "", lead_in: str = "", time: str = ""
     ) -> None:
         self.kind = kind
-        # What was typed and what was pasted, in turns. Only a transcript tells them apart.
+        # What was typed and what was pasted, in turns.
         self.pieces = text.split(PASTE_EDGE)
         self.id = item_id  # Empty for a prompt that is not in the transcript yet.
         # One line of ours: what the words refer to, or the path of a checkpoint or of notes.
@@ -98,7 +100,7 @@ class Handover:
         candidates = [goal(self.checkpoint.text)] if self.checkpoint else []
         said = [item.text for item in self.of_kind("user", "headless") if not item.is_search]
         requests = [words for words in said if not smalltalk.is_small_talk(words)]
-        candidates += [words for words in requests if len(words.split(None, 3)) > 2][:1]
+        candidates += [words for words in requests if re.search(SUBSTANCE, words[:500])][:1]
         candidates += requests[:1]
         candidates += [goal(x.text) or f"Notes from {x.lead_in}" for x in self.of_kind("notes")]
         return as_title(next(filter(None, candidates), ""))

@@ -6,6 +6,7 @@ a model's is indented, so that none can pass for a heading or an item.
 
 from __future__ import annotations
 
+import itertools
 import re
 
 from eidos_hooks.handover import content
@@ -47,9 +48,12 @@ OF_FIRST_RELEASE = {
     "Latest requests, newest first": "",
 }
 
-# The line that opens an item. Its text follows on the next lines.
+# The line that opens an item. Its text follows on the next lines. The comment has its id, its time,
+# and the positions in its text at which a paste begins or ends.
 CHECKPOINT_LINE = re.compile(r"Saved (.+), with (\d+) message\(s\) after it, as (.+)")
-ITEM_LINE = re.compile(r"(?:\d+\. ?)?(.*?) ?<!-- ([^\s@]*)@?(\S*) -->")
+ITEM_LINE = re.compile(
+    r"(?:\d+\. ?)?(.*?) ?<!-- ([^\s@]*)@?(\S*) (?:pastes:(\d{1,9}(?:,\d{1,9})*) )?-->"
+)
 # The Grep tool hides a line of over 500 bytes. So a long line of the model's is folded, after a
 # sentence if possible, and goes on after a tab.
 FOLD = "\n\t"
@@ -88,7 +92,7 @@ def _first_lines(handover: Handover) -> Iterator[tuple[Item, str]]:
     number = 0
     for item in handover.items:
         number += item.kind == "user"
-        mark = f"<!-- {item.id}@{item.time} -->" if item.time else f"<!-- {item.id} -->"
+        mark = _comment(item)
         if item.kind == "checkpoint":
             line = (
                 f"Saved {item.time}, with {total - number} message(s) after it, as {item.lead_in}"
@@ -100,6 +104,14 @@ def _first_lines(handover: Handover) -> Iterator[tuple[Item, str]]:
         else:
             line = f"{item.lead_in} {mark}"
         yield item, one_line(line)
+
+
+def _comment(item: Item) -> str:
+    facts = f"{item.id}@{item.time}" if item.time else item.id
+    lengths = [len(piece.replace("\r\n", "\n")) for piece in item.pieces[:-1]]
+    if lengths:
+        facts += f" pastes:{','.join(map(str, itertools.accumulate(lengths)))}"
+    return f"<!-- {facts} -->"
 
 
 def _listed(text: str, *, is_folded: bool = False) -> str:
@@ -136,7 +148,11 @@ def parse(body: str) -> Handover:
             handover.items.append(content.checkpoint(rest, found[3], found[1]))
             messages_after_checkpoint = int(found[2])
         elif found := ITEM_LINE.fullmatch(line):
-            handover.items.append(Item(kind, rest, found[2], found[1], found[3]))
+            item = Item(kind, rest, found[2], found[1], found[3])
+            if found[4]:
+                edges = [int(edge) for edge in found[4].split(",")]
+                item.pieces = [rest[a:b] for a, b in zip([0, *edges], [*edges, len(rest)])]
+            handover.items.append(item)
     _complete_older_release(handover, lists, messages_after_checkpoint)
     handover.tasks = lists.get(TASKS, [])
     handover.plan = "".join(lists.get(PLAN, []))

@@ -1,22 +1,32 @@
 """Decides what gives way when a dialogue is too long for its room.
 
 Each item belongs to a group, of which only so many are shown. Each piece of its text belongs to a
-sort, which is cut to some length. STAGES lowers these limits, one after the other, until all fits.
+sort, which is cut to a length. STAGES lowers these limits, one after the other, until all fits.
 """
 
 from __future__ import annotations
 
 import collections
-import re
 from functools import cached_property
 
+from eidos_hooks.handover import cutting
 from eidos_hooks.handover.content import Item
-from eidos_hooks.prose import smalltalk
-from eidos_hooks.util import fitting
+from eidos_hooks.handover.cutting import (
+    CHECKPOINT,
+    CHOSEN,
+    HUGE_PASTE,
+    LOG,
+    NEEDED_REPLY,
+    NEWEST,
+    OPENING,
+    PASTE,
+    TYPED,
+)
+from eidos_hooks.prose import choices, smalltalk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Container, Iterator
 
     Limits = dict[str, int]
 
@@ -31,22 +41,24 @@ REFERRED_TO = "replies that a choice refers to"
 MESSAGES = "messages of the user's"
 ALWAYS = "always"
 WHOLE = "older replies that are not cut"
-# Sorts.
-LOG = "log"
-PASTE = "paste"
-HUGE_PASTE = "paste that could never be whole"
-TYPED = "typed"
-OPENING = "older reply"  # Only its opening stays, unless it is among the WHOLE ones.
-NEEDED_REPLY = "reply that is referred to, or step"
-NEWEST = "newest reply, or summary"
-CHECKPOINT = "checkpoint"
+# The sorts that no item has.
 WORK = "files or commits"
 TASKS = "open tasks"
 SHARED_BY_NEEDED = 12_000  # So that many plans which got a "yes" do not push out their outcomes.
+CHOICE_REACH = 3  # A choice may come so many messages after the list.
+LAST_TEXTS = 3  # Of a turn, in which a list is looked for.
+CUT_ALONG_WITH = {HUGE_PASTE: PASTE, CHOSEN: NEEDED_REPLY}
+BY_KIND = {
+    "reply": (REPLIES, OPENING),
+    "step": (STEPS, NEEDED_REPLY),
+    "ending": (REPLIES, NEWEST),
+    "checkpoint": (ALWAYS, CHECKPOINT),
+    "summary": (ALWAYS, NEWEST),
+}
 
 STAGES = (
     (FILLERS, 0),
-    (LOG, 400),
+    (LOG, 240),
     (STEPS, 5),
     (HUGE_PASTE, 10_000),
     (WORK, 1000),
@@ -59,6 +71,7 @@ STAGES = (
     (NEWEST, 3000),
     (REPLIES, 0),
     (NEEDED_REPLY, 600),
+    (PASTE, 300),
     (REFERRED_TO, 1),
     (TASKS, 1000),
     (TYPED, 1000),
@@ -69,28 +82,7 @@ STAGES = (
     (NEWEST, 500),
     (CHECKPOINT, 1000),
     (TYPED, 200),
-    (PASTE, 200),
     (MESSAGES, 0),
-)
-
-HUGE = 30_000
-# Where the transcript does not mark pastes, so many characters, or fewer in many lines, are one.
-SURELY_PASTED = 4000
-LIKELY_PASTED = 1500
-MANY_LINES = 12
-LEAST_LOG_LINES = 8
-LONGEST_GAP = 3  # Other lines in a row that a log may hold.
-LOG_LINE = re.compile(
-    r"""(?x)
-      \d\d:\d\d:\d\d | \d{4}-\d\d-\d\dT | ^\W{0,3}\d+\.\d{3}             # A time.
-    | \b (?: TRACE | DEBUG | INFO | WARN(?:ING)? | ERR(?:OR)? | FATAL | PASS(?:ED)? | FAILED )\b
-    | ^ \s* (?: at [ ] \S+ .* [:(] | File [ ] " | Traceback | Caused [ ] by | \#\d+ [ ] | E [ ]{3} )
-    | \.[a-z]{1,4} [:(] [\d:,]+                                   # A compiler's place.
-      (?: \)? : [ ]? (?: error | warning | note | in[ ] | [A-Z]+\d ) | [ ]\+0x )
-    | \b (?: GET | POST | PUT | DELETE ) [ ] / \S* [ ] (?: HTTP/ | \d{3} [ ] .* \d )
-    | \b level= | "level"
-    | ^ \s* (?: error | warning ) \b .{0,9} :
-    """
 )
 
 
@@ -105,39 +97,31 @@ class Contender:
         self.rank_as_whole = 0
         self.sort = sort
         self.request: Contender | None = None  # The message that it directly follows.
+        self.shown_with: Contender | None = None  # Of an ending: its turn's message.
         self.repeated_as = 0  # The number of a later message with the same words.
+        self.chosen: list[range] = []  # The items of its list that the user has named.
+        self.host_marks_pastes = False
 
     def is_shown(self, limits: Limits) -> bool:
+        if self.shown_with:
+            return self.shown_with.is_shown(limits)
         return self.rank < limits[self.group]
 
     def cut(self, limits: Limits) -> list[str | None]:
         """What is left of its text. None stands for a gap."""
-        if self.sort == CHECKPOINT:  # It keeps the start of each of its sections.
-            sections = re.split(r"\n+(?=## )", self.item.text, maxsplit=12)
-            return [fitting.GAP.join(fitting.share(sections, limits[CHECKPOINT], "… (cut)"))]
-        left: list[str | None] = [""]
-        for sort, text in self._pieces:
-            room = limits[sort]
-            if sort == HUGE_PASTE:
-                room = min(room, limits[PASTE])
-            elif sort == OPENING and self.rank_as_whole < limits[WHOLE]:
-                room = UNLIMITED
-            start, *rest = _shortened(text, room, keeps_end=sort != OPENING)
-            left[-1] = f"{left[-1]}{start}"
-            left += rest
-        return left
+
+        def limit_of(sort: str) -> int:
+            if sort == OPENING and self.rank_as_whole < limits[WHOLE]:
+                return UNLIMITED
+            return min(limits[sort], limits[CUT_ALONG_WITH.get(sort, sort)])
+
+        return cutting.cut(self._pieces, limit_of)
 
     @cached_property
-    def _pieces(self) -> list[tuple[str, str]]:
-        if self.sort != TYPED:
-            return [(self.sort, self.item.text)]
-        has_marks = len(self.item.pieces) > 1
-        pieces = []
-        for index, text in enumerate(self.item.pieces):
-            for is_log, run in _logs_and_others(text):
-                is_pasted = index % 2 == 1 if has_marks else _looks_pasted(run)
-                pieces.append((_sort_of(run, is_log=is_log, is_pasted=is_pasted), run))
-        return pieces
+    def _pieces(self) -> list[cutting.Piece]:
+        if self.sort == TYPED:
+            return list(cutting.of_message(self.item, host_marks_pastes=self.host_marks_pastes))
+        return list(cutting.around_chosen(self.item.text, self.sort, self.chosen))
 
 
 class Selection:
@@ -181,34 +165,65 @@ class Selection:
 
     def dropped(self) -> dict[str, int]:
         """How many of each group are not shown."""
-        return collections.Counter(x.group for x in self.contenders if not x.is_shown(self.limits))
+        hidden = (x for x in self.contenders if not (x.shown_with or x.is_shown(self.limits)))
+        return collections.Counter(each.group for each in hidden)
 
 
 def _contenders(items: list[Item]) -> list[Contender]:
+    offers, choosing = _find_choices(items)
+    host_marks_pastes = any(len(item.pieces) > 1 for item in items)
     found = []
     number = 0
-    for item in _without_finished_steps(items):
+    for item in _without_finished_steps(items, needed=offers):
         if item.kind in ("user", "headless"):
             number += 1
-            found.append(Contender(item, number, MESSAGES, TYPED))
+            each = Contender(item, number, MESSAGES, TYPED)
+            each.host_marks_pastes = host_marks_pastes
+        elif item in offers:
+            each = Contender(item, 0, REFERRED_TO, NEEDED_REPLY)
+            each.chosen = offers[item]
         elif item.kind == "notes":
-            found.append(Contender(item, 0, ALWAYS, HUGE_PASTE if len(item.text) > HUGE else PASTE))
-        elif item.kind == "reply":
-            found.append(Contender(item, 0, REPLIES, OPENING))
-        elif item.kind == "step":
-            found.append(Contender(item, 0, STEPS, NEEDED_REPLY))
-        elif item.kind == "ending":
-            found.append(Contender(item, 0, REPLIES, NEWEST))
-        elif item.kind == "checkpoint":
-            found.append(Contender(item, 0, ALWAYS, CHECKPOINT))
+            each = Contender(item, 0, ALWAYS, cutting.sort_of_paste(item.text))
         else:
-            found.append(Contender(item, 0, ALWAYS, NEWEST))
-    _regroup(found)
+            each = Contender(item, 0, *BY_KIND[item.kind])
+        found.append(each)
+    _find_fillers([x for x in found if x.number and not x.item.lead_in], choosing)
+    _link(found)
     _rank(found)
     return found
 
 
-def _without_finished_steps(items: list[Item]) -> list[Item]:
+def _find_choices(items: list[Item]) -> tuple[dict[Item, list[range]], set[Item]]:
+    """The texts that messages refer to, each with the items named in it, and those messages."""
+    offers: dict[Item, list[range]] = {}
+    choosing = set()
+    reply = None
+    turns: collections.deque[list[Item]] = collections.deque([[]], maxlen=CHOICE_REACH)
+    for item in items:
+        if item.kind in ("reply", "step"):
+            turns[-1].append(item)
+        if item.kind == "reply":
+            # A background task's end can bring a reply between the question and the answer.
+            if not (reply and choices.offers(reply.text)) or choices.offers(item.text):
+                reply = item
+        elif item.kind in ("user", "headless") and not item.lead_in:
+            if reply and choices.answers(item.text, reply.text):
+                offers.setdefault(reply, [])
+                choosing.add(item)
+            if names := choices.names(item.text):
+                written = (
+                    text for turn in reversed(turns) for text in reversed(turn[-LAST_TEXTS:])
+                )
+                offer = next((x for x in written if choices.has_list(x.text)), None)
+                if offer and (chosen := choices.named_items(names, offer.text)):
+                    offers.setdefault(offer, []).extend(chosen)
+                    choosing.add(item)
+            reply = None
+            turns.append([])
+    return offers, choosing
+
+
+def _without_finished_steps(items: list[Item], needed: Container[Item]) -> list[Item]:
     """A reply makes its turn's steps needless. Of a turn that has none, the last step is shown."""
     kept = []
     steps_wanted = UNLIMITED  # Going back from the end, which may be in a running turn.
@@ -220,42 +235,43 @@ def _without_finished_steps(items: list[Item]) -> list[Item]:
         if item.kind == "step":
             steps_wanted -= 1
         is_needless_step = item.kind == "step" and (steps_wanted < 0 or item.is_kept)
-        if item.kind != "aside" and not is_needless_step:
+        if item in needed or not (item.kind == "aside" or is_needless_step):
             kept.append(item)
     return kept[::-1]
 
 
-def _regroup(contenders: list[Contender]) -> None:
-    """Finds the replies that keep their place, and the messages that say nothing new."""
-    # Of a repeat the last stays, as later words beat earlier ones.
-    last_of_each = {(x.item.lead_in, x.item.text): x for x in contenders if x.group == MESSAGES}
-    reply = None
+def _find_fillers(messages: list[Contender], choosing: set[Item]) -> None:
+    """Of a repeat the last stays, as later words beat earlier ones."""
+    last_of_each = {each.item.text: each for each in messages}
+    for each in messages:
+        if each.item in choosing:
+            continue
+        if smalltalk.is_acknowledgement(each.item.text):
+            each.group = FILLERS
+        elif (last := last_of_each[each.item.text]) is not each:
+            each.group = FILLERS
+            each.repeated_as = last.number
+
+
+def _link(contenders: list[Contender]) -> None:
+    """Ties outcomes to their requests, and gives the newest its place."""
+    unanswered = None
     newest = None
     for before, each in zip([None, *contenders], contenders):
-        item = each.item
-        if before and before.number and not each.number:
+        if each.number:
+            unanswered = each
+        elif before and before.number:
             each.request = before
-        if item.kind == "reply":
+        if each.item.kind == "reply":
             newest = each
-            # A background task's end can bring a reply between the options and the choice.
-            has_open_offer: bool = reply is not None and smalltalk.offers_choice(reply.item.text)
-            if not has_open_offer or smalltalk.offers_choice(item.text):
-                reply = each
-        elif each.group == MESSAGES and not item.lead_in:
-            if reply and smalltalk.refers_to(item.text, reply.item.text):
-                reply.group = REFERRED_TO
-                reply.sort = NEEDED_REPLY
-            elif smalltalk.is_acknowledgement(item.text):
-                each.group = FILLERS
-            elif (last := last_of_each["", item.text]) is not each:
-                each.group = FILLERS
-                each.repeated_as = last.number
-            reply = None
+            unanswered = None
+        elif each.item.kind == "ending" and each is contenders[-1]:
+            each.group = ALWAYS
+        elif each.item.kind == "ending":  # Without it, the request would pass for finished.
+            each.shown_with = unanswered
     if newest:
         newest.group = ALWAYS
         newest.sort = NEWEST
-    if contenders and contenders[-1].item.kind == "ending":
-        contenders[-1].group = ALWAYS
 
 
 def _rank(contenders: list[Contender]) -> None:
@@ -274,53 +290,3 @@ def _rank(contenders: list[Contender]) -> None:
     by_cost = sorted(groups[REPLIES], key=lambda each: len(each.item.text) * (each.rank + 20))
     for rank, each in enumerate(by_cost):
         each.rank_as_whole = rank
-
-
-def _logs_and_others(text: str) -> Iterator[tuple[bool, str]]:
-    """The text in runs of whole lines, each with whether it is a log or a trace."""
-    lines = text.splitlines(keepends=True)
-    runs: list[list[int]] = []
-    for index, line in enumerate(lines if len(lines) >= LEAST_LOG_LINES else []):
-        if LOG_LINE.search(line, 0, 200):
-            if not runs or index - runs[-1][-1] > LONGEST_GAP + 1:
-                runs.append([])
-            runs[-1].append(index)
-    done = 0
-    for run in runs:
-        if len(run) >= LEAST_LOG_LINES:
-            yield False, "".join(lines[done : run[0]])
-            done = run[-1] + 1
-            yield True, "".join(lines[run[0] : done])
-    yield False, "".join(lines[done:])
-
-
-def _looks_pasted(text: str) -> bool:
-    has_many_lines = text.count("\n") >= MANY_LINES
-    return len(text) > (LIKELY_PASTED if has_many_lines else SURELY_PASTED)
-
-
-def _sort_of(text: str, *, is_log: bool, is_pasted: bool) -> str:
-    if is_log:
-        return LOG
-    if not is_pasted:
-        return TYPED
-    return HUGE_PASTE if len(text) > HUGE else PASTE
-
-
-def _shortened(text: str, room: int, *, keeps_end: bool) -> list[str | None]:
-    """What a person wants is mostly said before or after what they paste."""
-    if len(text) <= room + 40:  # The mark of a gap takes room too.
-        return [text]
-    if not keeps_end:
-        return [_whole_words(text[:room]), None]
-    end = _whole_words(text[-room // 2 :][::-1])[::-1]
-    return [_whole_words(text[: room // 2]), None, end]
-
-
-def _whole_words(start: str) -> str:
-    """Without the line, or else the word, that a cut has fallen into, if that is short."""
-    for gap, most in (("\n", len(start) // 4), (" ", 30)):
-        kept, found, rest = start.rpartition(gap)
-        if found and len(rest) <= most:
-            return kept
-    return start
