@@ -243,7 +243,7 @@ class Candidate:
             is_given_to_name = "(" in self.tie["argument"] or self.name.is_upper_case
             return is_given_to_name and values.looks_chosen(self.text)
         is_label = self.text.istitle() and self.text.isalpha()  # A translation of "Password".
-        is_validation = re.match(r"[a-z]+\|[a-z]", self.text)  # required|min:8
+        is_validation = re.match(r"[a-z]+\|[a-z]|required,", self.text)  # required|min:8
         return not is_label and not is_validation
 
     def _is_wide_password(self) -> bool:
