@@ -14,7 +14,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "vendored" in item.path.relative_to(item.config.rootpath).parts:
+        is_vendored = "vendored" in item.path.relative_to(item.config.rootpath).parts
+        if is_vendored and not item.get_closest_marker("slow"):
             item.add_marker("quick")
 
 

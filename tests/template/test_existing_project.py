@@ -42,7 +42,6 @@ def test_links_and_modes_survive(generate, project, tmp_path, flags):
     assert stat.S_IMODE((project.root / "eidos/seed.md").stat().st_mode) == 0o400
 
 
-@pytest.mark.quick
 def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flags):
     generate("-f", HERE, "github_actions=no", "context_delivery=quiet", "status_line=yes")
     project = Project(work)

@@ -6,8 +6,9 @@ from support import released
 from support.project import tree
 
 
-@pytest.mark.parametrize("flags", [("-f", "-s"), ("-f",)], ids=" ".join)
-@pytest.mark.quick
+@pytest.mark.parametrize(
+    "flags", [pytest.param(("-f", "-s"), marks=pytest.mark.quick), ("-f",)], ids=" ".join
+)
 def test_after_an_update_everything_works(generate, work, flags):
     project = released.ReleasedProject.copied(work)
     old_module = project.write(f"{released.PACKAGE}/state.py", "raise SystemExit('old code')")
