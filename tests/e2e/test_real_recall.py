@@ -332,6 +332,23 @@ def test_a_paste_comes_back_without_its_tags(api, claude):
     assert said.split() == f"ultrawork --max 1 read this {paste} with care".split()
 
 
+def test_a_pasted_test_run_gives_way_to_the_dialogue(api, claude):
+    failure = "____ test_{} ____\n\n    pay(cart)\n\n\n\n" + "E       the totals differ\n" * 12
+    paste = "".join(failure.format(n) for n in range(150))
+    replies = [f"Reply {n} begins. {'word ' * 1000}It ends." for n in range(3)]
+    api.script = [answer(text) for text in replies]
+    with claude.terminal() as terminal:
+        for n in range(3):
+            terminal.say(f"Request {n}.")
+        terminal.child.send(f"\x1b[200~{paste}\x1b[201~")
+        terminal.expect("Pasted text")
+        for prompt in (" Keep the schema.", "/compact", "go on"):
+            terminal.say(prompt)
+    told = api.requests[-1].text
+    assert said_by("You", told)[:3] == replies
+    assert [x in told for x in ("test_0 ", "test_75 ", "Keep the schema.")] == [True, False, True]
+
+
 def test_grep_on_the_record_finds_a_sentence_of_a_long_reply(api, claude):
     sentence = "We keep the cursor in Redis, since the workers share it."
     filler = "That was looked into with care. " * 100

@@ -165,7 +165,7 @@ def _split(block: str, room: int) -> tuple[str, str]:
     lines, _, last_line = start.rpartition("\n")
     if len(last_line) > LEAST_PIECE and lines:  # That line goes on, too.
         last_space = last_line.rfind(" ")
-        if last_space > LEAST_PIECE // 2:
+        if last_space > len(last_line) - LEAST_PIECE // 2:  # Some scripts have few spaces.
             start = f"{lines}\n{last_line[:last_space]}"
         rest = "> " + block[len(start) :].removeprefix(" ")
     else:
