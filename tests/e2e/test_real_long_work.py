@@ -250,6 +250,20 @@ def test_a_loop_waits_for_a_wake_up_and_goes_on_there(api, claude, monkeypatch):
     assert "Work loop, round 2 of 20" in api.requests[2].news
 
 
+def test_a_wake_up_starts_no_loop_and_the_same_words_typed_do(api, claude, monkeypatch):
+    monkeypatch.setattr(processes, "PATIENCE", 200)
+    given = {"delaySeconds": 60, "reason": "CI", "prompt": "ultrawork get CI green", "noop": False}
+    api.script = [answer("", 20_000, ("ScheduleWakeup", given)), answer("Wait."), answer("Red.")]
+    api.script.append(answer("<promise>DONE</promise>"))
+    with claude.terminal() as terminal:
+        terminal.say("ultrawork get CI green --max 1")
+        terminal.expect("Red.")
+        terminal.rest()
+        assert "Work loop" not in api.requests[2].news
+        terminal.say("ultrawork get CI green")
+    assert "Work loop, round 1 of 20" in api.requests[3].news
+
+
 def test_a_named_task_list_is_found(api, any_claude):
     any_claude.env = {"CLAUDE_CODE_TASK_LIST_ID": "feature/x", "CLAUDE_CODE_ENABLE_TASKS": "1"}
     task = ("TaskCreate", {"subject": "Add the lexer", "description": "All of it"})

@@ -115,7 +115,7 @@ class Prompt(Event):
         self.is_from_another: Final = voices.is_from_another(self._whole)
         # What was typed, without an editor's blocks. Empty if a task or an agent sent the prompt.
         typed = "" if self.is_from_another else voices.without_additions(self._whole)
-        self.text: Final = voices.without_paste_tags(typed).strip()
+        self.text: Final = voices.words(typed)
         first, *rest = self.text.split(None, 1) or [""]
         self.is_timers_text: Final = self.text.startswith(TIMER_TEXTS)
         self.first_word: Final = without_plugins_name(first)
@@ -169,7 +169,7 @@ class Stop(Event):
         self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
         self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
         crons = objects(data, "session_crons")
-        self.lacks_schedule: Final = field(data, dict).get("session_crons") == []  # If it says.
+        self.lists_schedule: Final = "session_crons" in field(data, dict)  # Old versions do not.
         self.scheduled_prompts: Final = [field(cron, str, "prompt") for cron in crons]
 
 

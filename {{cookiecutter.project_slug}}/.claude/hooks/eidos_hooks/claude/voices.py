@@ -39,7 +39,7 @@ def without_additions(text: str) -> str:
     return text
 
 
-def without_paste_tags(text: str, edge: str = "") -> str:
+def without_paste_tags(text: str, edge: str) -> str:
     """The text with `edge` at each end of each paste, in place of Claude Code's tags."""
     if not 0 < text.count("<pasted_content") <= MOST_PASTES:
         return text
@@ -48,18 +48,23 @@ def without_paste_tags(text: str, edge: str = "") -> str:
     return re.sub(PASTE, lambda paste: edge + paste[2] + edge, text)
 
 
+def words(prompt: str) -> str:
+    """What a prompt says, without added blocks, and with each paste on lines of its own."""
+    return without_paste_tags(without_additions(prompt), "\n").strip()
+
+
 def is_from_another(text: str) -> bool:
     """Whether a background task or another agent sent this prompt."""
     text = text.strip()
     if text.startswith(INTRODUCTIONS):
         return any(f"<{tag}" in text for tag in SENDER_TAGS)
-    words = without_additions(text)
-    if not words:  # Some versions wrap a notification in a reminder.
+    rest = without_additions(text)
+    if not rest:  # Some versions wrap a notification in a reminder.
         return "<task-notification>" in text
-    tag = _opening_tag(words)
-    if tag == "channel" and not words.startswith("<channel source="):
+    tag = _opening_tag(rest)
+    if tag == "channel" and not rest.startswith("<channel source="):
         return False  # A piece of an RSS feed, for one.
-    return tag in SENDER_TAGS and f"</{tag}>" in words
+    return tag in SENDER_TAGS and f"</{tag}>" in rest
 
 
 def _opening_tag(text: str) -> str:

@@ -124,6 +124,7 @@ class Turn(Scope):
     awaits_reply = Field(False, stored_as="awaiting")  # A prompt has had no Stop yet.
     queued: Field[dict[str, Json] | None] = Field(None)  # See tracking.QueuedPrompt.
     awaits_wake_up = Field(False)  # The model has scheduled a prompt, which has yet to come.
+    arrived_prompts: Field[Sequence[int]] = Field([])  # Scheduled ones, since the last Stop.
     running_agents: Field[Sequence[str]] = Field([], stored_as="agents")
     compacting_agent = Field("", stored_as="compacting")
     background_calls: Field[Sequence[str]] = Field([], stored_as="background")

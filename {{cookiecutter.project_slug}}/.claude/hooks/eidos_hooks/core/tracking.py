@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.claude import events
+from eidos_hooks.claude import events, voices
 from eidos_hooks.core.state import Field, Fields, State, Turn
 from eidos_hooks.util import fitting
 
@@ -93,13 +93,15 @@ class Tracker:
             self.since_compaction.stored.clear()
 
     def _prompt(self, event: events.Prompt) -> None:
-        is_scheduled = fitting.digest(event.text) in self.session.scheduled_prompts
+        digest = fitting.digest(event.text)
+        is_scheduled = digest in self.session.scheduled_prompts
         is_scheduled |= event.is_timers_text and bool(self.session.scheduled_prompts)
         if not event.is_from_another and not is_scheduled:
             self._begin_turn(event)
         elif is_scheduled:
             self.position.is_wake_up = self.turn.awaits_wake_up
             self.turn.awaits_wake_up = False
+            self.turn.arrived_prompts = [*self.turn.arrived_prompts, digest]
         self.turn.awaits_reply = True
         self.position.prompt_is_queued = self.turn.queued is not None
         if not self.position.prompt_is_queued and os.path.isfile(event.transcript):
@@ -139,11 +141,19 @@ class Tracker:
             self.position.asked = asked
         self.position.has_new_reply = self.turn.awaits_reply or event.follows_block
         self.turn.awaits_reply = False
-        self._note_scheduled(event.scheduled_prompts)
-        self.turn.awaits_wake_up &= not event.lacks_schedule  # The model has called it off.
+        if event.lists_schedule:
+            self._follow_schedule(event.scheduled_prompts)
+        self.turn.arrived_prompts = []
+
+    def _follow_schedule(self, prompts: list[str]) -> None:
+        """The words of a prompt that has come, and will not come again, are free for the user."""
+        known = self.session.scheduled_prompts
+        self.session.scheduled_prompts = [x for x in known if x not in self.turn.arrived_prompts]
+        self._note_scheduled(prompts)
+        self.turn.awaits_wake_up &= bool(prompts)  # Or else the model has called it off.
 
     def _note_scheduled(self, prompts: Iterable[str]) -> None:
         """When a scheduled prompt is sent it looks typed, so it has to be known beforehand."""
-        new = [fitting.digest(prompt.strip()) for prompt in prompts if prompt.strip()]
+        new = [fitting.digest(voices.words(prompt)) for prompt in prompts if prompt.strip()]
         known = list(dict.fromkeys([*self.session.scheduled_prompts, *new]))
         self.session.scheduled_prompts = known[-MOST_SCHEDULED:]

@@ -11,8 +11,10 @@ from eidos_hooks.core.state import Field, Fields, Turn
 from eidos_hooks.util import fitting
 
 IDLE_ROUNDS = 3
+OPENING = 200  # The characters at a prompt's start in which a loop is asked for.
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
 PLACE_OF_OPTIONS = "An option stands first or last, with quotes around several words."
+REWORD = "To start one, type the task in other words."
 
 
 class Loop(Fields):
@@ -61,20 +63,31 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
         yield Show("eidos: the loop has ended, because you typed a new prompt.")
     if context.position.is_wake_up and (waking := Memory.of(context.state).loop()):
         yield _wake_up(waking, Memory.of(context.state))
-        return  # The model may have scheduled the very words that started the loop.
-    is_command = event.first_word == "/eidos-loop"
-    if not is_command and event.first_word.lower().rstrip(":,.!") != "ultrawork":
-        return
-    from eidos_hooks.prose.loop_request import Request
+    elif any(word in event.text[:OPENING].lower() for word in ("ultrawork", "eidos-loop")):
+        yield from _start(event, context)
 
+
+def _start(event: Prompt, context: Context) -> Outputs:
+    from eidos_hooks.prose.loop_request import Request, find_opening
+
+    opening = find_opening(event.text)
+    if opening is None:
+        return
+    if not context.position.user_typed:
+        yield Show(f"eidos: no loop has started, as Claude has scheduled these words. {REWORD}")
+        return
+    if not opening.stands_alone:
+        reason = f"{opening.word} is quoted, or a part of a longer word"
+        yield Show(f"eidos: no loop has started, as {reason}.")
+        return
     try:
-        request = Request(event.arguments)
+        request = Request(opening.rest)
     except ValueError as error:
         refusal = f"eidos: no loop has started: {error}. {USAGE}"
         # A prompt or a paste is never thrown away.
         yield Hold(refusal) if event.command == "/eidos-loop" else Show(refusal)
         return
-    if not is_command and request.is_talk():
+    if not opening.is_command and request.is_talk():
         reason = "this reads as a question or a remark"
         yield Show(f"eidos: no loop has started, as {reason}. /eidos-loop starts one.")
         return

@@ -1,4 +1,4 @@
-"""Reads what follows /eidos-loop or `ultrawork`: a task, with options before or after it."""
+"""Reads /eidos-loop or `ultrawork`, and the task that follows, with options before or after it."""
 
 from __future__ import annotations
 
@@ -13,6 +13,12 @@ MOST_ROUNDS = 1000
 PROMISE = "DONE"
 PROMISE_LIMIT = 200
 TASK_LIMIT = 6000
+FIRST_WORD = r"""(?xi)
+    (?P<before> (?: \[Image [ ] \#\d+ \] | [\W_] )*? )
+    (?P<word> ultrawork | / (?: eidos: )? eidos-loop ) (?! [a-z\d] )
+    (?P<after> [*_:,.!]* (?: \s | $ | [\uff1a\uff0c\uff01、。] [*_]* ) )?
+"""
+DECORATION = r"(?:\[Image #\d+\]|[\s\ufeff#*_])*"  # Unlike quotation marks, it changes no meaning.
 # Autocorrection makes a dash of "--", and curly quotes of straight ones.
 NAME = r"(?: -- | [\u2013\u2014] ) (?P<name> max | until )"
 QUOTED = r"""["“] [^"“”]* ["”] | ['‘] [^'‘’]* ['’]"""
@@ -38,6 +44,22 @@ TALK_ABOUT_IT = r"""(?xi)
   | \W* (?: stop | cancel | off | help | status ) \W* $     # Meant as a command to the loop.
   | (?s: .* ) [.,] \s (?: why | how \s come ) \W* $         # A question without its mark.
 """
+
+
+class Opening:
+    """The word that asks for a loop, at the start of a prompt."""
+
+    def __init__(self, found: re.Match[str]) -> None:
+        self.word = found["word"]
+        self.is_command = self.word.startswith("/")
+        is_quoted = not re.fullmatch(DECORATION, found["before"])
+        self.stands_alone = found["after"] is not None and not is_quoted
+        self.rest = found.string[found.end() :]
+
+
+def find_opening(prompt: str) -> Opening | None:
+    found = re.match(FIRST_WORD, prompt)
+    return Opening(found) if found else None
 
 
 class Request:
