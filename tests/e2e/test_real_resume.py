@@ -119,6 +119,17 @@ def test_what_a_headless_run_adds_to_the_users_conversation_is_a_note(api, any_c
     assert {(x["speaker"], x["text"]) for x in found} == {("user", RULE), ("notes", added)}
 
 
+def test_commands_after_an_apps_block_work_without_being_expanded(api, any_claude):
+    requests = [f"Do step {n} of the export." for n in range(6)]
+    api.script = lambda _: answer("Reply. " * 600)
+    any_claude.headless(*requests, "/compact", args=SMALL)
+    block = "<system_instruction>Be brief.</system_instruction>\n\n"
+    any_claude.headless(f"{block}/eidos-resume 1", f"{block}/eidos-search export", args=SMALL)
+    resumed, searched = api.requests[-2:]
+    assert ("The user resumes" in resumed.text, said_by("A note", resumed.text)) == (True, requests)
+    assert "> Do step" in searched.news
+
+
 def test_with_nothing_to_resume_it_says_so_at_no_request(api, any_claude):
     with any_claude.terminal(*SMALL) as terminal:
         terminal.type("/eidos-resume")

@@ -100,7 +100,7 @@ class Expansion(Event):
         super().__init__(data)
         self.part: Final = part
         self.command: Final = without_plugins_name("/" + field(data, str, "command_name"))
-        self.arguments: Final = field(data, str, "command_args").strip()
+        self.arguments: Final = voices.words(field(data, str, "command_args"))
 
 
 class Prompt(Event):
@@ -122,6 +122,15 @@ class Prompt(Event):
         self.arguments: Final = "".join(rest)
         # Claude Code takes no command from the start of a paste.
         self.command: Final = self.first_word if typed.startswith(first) else ""
+
+    def may_hide_command(self) -> bool:
+        """Claude Code expands a command only at the start of a message's last block of text.
+
+        The event has all blocks joined. Only an editor is known to send its own apart, and first.
+        """
+        typed = voices.without_additions(self._whole)
+        has_apps_block = voices.without_additions(self._whole, voices.EDITOR_TAGS) != typed
+        return has_apps_block or not self._whole.rstrip().endswith(typed)
 
     def reports_end(self, task: str) -> bool:
         """Whether this is the notification that a background task has ended."""

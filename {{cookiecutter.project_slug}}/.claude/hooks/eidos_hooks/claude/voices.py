@@ -6,8 +6,9 @@ A transcript has surer marks, which transcript/messages.py asks first. An event 
 from __future__ import annotations
 
 # How the tags begin of blocks that an editor, an app or Claude Code adds to what the user typed.
+EDITOR_TAGS = ("ide_",)
 ADDED_TAGS = (
-    "ide_",
+    *EDITOR_TAGS,
     "system-reminder",
     "system_instruction",
     "system-instruction",
@@ -29,12 +30,12 @@ SENDER_TAGS = (
 INTRODUCTIONS = ("Another Claude session sent a message", "[SYSTEM NOTIFICATION")
 
 
-def without_additions(text: str) -> str:
+def without_additions(text: str, tags: tuple[str, ...] = ADDED_TAGS) -> str:
     """The text without the blocks that were added at its start and its end."""
     text = text.strip()
-    while (tag := _opening_tag(text)).startswith(ADDED_TAGS) and f"</{tag}>" in text:
+    while (tag := _opening_tag(text)).startswith(tags) and f"</{tag}>" in text:
         text = text.partition(f"</{tag}>")[2].strip()
-    while (tag := _closing_tag(text)).startswith(ADDED_TAGS) and f"\n<{tag}>" in text:
+    while (tag := _closing_tag(text)).startswith(tags) and f"\n<{tag}>" in text:
         text = text.rpartition(f"\n<{tag}>")[0].strip()
     return text
 

@@ -52,7 +52,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 
 
 def on_expansion(event: Expansion, context: Context) -> Outputs:
-    """The further parts. They run before the prompt's hook, which has the last."""
+    """The further parts. The prompt's hook has the last."""
     if event.command == RESUME and event.part != 1:
         yield from _part(event, context, event.part)
 
@@ -60,7 +60,8 @@ def on_expansion(event: Expansion, context: Context) -> Outputs:
 def _part(event: Prompt | Expansion, context: Context, number: int) -> Outputs:
     from eidos_hooks.handover import parts
 
-    route = parts.Route(Expansion.NAME, (2, 3, 4, 1), ROOM)
+    may_stay_unexpanded = isinstance(event, Prompt) and event.may_hide_command()
+    route = parts.Route(Expansion.NAME, (2, 3, 4, 1), ROOM, main_only=may_stay_unexpanded)
     occasion = str(fitting.digest(event.arguments))
     return parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
 

@@ -3,6 +3,9 @@
 Claude Code puts their texts in the order in which they finish. So the first in that order makes
 all parts and leaves them in a file, and each of the others waits for the one before it to end.
 One that has waited in vain goes ahead, and makes the parts if nobody has.
+
+A command's main entry belongs to another event, which some versions run before the further entries
+and some after them. Its text comes last either way, so it waits for none.
 """
 
 from __future__ import annotations
@@ -44,12 +47,16 @@ class Route:
     event      is the one whose further entries bring them.
     order      has the entries' numbers. It begins or ends with MAIN.
     main_room  is what MAIN is sure to have room for, if another entry has to decide that.
+    main_only  leaves the others empty where MAIN is last, since they may never run.
     """
 
-    def __init__(self, event: str, order: tuple[int, ...], main_room: int) -> None:
+    def __init__(
+        self, event: str, order: tuple[int, ...], main_room: int, *, main_only: bool = False
+    ) -> None:
         self.event = event
         self.order = order
         self.main_room = main_room
+        self.main_only = main_only
 
     def share_out(self, make: Callable[[list[int]], Made], main_room: int) -> dict[str, Json]:
         """The text of each entry, by its number. MAIN gets one however few there are."""
@@ -57,7 +64,7 @@ class Route:
             made = make([main_room] + [hook_output.LIMIT] * (len(self.order) - 1))
             pages = [*made.pages, *[""] * (len(self.order) - len(made.pages))]
         else:
-            made = make([main_room] * len(self.order))
+            made = make([main_room] * (1 if self.main_only else len(self.order)))
             pages = [*[""] * (len(self.order) - len(made.pages)), *made.pages]
         return {"texts": dict(zip(map(str, self.order), pages)), "news": made.news}
 
@@ -102,7 +109,7 @@ class Exchange:
     ) -> tuple[str, str]:
         """The entry's text, and the line for the user."""
         position = route.order.index(number)
-        before = route.order[position - 1] if position else 0
+        before = route.order[position - 1] if position and number != MAIN else 0
         try:
             self._store.hold(SESSIONS, self._lock_of(number))
             held = self._await_turn(number, before, PATIENCE * (position + 1) if before else 0)
