@@ -119,6 +119,19 @@ def test_what_a_headless_run_adds_to_the_users_conversation_is_a_note(api, any_c
     assert {(x["speaker"], x["text"]) for x in found} == {("user", RULE), ("notes", added)}
 
 
+def test_a_session_that_a_headless_run_has_compacted_is_still_the_users(api, any_claude):
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.say(RULE)
+        terminal.quit()
+    any_claude.headless("Rewrite every file.", "/compact", args=(*SMALL, "--continue"))
+    with any_claude.terminal(*SMALL) as terminal:
+        terminal.type("/eidos-resume billing tables")
+        terminal.expect("eidos: resumed")
+        terminal.rest()
+    told = api.requests[-1].text
+    assert (said_by("User", told), said_by("A note", told)) == ([RULE], ["Rewrite every file."])
+
+
 def test_commands_after_an_apps_block_work_without_being_expanded(api, any_claude):
     requests = [f"Do step {n} of the export." for n in range(6)]
     api.script = lambda _: answer("Reply. " * 600)

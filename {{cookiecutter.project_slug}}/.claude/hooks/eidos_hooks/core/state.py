@@ -89,6 +89,7 @@ class Session(Scope):
     NAME = "session"
     paused = Field(False)
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
+    was_attended = Field(False)  # The user has typed in it, whichever run goes on with it now.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
     compactions = Field(0)  # How many have begun.
     compacts_by_hand = Field(False)  # The last was asked for, and so came between two turns.

@@ -112,6 +112,7 @@ class Tracker:
         self.turn.stored.clear()
         self.position.user_typed = True
         self.position.last_turn = last_turn
+        self.session.was_attended |= not event.headless
         if event.prompt_id and event.prompt_id == self.session.prompt_id:
             queued = QueuedPrompt({})
             queued.behind = event.prompt_id

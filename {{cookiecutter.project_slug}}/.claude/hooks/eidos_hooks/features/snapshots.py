@@ -57,17 +57,19 @@ def on_end(event: End, context: Context) -> None:
 
 
 def _save_with_prompt(event: Prompt, context: Context) -> str:
-    from eidos_hooks.claude.transcript.messages import MESSAGE_LIMIT
+    from eidos_hooks.claude.transcript.messages import MESSAGE_LIMIT, Message
     from eidos_hooks.handover import gather, snapshot
     from eidos_hooks.handover.records import Records
     from eidos_hooks.redact import without_middle
 
+    prompt = Message("prompt", without_middle(event.text, MESSAGE_LIMIT))
+    prompt.is_headless = event.headless
     gathered = gather.Gathered(
         Records(context.store),
         context.state,
         event.transcript,
         is_working=context.position.prompt_is_queued,
-        prompt=without_middle(event.text, MESSAGE_LIMIT),
+        prompt=prompt,
         most_bytes=gather.AT_A_PROMPT,
     )
     return snapshot.save(context, gathered, "guardian")

@@ -36,7 +36,7 @@ class Gathered:
         transcript: str,
         *,
         is_working: bool = False,
-        prompt: str = "",
+        prompt: Message | None = None,
         most_bytes: int = conversation.SIZE_LIMIT,
     ) -> None:
         self.records = known
@@ -51,10 +51,9 @@ class Gathered:
         if self.conversation.unanswered and not is_working:  # Escape has withdrawn it.
             self.conversation.messages.remove(self.conversation.unanswered)
         said = self.conversation.messages
-        if prompt:
-            coming = Message("prompt", prompt)
-            coming.offset = sys.maxsize
-            said = [*said, coming]
+        if prompt and prompt.words:
+            prompt.offset = sys.maxsize
+            said = [*said, prompt]
         self._dialogue = dialogue.Dialogue(said)
         self._items = self._dialogue.items
         self._places = self._find_places()

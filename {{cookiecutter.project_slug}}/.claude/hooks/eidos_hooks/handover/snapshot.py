@@ -34,7 +34,7 @@ def save(context: Context, gathered: Gathered, kind: records.RecordKind) -> str:
 
     handover = with_work(context, gathered, done)
     header = records.Header(gathered.session, handover.title(), branch)
-    header.is_headless = context.is_headless
+    header.is_headless = context.is_headless and not context.state.session.was_attended
     header.is_complete = not conversation.is_partial
     return gathered.records.save(kind, header, document.write(handover, _cleared(branch)))
 
