@@ -49,6 +49,7 @@ class Event:
         self.prompt_id: Final = field(data, str, "prompt_id")
         self.figures: Final = Figures(data)
         self.headless: Final = _is_headless()
+        self.named_task_list: Final = os.environ.get("CLAUDE_CODE_TASK_LIST_ID", "")
 
 
 class Start(Event):

@@ -22,9 +22,9 @@ class Task:
         self.blocked = any(str(other) in open_ids for other in field(data, list, "blockedBy"))
 
 
-def unfinished(session: str, todos: Sequence[Json]) -> list[Task]:
-    """The session's open tasks. `todos` is the newest list of a TodoWrite, if there was one."""
-    tasks = _stored(session) or todos
+def unfinished(list_id: str, todos: Sequence[Json]) -> list[Task]:
+    """A list's open tasks. `todos` is the newest list of a TodoWrite, if there was one."""
+    tasks = _stored(list_id) or todos
     still_open = [task for task in tasks if field(task, str, "status") in OPEN]
     open_ids = {str(task.get("id")) for task in still_open}
     return [Task(task, open_ids) for task in still_open]
@@ -39,9 +39,9 @@ def without_secrets(todos: Sequence[Json]) -> list[Json]:
     return [{"content": subject, "status": status} for subject, status in zip(subjects, statuses)]
 
 
-def has_list(session: str, todos: Sequence[Json]) -> bool:
+def has_list(list_id: str, todos: Sequence[Json]) -> bool:
     """Whether the session has made any task, finished or not."""
-    return bool(todos or _stored(session))
+    return bool(todos or _stored(list_id))
 
 
 def _folder_name(list_id: str) -> str:
@@ -52,8 +52,7 @@ def _folder_name(list_id: str) -> str:
     )
 
 
-def _stored(session: str) -> list[dict[str, Json]]:
-    list_id = os.environ.get("CLAUDE_CODE_TASK_LIST_ID") or session
+def _stored(list_id: str) -> list[dict[str, Json]]:
     folder = os.path.join(environment.home(), "tasks", _folder_name(list_id))
     tasks = []
     for name in sorted(files.names(folder), key=len):  # So that 2.json comes before 10.json.

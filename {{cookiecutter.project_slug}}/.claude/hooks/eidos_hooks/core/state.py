@@ -100,6 +100,7 @@ class Session(Scope):
     # From `clearing`, for `resume`: the transcripts of the sessions that this process has cleared,
     # by id, newest first.
     cleared: Field[Mapping[str, str]] = Field({})
+    named_task_list = Field("")  # A terminal that resumes the session may have another.
     unsaved = Field("")  # Why a record was lost, until the user has been told.
     scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.
 
@@ -149,6 +150,11 @@ class State:
         self._handle: int | None = None
         self._as_loaded = self._copy()
         self._as_marked = self._copy()
+
+    @property
+    def task_list(self) -> str:
+        """The id under which Claude Code keeps the session's tasks."""
+        return self.session.named_task_list or self.session_id
 
     @classmethod
     def read(cls, store: Store, session: str) -> State:

@@ -58,6 +58,7 @@ class Tracker:
         self._follow_agents(event, has_room)
         if self.position.agent:
             return
+        self.session.named_task_list = event.named_task_list
         if isinstance(event, events.Start):
             self._start(event)
         elif isinstance(event, events.Prompt):

@@ -51,11 +51,11 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     is_waiting = turn.awaits_wake_up or context.has_background_tasks(event)
     must_wait = turn.has_asked_user or event.in_plan_mode or is_waiting
     if not must_wait and not turn.work_is_over and turn.times_sent_on < MOST:
-        yield from _send_on(event, SessionMemory.of(context.state), turn)
+        yield from _send_on(context.state.task_list, SessionMemory.of(context.state), turn)
 
 
-def _send_on(event: Stop, session: SessionMemory, turn: TurnMemory) -> Outputs:
-    unfinished = tasks.unfinished(event.session, session.todos)
+def _send_on(task_list: str, session: SessionMemory, turn: TurnMemory) -> Outputs:
+    unfinished = tasks.unfinished(task_list, session.todos)
     ready = [task for task in unfinished if not task.blocked]
     this_list = fitting.digest(repr([vars(task) for task in unfinished]))
     tries = session.tries if session.tried_list == this_list else 0

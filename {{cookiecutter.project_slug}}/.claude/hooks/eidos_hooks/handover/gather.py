@@ -67,7 +67,7 @@ class Gathered:
             self._add_what_the_transcript_lacks(snapshot, has_transcript=has_transcript)
         self.handover.extend(self._from_transcript())
         self._add_checkpoint()
-        self._add_tasks()
+        self._add_tasks(state.task_list)
 
     def newest_snapshot(self) -> Record | None:
         own = (record for record in self.records.all if record.session == self.session)
@@ -190,11 +190,11 @@ class Gathered:
         index = next((n for n, item in enumerate(items) if item.id in later), len(items))
         self.handover.items = [*items[:index], checkpoint, *items[index:]]
 
-    def _add_tasks(self) -> None:
+    def _add_tasks(self, task_list: str) -> None:
         """Once the session has a task list of its own, tasks that were resumed give way to it."""
         todos = self.conversation.todos
-        if tasks.has_list(self.session, todos):
-            unfinished = tasks.unfinished(self.session, todos)
+        if tasks.has_list(task_list, todos):
+            unfinished = tasks.unfinished(task_list, todos)
             subjects = [
                 fitting.one_line(self._dialogue.cleared(excerpt(task.subject, 150)))
                 for task in unfinished
