@@ -6,6 +6,7 @@ megabytes into words. It also finds the words inside an identifier, and in scrip
 
 from __future__ import annotations
 
+import collections
 import math
 import re
 import time
@@ -15,7 +16,7 @@ from eidos_hooks.handover import content, document, recent
 from eidos_hooks.handover.content import Item
 from eidos_hooks.handover.records import Record, Records
 from eidos_hooks.redact import redact
-from eidos_hooks.util import fitting, numbers
+from eidos_hooks.util import numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +27,10 @@ BREAKS = ("\n\n", "\n", ". ", "。", " ")  # At which a passage ends, best first
 SATURATION = 1.2  # BM25's k1.
 LENGTH_WEIGHT = 0.5  # BM25's b.
 REQUEST_WEIGHT = 0.5
-MOST_TERMS = 30
+MOST_WORDS = 30
+MOST_PAIRS = 120  # In a script without spaces, each sign begins a pair.
 BEST = 5
+MOST_OF_ONE_ITEM = 2  # Of the best, while other items have passages to give.
 SPEAKERS = {"user": "the user", "model": "the model", "notes": "notes, not the user"}
 SHORT = 4  # A stem of so many letters has to begin a word, and a shorter one to be all of it.
 
@@ -37,6 +40,10 @@ PART_OF_IDENTIFIER = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
 UNSPACED = (
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
 )
+# Accents, and the vowel marks of Hebrew and Arabic, which writers may leave out.
+MARKS = re.compile(r"[\u0300-\u036f\u05b0-\u05bc\u0640\u064b-\u065f]")
+ARABIC_ARTICLE = r"^(?:[وبفك]?ال|لل)(?=...)"
+KOREAN_PARTICLES = "은는이가을를의에도로와과만"
 ENDING = re.compile(
     r"""(?x)
     (?<=.{5}) (?: ations? | ly ) $
@@ -102,17 +109,36 @@ class Passage:
 def terms(query: str) -> list[str]:
     """An identifier counts whole, and by each of its words."""
     words: list[str] = []
-    for word in re.findall(WORD, unicodedata.normalize("NFC", query)):
+    pairs: list[str] = []
+    for word in re.findall(WORD, unicodedata.normalize("NFKC", query)):
         for index, run in enumerate(re.split(UNSPACED, word)):
             if index % 2:
-                words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
-            elif run.isascii():
-                words += [run.strip("_"), *re.findall(PART_OF_IDENTIFIER, run)]
+                pairs += map(_plain, _pairs(run))
+            elif (plain := _plain(run)).isascii():
+                words += [plain.strip("_"), *re.findall(PART_OF_IDENTIFIER, plain)]
             else:
-                words.append(run)
-    words = [fitting.lowered(word) for word in words if word]
+                words.append(re.sub(ARABIC_ARTICLE, "", plain))
+    words = [word.lower() for word in words if word]
     telling = [word for word in words if word not in COMMON_WORDS.split()]
-    return list(dict.fromkeys(map(_stem, telling or words)))[:MOST_TERMS]
+    stems = map(_stem, telling if telling or pairs else words)
+    return list(dict.fromkeys(stems))[:MOST_WORDS] + list(dict.fromkeys(pairs))[:MOST_PAIRS]
+
+
+def _pairs(run: str) -> list[str]:
+    """Of neighbouring signs. A Korean noun may be one sign, with a particle after it."""
+    if run[-1] in KOREAN_PARTICLES and len(run) == 2:
+        return [run[0], run]
+    if run[-1] in KOREAN_PARTICLES and len(run) > 2:
+        run = run[:-1]
+    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+
+
+def _plain(text: str) -> str:
+    """One spelling for the variants of a sign. The case stays, as it parts an identifier."""
+    if text.isascii():
+        return text
+    text = MARKS.sub("", unicodedata.normalize("NFKD", text))
+    return text.replace("ß", "ss").replace("ı", "i").replace("ς", "σ").replace("Σ", "σ")
 
 
 def in_records(records: Records, left_out: str = "") -> Iterator[tuple[Origin, list[Item]]]:
@@ -168,7 +194,7 @@ def find(wanted: list[str], sources: Iterable[tuple[Origin | None, list[Item]]])
 def best(query: str, sources: Iterable[tuple[Origin | None, list[Item]]]) -> list[Passage]:
     """Each text once. They are cleared of secrets again, since an earlier release knew fewer."""
     distinct: dict[str, Passage] = {}
-    for passage in find(terms(query), sources):
+    for passage in _varied(find(terms(query), sources)):
         if len(distinct) == BEST:
             break
         passage.text = redact(passage.text)
@@ -176,23 +202,32 @@ def best(query: str, sources: Iterable[tuple[Origin | None, list[Item]]]) -> lis
     return list(distinct.values())
 
 
+def _varied(passages: list[Passage]) -> Iterator[Passage]:
+    """In their order, but a pasted log that repeats a word must not take every place."""
+    given: collections.Counter[Item] = collections.Counter()
+    put_off = []
+    for passage in passages:
+        given[passage.item] += 1
+        if given[passage.item] <= MOST_OF_ONE_ITEM:
+            yield passage
+        else:
+            put_off.append(passage)
+    yield from put_off
+
+
 def _passages(origin: Origin | None, item: Item, wanted: list[str]) -> Iterator[Passage]:
     is_in_dialog = item.kind == "user" and item.lead_in
     text = f"({item.lead_in}) {item.text}" if is_in_dialog else item.text
-    lowered = fitting.lowered(text)
-    present = [term in lowered for term in wanted]
-    if not any(present) or item.is_search:
-        return
     start = 0
     while start < len(text):
         end = _end_of_passage(text, start)
-        counts = [
-            _count(term, text, lowered, start, end) if is_present else 0
-            for term, is_present in zip(wanted, present)
-        ]
-        if any(counts):
-            yield Passage(origin, item, text[start:end].strip(), counts)
+        part = text[start:end]
         start = end
+        plain = _plain(part)
+        lowered = plain.lower()
+        counts = [_count(term, plain, lowered) if term in lowered else 0 for term in wanted]
+        if any(counts) and not item.is_search:
+            yield Passage(origin, item, part.strip(), counts)
 
 
 def _end_of_passage(text: str, start: int) -> int:
@@ -205,17 +240,17 @@ def _end_of_passage(text: str, start: int) -> int:
     return start + PASSAGE
 
 
-def _count(term: str, text: str, lowered: str, start: int, end: int) -> int:
+def _count(term: str, text: str, lowered: str) -> int:
     if len(term) > SHORT or not term.isascii():
-        return lowered.count(term, start, end)
+        return lowered.count(term)
     count = 0
-    at = lowered.find(term, start, end)
+    at = lowered.find(term)
     while at >= 0:
         after = at + len(term)
         begins_word = not at or not "a" <= lowered[at - 1] <= "z" or text[at].isupper()
         if begins_word and (len(term) == SHORT or AFTER_SHORT_STEM.match(text, after)):
             count += 1
-        at = lowered.find(term, after, end)
+        at = lowered.find(term, after)
     return count
 
 
