@@ -107,6 +107,15 @@ class Passage:
 
 
 def terms(query: str) -> list[str]:
+    """Common words count only if there is no other."""
+    return telling_terms(query) or _terms(query, ignored=[])
+
+
+def telling_terms(query: str) -> list[str]:
+    return _terms(query, ignored=COMMON_WORDS.split())
+
+
+def _terms(query: str, ignored: list[str]) -> list[str]:
     """An identifier counts whole, and by each of its words."""
     words: list[str] = []
     pairs: list[str] = []
@@ -118,9 +127,7 @@ def terms(query: str) -> list[str]:
                 words += [plain.strip("_"), *re.findall(PART_OF_IDENTIFIER, plain)]
             else:
                 words.append(re.sub(ARABIC_ARTICLE, "", plain))
-    words = [word.lower() for word in words if word]
-    telling = [word for word in words if word not in COMMON_WORDS.split()]
-    stems = map(_stem, telling if telling or pairs else words)
+    stems = [_stem(word.lower()) for word in words if word and word.lower() not in ignored]
     return list(dict.fromkeys(stems))[:MOST_WORDS] + list(dict.fromkeys(pairs))[:MOST_PAIRS]
 
 

@@ -28,9 +28,25 @@ NOTES_LIMIT = 200_000  # Characters.
 MOST_OTHERS = 3
 MOST_LISTED = 5
 SEARCH_SECONDS = 3
-LEAST_SHARE = 0.6  # Of the words given, that a session must hold in order to match them.
+LEAST_SHARE = 0.6  # Of a subject's terms, that a session must hold in order to match it.
 PASSAGES_COUNTED = 3
-PATH_OR_NUMBER = r".*\.md|[./~]\S*|\S*/\S*\.\w+|\d\d?"
+PATH_OR_NUMBER = r"\S*\.md|[./~]\S*|\S*/\S*\.\w+|\d\d?"
+# With these people point to any work, so they do not say which.
+ABOUT_WORK = r"""(?xi)
+    (?<![a-z\d])
+    (?: (?: session | conversation | discussion | work | task | thing | stuff | one
+          | bug | issue | problem | feature | change | week | day | time | morning | night ) s?
+      | (?: work | fix | finish | discuss | talk | start ) (?: ed | ing )?
+      | continue | resume | pick | go | doing | left | off | up | back | again | let | please
+      | last | latest | previous | earlier | recent | ago | today | yesterday | afternoon | evening
+      | (?: mon | tues | wednes | thurs | fri | satur | sun ) day
+    ) (?![a-z\d])
+  | セッション | 作業 | 再開 | 続[きけ] | 昨日 | 今日 | 先週 | 前回 | の件 | バグ | 問題 | お願い
+  | [继繼][续續] | 工作 | 任[务務] | [会會][话話] | [昨今]天 | 上[次周週] | 之前 | 问题
+  | [那这這][个個] | 的
+  | (?: 세션 | 작업 | 계속 | 이어서 | 하던 | 어제 | 오늘 | 지난 | 버그 | 문제 ) [가-힣]*
+"""
+HIRAGANA = r"[\u3041-\u309f]+"  # Beside other signs it is mostly grammar.
 
 
 class NothingToResumeError(Exception):
@@ -93,7 +109,7 @@ class Chooser:
         every = search.in_records(self._records, left_out=self._event.session)
         in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, every)
         own = (x for x in in_time if x[0].is_own and not recent.is_headless(x[0].record))
-        session = _matching_session(search.terms(words), own)
+        session = _matching_session(words, own)
         record = self._records.newest_of(session) if session else None
         if record is None:
             raise self._refusal(f'no earlier session matches "{_shown(words)}".')
@@ -164,11 +180,21 @@ def offer(record: Record) -> str:
     return f'"{recent.title(record)}" ({age}): /eidos-resume {record.session[:8]}'
 
 
-def _matching_session(terms: list[str], sources: Iterable[tuple[search.Origin, list[Item]]]) -> str:
-    """That with the best passages, of those that have enough of the terms. A title counts twice.
+def _subject(words: str) -> list[str]:
+    """The terms that say which work is meant."""
+    rest = re.sub(ABOUT_WORK, " ", words)
+    if not re.fullmatch(HIRAGANA, words):
+        rest = re.sub(HIRAGANA, " ", rest)
+    return search.telling_terms(rest)
+
+
+def _matching_session(words: str, sources: Iterable[tuple[search.Origin, list[Item]]]) -> str:
+    """That with the best passages, of those that have enough of the subject. A title counts twice.
 
     If a later session has resumed it, that one knows how the work went on.
     """
+    subject = _subject(words)
+    terms = list(dict.fromkeys(subject + search.terms(words)))  # The others can decide a tie.
     origins = []
 
     def titled() -> Iterator[tuple[search.Origin, list[Item]]]:
@@ -177,12 +203,13 @@ def _matching_session(terms: list[str], sources: Iterable[tuple[search.Origin, l
             yield origin, [*items, Item("summary", recent.title(origin.record), origin.session)]
 
     scores = collections.defaultdict(list)
-    held: dict[str, set[int]] = collections.defaultdict(set)
+    held: dict[str, set[str]] = collections.defaultdict(set)
     for passage in search.find(terms, titled()):
         session = passage.origin.session if passage.origin else ""
-        scores[session].append(passage.score)
-        held[session] |= {n for n, count in enumerate(passage.counts) if count}
-    matching = [x for x in scores if len(held[x]) >= math.ceil(LEAST_SHARE * len(terms))]
+        if found := {term for term, count in zip(subject, passage.counts) if count}:
+            scores[session].append(passage.score)
+            held[session] |= found
+    matching = [x for x in scores if len(held[x]) >= math.ceil(LEAST_SHARE * len(subject))]
     best = max(matching, key=lambda x: sum(scores[x][:PASSAGES_COUNTED]), default="")
     return next((origin.session for origin in origins if best in origin.resumed), best)
 
