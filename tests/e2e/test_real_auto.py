@@ -7,12 +7,14 @@ import threading
 import pytest
 
 from eidos_hooks.install import layout, settings_file
-from support.api import answer
+from support.api import Request, answer
 from support.claude import FIRST_SDK_WITH_MODS, old, recorded_step
 from support.meter import either_way, readings, remove_bridge, with_the_bridge
 from support.project import said_by
 
 STEP = ("Bash", {"command": "true"})
+WAIT = ("Bash", {"command": "sleep 60"})
+WINDOW = ("--settings", '{"autoCompactWindow": 400000}')  # Or a large first request raises it.
 
 
 def footer(terminal):
@@ -90,8 +92,7 @@ def test_the_footer_shows_what_the_hooks_decided(api, claude, project):
 
 @with_the_bridge
 def test_after_escape_and_after_a_rewind(api, claude, bridge):
-    wait = ("Bash", {"command": "sleep 60"})
-    api.script = [answer("one", 40_000), answer("", 80_000, STEP), answer("", 120_000, wait)]
+    api.script = [answer("one", 40_000), answer("", 80_000, STEP), answer("", 120_000, WAIT)]
     api.script += [answer("two", 160_000), answer("three", 130_000)]
     with claude.terminal() as terminal:
         terminal.say("first")
@@ -154,6 +155,101 @@ def test_a_turn_that_a_shell_command_begins_has_the_reading(api, claude, project
     assert found == [[], ["20"], ["30"]]
     assert said_by("User", api.requests[3].text) == ["first", "last"]
     assert readings(api.requests[3].text) == []
+
+
+@with_the_bridge
+def test_a_queued_prompt_that_escape_sends_has_a_fresh_reading(api, claude, project, bridge):
+    project.configure(context_window="500k")
+    api.script = [answer("one", 50_000), answer("", 100_000, STEP), answer("", 200_000, WAIT)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        terminal.type("second")
+        terminal.expect("sleep 60")
+        terminal.queue("do it otherwise")
+        terminal.press("Escape")
+        terminal.until(lambda: len(api.requests) == 4)
+    assert [readings(request.news) for request in api.requests] == [[], [10], [], [40]]
+
+
+@pytest.mark.parametrize(("before", "percent"), [("Escape", 50), ("rewind", 10), ("window", 80)])
+def test_a_shell_command_has_a_fresh_reading_whatever_came_before(api, claude, before, percent):
+    calls = [WAIT] if before == "Escape" else []
+    api.script = [answer("one", 40_000), answer("two", 200_000, *calls)]
+    with claude.terminal() as terminal:
+        terminal.say("first")
+        if before == "Escape":
+            terminal.type("second")
+            terminal.expect("sleep 60")
+            terminal.press("Escape")
+            terminal.rest()
+        elif before == "rewind":
+            terminal.say("second")
+            terminal.rewind_last_prompt()
+        else:
+            terminal.say("second")
+            terminal.say("/autocompact 250k")
+        terminal.press("!")
+        terminal.type("echo hi")
+        terminal.until(lambda: len(api.requests) == 3)
+    assert readings(api.requests[2].news) == [percent]
+
+
+def test_the_guardian_brings_no_second_reading_and_no_old_one(api, claude, project):
+    project.configure(checkpoint_threshold=None, context_monitor=False)
+    typed = threading.Event()
+    steps = [answer("", 264_000, STEP), answer("one", 332_000), answer("two", 340_000), answer()]
+
+    def script(request):
+        if request.turns == 1:
+            typed.wait(30)
+        return steps[request.turns]
+
+    api.script = script
+    with claude.terminal(*WINDOW) as terminal:
+        terminal.type("first")
+        terminal.until(lambda: len(api.requests) == 2)
+        terminal.queue("queued")
+        typed.set()
+        shows(terminal, 85)
+        terminal.rest()
+        terminal.say("last")
+    found = [re.findall(r"context used: (\d+)", request.news) for request in api.requests]
+    assert (found, "A snapshot" in api.requests[3].news) == ([[], [], ["83"], ["85"]], True)
+
+
+@pytest.mark.parametrize("choice", ["from here", "up to here"])
+def test_a_reading_that_a_partial_summary_keeps_is_not_the_last(api, claude, choice):
+    api.script = [answer("ok", 200_000)] * 4
+    with claude.terminal(*WINDOW) as terminal:
+        for prompt in ("first", "second", "third", "fourth", "/rewind"):
+            terminal.say(prompt)
+        terminal.press("Up", "Up", "Enter")
+        terminal.expect("Summarize up to here")
+        terminal.rest()
+        terminal.press(*["Down"] * (1 if choice == "from here" else 2), "Enter")
+        terminal.expect("brought back")
+        terminal.rest()
+        terminal.press("Ctrl+U")
+        terminal.say("go on")
+    last = api.requests[-1]
+    assert ("[context used: 50%]" in last.text, "That is an estimate" in last.news) == (True, True)
+    assert last_reading(last) < 10
+
+
+def test_a_warning_that_a_second_try_at_the_summary_keeps_is_not_the_last(api, claude):
+    decide = api.decide
+    refusals = ["prompt is too long: 400050 tokens > 400000"]
+
+    def refuse_the_first_summary(body):
+        is_summary = "detailed summary of the conversation" in Request(body).news
+        return refusals.pop() if is_summary and refusals else decide(body)
+
+    api.decide = refuse_the_first_summary
+    api.script = [answer("ok", tokens) for tokens in (20_000, 30_000, 250_000)]
+    api.script += [answer("", tokens, recorded_step()) for tokens in (345_000, 376_000)]
+    claude.headless("a", "b", "c", "d")
+    last = api.requests[-1]
+    assert ("[context used: 86%]" in last.text, last_reading(last)) == (True, 8)
 
 
 def test_a_queued_prompts_reading_does_not_outlive_a_compaction(api, claude, project):

@@ -166,7 +166,7 @@ def _remember_measurement(event: events.Event, context: Context, outputs: list[O
 
 def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Output]:
     """Turns each Ask, Reading and Note into what is really sent, and notes that in the state."""
-    outputs = [item.output for item in said]
+    outputs = _with_one_reading([item.output for item in said], context)
     if isinstance(event, events.Stop) or any(isinstance(output, Ask) for output in outputs):
         from eidos_hooks.core import stop
 
@@ -181,6 +181,14 @@ def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Outp
             context.attempt("notes", lambda: notes.deliver(event, context, offered)) or Tell("")
         )
     return outputs
+
+
+def _with_one_reading(outputs: list[Output], context: Context) -> list[Output]:
+    """A warning begins with the reading, which then need not stand by itself too."""
+    label = context.measured.label if context.measured else ""
+    told = [x for x in outputs if label and isinstance(x, Tell) and x.text.startswith(label)]
+    needless = [x for x in told if x.text == label] if len(told) > 1 else []
+    return [output for output in outputs if output not in needless]
 
 
 def _take_failure(event: events.Event, state: State) -> str:

@@ -95,6 +95,8 @@ def _why_no_bridge(store: Store, path: str) -> str:
         return f"It needs Claude Code 2.1.300, and that was {'.'.join(map(str, version))}."
     if settings_file.bans_mods():
         return f"{settings_file.MANAGED} turns it off, with allowManagedModsOnly."
+    if store.copy.kind != "project":
+        return "Your organisation may have turned it off, with allowManagedModsOnly."
     return (
         "A project's bridge loads only in its top folder, once that is trusted; for subfolders,"
         f" run: {store.copy.command} wire --user\nYour organisation can also turn it off, with"

@@ -1,8 +1,8 @@
 """The reading: with the next prompt and in the footer, or by a block at Stop.
 
 A Stop either blocks with it, or leaves it owed. The next prompt pays that with a fresh figure, and
-the bridge does where no prompt's hook begins the turn. If a compaction then keeps a reading, an
-estimate follows it at once, and a real one after the next tool call.
+the bridge does where no prompt's hook begins the turn. If a compaction may then keep a reading, an
+estimate follows it, and a real one after the next tool call.
 """
 
 from __future__ import annotations
@@ -29,6 +29,7 @@ class Memory(MeterSession):
     has_bridge = Field(False)  # It has answered since the last Stop.
     is_owed = Field(False)  # The last Stop has left the reading to the next prompt.
     has_estimate = Field(False)  # The model's last reading is the estimate after a compaction.
+    owes_estimate = Field(False)  # Only the next prompt will show how much a compaction has kept.
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -38,12 +39,23 @@ def on_start(event: Start, context: Context) -> Outputs:
         return
     if not event.after_compaction:
         memory.has_bridge = False
-    elif memory.reading_would_be_kept or bridge.has_told_reading(event):
-        from eidos_hooks.meter.measuring import Meter
+        return
+    # If the summary's own request is too long, Claude Code tries again and keeps more of the end.
+    may_keep_warning = memory.percent_told >= SUGGESTS_COMPACTING and not memory.compacts_by_hand
+    memory.percent_told = 0
+    memory.owes_estimate = memory.compacts_a_part
+    if memory.owes_estimate:
+        return
+    if memory.reading_would_be_kept or may_keep_warning or bridge.has_told_reading(event):
+        yield from _tell_estimate(event, context)
 
-        estimate = Meter(context.store, context.config, context.state).after_compaction(event)
-        memory.has_estimate = True
-        yield Tell(outputs.text("compacted", label=estimate.label))
+
+def _tell_estimate(event: Start | Prompt, context: Context) -> Outputs:
+    from eidos_hooks.meter.measuring import Meter
+
+    estimate = Meter(context.store, context.config, context.state).after_compaction(event)
+    Memory.of(context.state).has_estimate = True
+    yield Tell(outputs.text("compacted", label=estimate.label))
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -51,7 +63,9 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     measurement = _measure(context)
     if context.position.prompt_is_queued:  # The figure would be old by the time that it is sent.
         return
-    memory.owed_reading = ""
+    if memory.owes_estimate and not measurement:
+        yield from _tell_estimate(event, context)
+    memory.owes_estimate = False
     if not measurement or bridge.has_told_reading(event):
         return
     if _way(event, context) != "stop" or memory.is_owed or _is_news(measurement, context):
@@ -83,8 +97,6 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     memory.is_owed = way == "footer" or would_be_outdated
     memory.has_bridge = False
     memory.has_estimate = False
-    if way == "footer":
-        memory.owed_reading = _text(measurement)
     if not would_be_outdated:
         yield Reading(_text(measurement), way)
     elif way == "quiet":
@@ -98,6 +110,8 @@ def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
     memory.has_bridge |= _has_host_figures(context)
     if measurement and memory.has_bridge and context.config.context_delivery == "auto":
         memory.footer = f"context {measurement.percent}%"
+        memory.footer_window = measurement.window.tokens
+        memory.is_window_set = context.config.context_window != "auto"
     return measurement
 
 

@@ -54,7 +54,7 @@ def _make(event: Event, context: Context, rooms: list[int]) -> Made:
         path = event.transcript  # The snapshot before the compaction has told the user of that.
     if event.headless:
         gathered.mark_prompts_as_users()
-    if not MeterSession.of(context.state).compacts_the_end:
+    if not MeterSession.of(context.state).compacts_a_part:
         gathered.mark_what_is_kept()
     handover.items = [item for item in handover.items if item.kind != "summary"]  # It has a newer.
     briefing = Briefing(handover, outputs.text("recall"), path, rooms, context.path_for_model)

@@ -31,7 +31,9 @@ def on_start(event: Start, context: Context) -> None:
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     memory = Memory.of(context.state)
-    if not context.position.user_typed or memory.guarded_start == memory.starts:
+    # A queued prompt's figure would be old by the time that it is sent.
+    begins_turn = context.position.user_typed and not context.position.prompt_is_queued
+    if not begins_turn or memory.guarded_start == memory.starts:
         return
     measurement = context.measure()
     if measurement and measurement.reached(context.config.guardian_threshold):
@@ -68,7 +70,6 @@ def _save_with_prompt(event: Prompt, context: Context) -> str:
         Records(context.store),
         context.state,
         event.transcript,
-        is_working=context.position.prompt_is_queued,
         prompt=prompt,
         most_bytes=gather.AT_A_PROMPT,
     )

@@ -98,7 +98,8 @@ class Handover:
     def title(self) -> str:
         """The checkpoint's goal, or else the first message of substance."""
         candidates = [goal(self.checkpoint.text)] if self.checkpoint else []
-        said = [item.text for item in self.of_kind("user", "headless") if not item.is_search]
+        prompts = self.of_kind("user") or self.of_kind("headless")
+        said = [item.text for item in prompts if not item.is_search]
         requests = [words for words in said if not smalltalk.is_small_talk(words)]
         candidates += [words for words in requests if re.search(SUBSTANCE, words[:500])][:1]
         candidates += requests[:1]

@@ -52,7 +52,8 @@ OF_FIRST_RELEASE = {
 # and the positions in its text at which a paste begins or ends.
 CHECKPOINT_LINE = re.compile(r"Saved (.+), with (\d+) message\(s\) after it, as (.+)")
 ITEM_LINE = re.compile(
-    r"(?:\d+\. ?)?(.*?) ?<!-- ([^\s@]*)@?(\S*) (?:pastes:(\d{1,9}(?:,\d{1,9})*) )?-->"
+    r"(?:\d+\. ?)?(.*?) ?"
+    r"<!-- ?(?!pastes:)([^\s@]*)@?(\S*) (?:pastes:(\d{1,9}(?:,\d{1,9})*) )?-->"
 )
 # The Grep tool hides a line of over 500 bytes. So a long line of the model's is folded, after a
 # sentence if possible, and goes on after a tab.

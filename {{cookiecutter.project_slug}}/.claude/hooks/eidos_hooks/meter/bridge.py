@@ -31,6 +31,7 @@ class HostFigures:
 
     def __init__(self, data: Json) -> None:
         self.tokens = _count(data, "tokens")  # 0 if it gave none.
+        self.estimate = _count(data, "estimate")  # What /context shows while there is no reply.
         # False in a new conversation, after a compaction, and after /rewind to the first prompt.
         self.has_reply = data.get("has_reply") is not False
         self.model = field(data, str, "model")

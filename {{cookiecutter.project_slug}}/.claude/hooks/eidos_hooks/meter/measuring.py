@@ -123,10 +123,13 @@ class Meter:
             return Measurement(reply.tokens, window)
         return Measurement(round(window.tokens * host_percent / 100), window, host_percent)
 
-    def after_compaction(self, event: events.Start) -> Measurement:
-        """An estimate: what the session began with, and room for the summary and the recall."""
+    def after_compaction(self, event: events.Event) -> Measurement:
+        """Claude Code's estimate, or else what the session began with and room for the summary."""
         from eidos_hooks.claude import transcript
 
+        host = bridge.figures_for(event)
+        if host and host.estimate:
+            return Measurement(host.estimate, self.as_configured(host.window))
         first = transcript.first_reply(event.transcript)
         seen = self.seen_windows.last()
         window = self.as_configured(seen.window) if seen else self.window(first)

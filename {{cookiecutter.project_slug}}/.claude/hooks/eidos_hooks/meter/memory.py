@@ -32,13 +32,17 @@ class MeterSession(Session):
     tokens_at_fork = Field(0)
     turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
     footer = Field("")  # What the bridge shows. It goes unless the reading sets it at each event.
-    owed_reading = Field("")  # What it tells the model if no hook begins the next turn.
+    # For the reading that it gives if no hook begins a turn: the window behind that footer, and
+    # whether `context_window` decides it.
+    footer_window = Field(0)
+    is_window_set = Field(False)
     last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
     # A compaction keeps the last reply and what follows it. This says that a reading does.
     reading_would_be_kept = Field(False)
-    # "Summarize from here" keeps neither. It differs from /compact only in that the bridge, which
-    # watches that command, gives no figures.
-    compacts_the_end = Field(False)
+    percent_told = Field(0)  # The last reading that a hook has given, since the last compaction.
+    # "Summarize from here" and "up to here" keep the other part. They differ from /compact only in
+    # that the bridge, which watches that command, gives no figures.
+    compacts_a_part = Field(False)
 
 
 class MeterSinceCompaction(SinceCompaction):
@@ -52,12 +56,10 @@ def follow(event: events.Event, state: State) -> None:
         session.turn_began_at = time.time()
     if isinstance(event, (events.Start, events.Prompt, events.ToolResults, events.Stop)):
         session.footer = ""
-    if isinstance(event, (events.Start, events.ToolResults, events.Stop)):
-        session.owed_reading = ""
     if isinstance(event, events.Start):
         _start(event, session)
     if isinstance(event, events.Compact):
-        session.compacts_the_end = event.is_manual and _bridge_has_missed(event, session)
+        session.compacts_a_part = event.is_manual and _bridge_has_missed(event, session)
     if event.figures.size:
         session.model = event.figures.model
         session.size = event.figures.size
@@ -93,6 +95,7 @@ def note_told(event: events.Event, context: Context, told: str) -> None:
     session = MeterSession.of(context.state)
     if context.measured and context.measured.label in told:
         session.reading_would_be_kept = True
+        session.percent_told = context.measured.percent
     elif isinstance(event, (events.ToolResults, events.Stop)):
         # A queued prompt, and the reading that it has, come after this reply.
         session.reading_would_be_kept &= context.position.prompt_is_queued

@@ -1,8 +1,8 @@
 // Managed by cookiecutter-eidos: an update replaces this folder.
 //
 // Claude Code gives the figures behind /context, and its footer, only to JavaScript that runs inside
-// it. This module passes the figures to the hooks in two variables, and delivers two texts that the
-// hooks leave: the footer's, and the reading for a turn that no hook begins. It decides nothing:
+// it. This module passes the figures to the hooks in two variables, and shows the footer that they
+// leave. While they leave one, it also gives the reading for a turn that no hook begins.
 // .claude/hooks/eidos_hooks/meter/bridge.py tells whether figures are current, and the hooks also
 // work without them.
 //
@@ -21,7 +21,7 @@ let lastReply; // What names the newest reply to a hook, until its turn goes on 
 let lastToolStep; // What was found after the previous reply, if that called tools.
 let hasFooter = false; // A headless run has none.
 let footer = "";
-let isReadingOwed = false; // From a last reply, until a hook can give it or it is outdated.
+let owedReading = "none"; // "later" while a turn runs, and "now" until the next one has it.
 let hasTold = false; // It has added a reading, and no reply has come since.
 let watch;
 let requests = 0;
@@ -40,7 +40,7 @@ export function register(on) {
 
 async function onPrompt($, event, next) {
   const isQueued = event.turnId !== undefined;
-  isReadingOwed &&= isQueued;
+  if (!isQueued) owedReading = "none"; // The hook gives it.
   const result = await withFigures($, "UserPromptSubmit", () => next(event));
   if (result.drop !== undefined && event.text.startsWith("/eidos")) {
     setTimeout(() => inTime(() => takeOutOfPromptBox($, event.text)), REFILL_MS);
@@ -56,7 +56,7 @@ async function takeOutOfPromptBox($, command) {
 }
 
 function onCommandWithHook($, event, next) {
-  isReadingOwed = false;
+  owedReading = "none";
   return withFigures($, HOOK_OF_COMMAND[event.command], () => next(event));
 }
 
@@ -77,8 +77,8 @@ async function withFigures($, hook, runHooks) {
 // a note still reaches that turn's first request.
 async function onRow($, event, next) {
   const isShellCommand = event.message.content?.[0]?.text?.startsWith("<bash-input>");
-  if (isReadingOwed && !event.agentId && (event.door === "prompt" || isShellCommand)) {
-    isReadingOwed = false;
+  if (owedReading === "now" && !event.agentId && (event.door === "prompt" || isShellCommand)) {
+    owedReading = "none";
     await inTime(() => tellOwedReading($));
   }
   return next(event);
@@ -86,12 +86,24 @@ async function onRow($, event, next) {
 
 // The variable tells the hooks, and a second copy of this module, that the model has it.
 async function tellOwedReading($) {
-  const session = await $.session.id();
-  const { footer: isCurrent, owed_reading: text } = await sessionState($);
-  if (!isCurrent || !text || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
+  const state = await sessionState($);
+  if (!state.footer) return;
+  const figures = JSON.parse(await ask($, {}));
+  const { session, tokens } = figures;
+  if (!figures.has_reply || !tokens || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
+  const percent = Math.min(Math.round((tokens / windowOf(figures, state)) * 100), 100);
+  const text = `[context used: ${percent}%]`;
   hasTold = true;
   await $.env.set("CLAUDE_EIDOS_TOLD", session);
   await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+}
+
+// The hooks' own where `context_window` is set. Until a model has replied, Claude Code gives its
+// whole size, though a limit will apply.
+function windowOf(figures, state) {
+  if (state.is_window_set) return state.footer_window;
+  const mayShrink = figures.source === "model-default";
+  return mayShrink ? Math.min(figures.window, state.footer_window) : figures.window;
 }
 
 // One request of the model's. Its figures stay for the hook that follows, so they name their reply.
@@ -100,7 +112,7 @@ async function* onStep($, event, next) {
   clearInterval(watch);
   requests += 1;
   lastReply = undefined;
-  isReadingOwed = false;
+  owedReading = hasFooter ? "later" : "none";
   passOnReply($); // The request need not wait for either of these.
   refreshFooter($);
 
@@ -115,7 +127,7 @@ async function* onStep($, event, next) {
     hasTold = false;
     await inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
   }
-  isReadingOwed = hasFooter && !firstCall;
+  if (!firstCall) oweReadingNow();
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
     : { event: "Stop", ending: ending(result.answer) };
@@ -128,13 +140,18 @@ function ending(text) {
   return text.replace(/[^A-Za-z0-9]/g, "").slice(-20);
 }
 
+function oweReadingNow() {
+  if (owedReading === "later") owedReading = "now";
+}
+
 async function onTurnEnd($, event, next) {
   if (!event.agentId) {
+    oweReadingNow(); // Escape or an error may have ended it.
     const lastRequest = requests;
     lastReply = undefined;
     await passOnReply($);
     await refreshFooter($);
-    await inTime(() => dropTextsOnceOutdated($, lastRequest));
+    await inTime(() => dropFooterOnceOutdated($, lastRequest));
   }
   return next(event);
 }
@@ -143,7 +160,7 @@ async function onTurnEnd($, event, next) {
 async function onChangeOfWindow($, event, next) {
   const result = await next(event);
   lastToolStep = undefined;
-  dropTexts($);
+  dropFooter($);
   await passOnReply($);
   return result;
 }
@@ -186,6 +203,7 @@ async function ask($, occasion) {
     ...occasion,
     session,
     tokens,
+    estimate: breakdown.totalTokens,
     has_reply: breakdown.apiUsage !== null,
     model: breakdown.model,
     window: breakdown.rawMaxTokens,
@@ -227,13 +245,13 @@ async function sessionState($) {
 }
 
 // No event tells of /rewind, /resume or a change of model.
-async function dropTextsOnceOutdated($, lastRequest) {
+async function dropFooterOnceOutdated($, lastRequest) {
   const before = footer && (await whatIsMeasured($));
   // A queued prompt begins its turn without waiting for us.
   if (!before || requests !== lastRequest) return;
   clearInterval(watch);
   watch = setInterval(async () => {
-    if ((await inTime(() => whatIsMeasured($))) !== before) dropTexts($);
+    if ((await inTime(() => whatIsMeasured($))) !== before) dropFooter($);
   }, WATCH_MS);
 }
 
@@ -241,9 +259,8 @@ async function whatIsMeasured($) {
   return `${(await $.session.usage()).context.tokens} ${await $.session.model()}`;
 }
 
-function dropTexts($) {
+function dropFooter($) {
   clearInterval(watch);
-  isReadingOwed = false;
   showInFooter($, "");
 }
 
