@@ -10,7 +10,7 @@ import pytest
 
 from eidos_hooks import VERSION
 from eidos_hooks.claude.settings import PLUGIN
-from eidos_hooks.install import layout
+from eidos_hooks.install import layout, settings_file
 from support.api import answer
 from support.meter import readings
 from support.project import CHECKPOINT, REPOSITORY, TREE, Project, said_by, tree
@@ -181,3 +181,14 @@ def test_the_plugins_bridge_has_the_figures_and_the_footer(api, claude, marketpl
         terminal.say("first")
         terminal.expect("context 20%")
     assert len(api.requests) == 1
+
+
+def test_under_a_ban_of_mods_the_plugins_doctor_gives_no_other_copys_cure(
+    claude, marketplace, other
+):
+    install(claude, other.root, marketplace.root)
+    policy = {"pluginConfigs": {settings_file.GUARD: {"options": {"allowManagedModsOnly": True}}}}
+    with claude.terminal("--managed-settings", json.dumps(policy), cwd=other.root) as terminal:
+        terminal.say("first")
+    said = str(doctor(claude, other.root))
+    assert ("allowManagedModsOnly" in said, "wire --user" in said) == (True, False)
