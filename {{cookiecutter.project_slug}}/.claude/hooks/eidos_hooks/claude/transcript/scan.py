@@ -237,8 +237,9 @@ class Scan:
 
 
 def _has_any(line: bytes, signs: tuple[bytes, ...]) -> bool:
-    for sign in signs:  # noqa: SIM110 (any() takes twice as long, and this runs for every line)
-        if sign in line:
+    """It runs for every line. With any() and `in` it would take several times as long."""
+    for sign in signs:  # noqa: SIM110
+        if line.rfind(sign) >= 0:
             return True
     return False
 
