@@ -41,14 +41,19 @@ def of_message(item: Item, *, host_marks_pastes: bool) -> Iterator[Piece]:
     has_marks = len(item.pieces) > 1
     for index, text in enumerate(item.pieces):
         for is_log, run in logs.split(text):
-            is_list = run.count("\n") >= MANY_LINES and not host_marks_pastes
-            looks_pasted = len(run) > (LIKELY_PASTED if is_list else SURELY_PASTED)
+            is_pasted = index % 2 == 1 if has_marks else _looks_pasted(run, host_marks_pastes)
             if is_log:
                 yield LOG, run
-            elif index % 2 if has_marks else looks_pasted:
+            elif is_pasted:
                 yield sort_of_paste(run), run
             else:
                 yield TYPED, run
+
+
+def _looks_pasted(text: str, host_marks_pastes: bool) -> bool:
+    """Where the host would have marked a paste, many lines may well be a typed list."""
+    lines_suggest_it = text.count("\n") >= MANY_LINES and not host_marks_pastes
+    return len(text) > (LIKELY_PASTED if lines_suggest_it else SURELY_PASTED)
 
 
 def sort_of_paste(text: str) -> str:

@@ -26,7 +26,7 @@ from eidos_hooks.prose import choices, smalltalk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterator
+    from collections.abc import Callable, Container, Iterator, Sequence
 
     Limits = dict[str, int]
 
@@ -210,17 +210,23 @@ def _find_choices(items: list[Item]) -> tuple[dict[Item, list[range]], set[Item]
             if reply and choices.answers(item.text, reply.text):
                 offers.setdefault(reply, [])
                 choosing.add(item)
-            if names := choices.names(item.text):
-                written = (
-                    text for turn in reversed(turns) for text in reversed(turn[-LAST_TEXTS:])
-                )
-                offer = next((x for x in written if choices.has_list(x.text)), None)
-                if offer and (chosen := choices.named_items(names, offer.text)):
-                    offers.setdefault(offer, []).extend(chosen)
-                    choosing.add(item)
+            names = choices.names(item.text)
+            offer = _newest_list(turns) if names else None
+            if offer and (chosen := choices.named_items(names, offer.text)):
+                offers.setdefault(offer, []).extend(chosen)
+                choosing.add(item)
             reply = None
             turns.append([])
     return offers, choosing
+
+
+def _newest_list(turns: Sequence[list[Item]]) -> Item | None:
+    """Of what the model wrote at the end of these turns, the last text that has a list."""
+    for turn in reversed(turns):
+        for item in reversed(turn[-LAST_TEXTS:]):
+            if choices.has_list(item.text):
+                return item
+    return None
 
 
 def _without_finished_steps(items: list[Item], needed: Container[Item]) -> list[Item]:

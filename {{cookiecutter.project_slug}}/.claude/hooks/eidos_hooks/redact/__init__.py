@@ -15,7 +15,6 @@ import re
 
 from eidos_hooks.redact import named, shapes, values
 from eidos_hooks.redact.values import MARK
-from eidos_hooks.util import fitting
 
 MOST_PASSES = 4
 SHORTEST_ECHO = 7
@@ -60,7 +59,8 @@ def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
 
 
 def _clear_once(text: str, found: set[str]) -> str:
-    lowered = fitting.lowered(text)
+    # A position must mean the same in both texts, and this one letter is longer in lower case.
+    lowered = text.replace("İ", "I").lower()
     secrets = [*shapes.find(text, lowered), *named.find(text, lowered)]
     parts = []
     position = 0

@@ -64,8 +64,3 @@ def share(texts: list[str], room: int, ending: str) -> list[str]:
         shared[index] = clip(texts[index], each - len(GAP), ending)
         room -= size(shared[index] + GAP)
     return shared
-
-
-def lowered(text: str) -> str:
-    """In lower case, with every position as it was. One letter would otherwise become two."""
-    return text.replace("İ", "I").lower()
