@@ -5,6 +5,7 @@ wrong as missing a secret. Every search is bounded, which keeps the time linear 
 
 shapes.py   finds secrets that show what they are, such as a private key or a provider's token.
 named.py    finds the values that are given to a name such as `password`.
+nameless.py finds the random strings in a tool's output.
 names.py    says what such a name promises.
 values.py   judges what a value looks like.
 """
@@ -13,7 +14,7 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.redact import named, shapes, values
+from eidos_hooks.redact import named, nameless, shapes, values
 from eidos_hooks.redact.values import MARK
 
 MOST_PASSES = 4
@@ -39,6 +40,12 @@ def redact(text: str, found: set[str] | None = None) -> str:
     return text
 
 
+def output(text: str, found: set[str] | None = None) -> str:
+    """The same for what a tool or a subagent gave back. There any random string may be a secret."""
+    text = redact(text, found)
+    return _without(list(nameless.find(text)), text, set() if found is None else found)
+
+
 def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
     """The texts without secrets that were found elsewhere, and stand here with no name beside them.
 
@@ -61,7 +68,10 @@ def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
 def _clear_once(text: str, found: set[str]) -> str:
     # A position must mean the same in both texts, and this one letter is longer in lower case.
     lowered = text.replace("İ", "I").lower()
-    secrets = [*shapes.find(text, lowered), *named.find(text, lowered)]
+    return _without([*shapes.find(text, lowered), *named.find(text, lowered)], text, found)
+
+
+def _without(secrets: list[tuple[int, int]], text: str, found: set[str]) -> str:
     parts = []
     position = 0
     for start, end in sorted(secrets):

@@ -95,9 +95,11 @@ MOST_REMEMBERED = 5000
 RANDOM_VALUE = r"(?<![^\s\"'`(,])(?!0x\w{16}ULL)[\w+/-]{20,}=*(?![^\s\"'`).,;])"
 NEARBY_WORDS = ("key", "token", "secret", "password", "credential")
 NAME_BEFORE = r"""(?x)
-    (?: (?<![a-z]) key | token | secret | password | credentials? ) ["'`*]{0,3}
-    (?: [ ,] [^\n:=.\[]{0,50} (?<!id) (?<!hash) (?<!commit) (?<!sum) (?: : | [ ]is ) | [ :=>|]* )
-    [\s"'`,]{1,20} $
+    (?: (?<![a-z]) key | token | secret | password | credential ) s? ["'`*]{0,3}
+    (?: (?: [ ,] [^\n:=.\[]{0,50} )? (?: : | [ ] (?: is | was | are | be | now | to ) )
+      | [^\n.]{0,20} \[redacted\] ["'`]? (?: , | [ ]and | [ ]or )    # The next in a list.
+      | [ :=>|-]* )
+    [\s"'`,(]{1,20} $
 """
 NAME_AFTER = r"[\"'`]? (?:is|as|for) (?:(?:the|my|y?our) )?(?:\w+ )?(?:key|token|secret|password)\b"
 
@@ -205,13 +207,17 @@ class Candidate:
         return any(values.looks_generated(part) for part in parts if len(part) >= 12)
 
     def _is_id(self) -> bool:
-        """As in "resume session 4f1c…" and "it will pass on 4f1c…"."""
-        is_hash_or_uuid = values.is_hash_or_uuid(self.text)
-        if self.name.word == "session" and is_hash_or_uuid and "-" in self.text:
+        """As in "resume session 4f1c…", "it will pass on 4f1c…" and "PASS: TestParseJSON"."""
+        if self.name.word == "session" and values.is_hash_or_uuid(self.text) and "-" in self.text:
+            return True
+        if self.name.is_vague and values.is_wordy(self.text):
             return True
         if self.is_assigned or self.name.promise != names.PERHAPS:
             return False
-        return is_hash_or_uuid or self.name.word not in ("key", "token")
+        if self.name.word not in ("key", "token"):
+            return True
+        is_account = self.text.startswith("0x") and values.is_commit(self.text)
+        return is_account or (_may_be_id(self.text) and not self.name.is_handed_over)
 
     def _is_password(self) -> bool:
         """For a value that is not random. The ties are tried from the firmest to the loosest."""
@@ -301,19 +307,25 @@ class Candidate:
         return self.name.is_offered or (ends_line and self.name.is_field)
 
 
+def _may_be_id(value: str) -> bool:
+    """Hex digits of another length than a commit's are as likely a key as any random value is."""
+    return values.is_commit(value) or ("-" in value and values.is_hash_or_uuid(value))
+
+
 def _nearby_values(text: str, lowered: str) -> Iterator[Span]:
     """As in "here is the token, keep it safe: …" and "use … as the API key"."""
     for found in re.finditer(RANDOM_VALUE, text, re.ASCII):
         is_named = re.compile(NAME_AFTER).match(lowered, found.end())
         before = lowered[max(found.start() - 90, 0) : found.start()]
         may_follow_name = any(word in before for word in NEARBY_WORDS)
-        if not is_named and (not may_follow_name or values.is_hash_or_uuid(found[0])):  # An id.
+        if not is_named and (not may_follow_name or _may_be_id(found[0])):
             continue
         is_path = re.match(r"/?[a-z_]{3,}/[a-z_]{3,}", found[0])
         if is_path or not values.looks_generated(found[0]):
             continue
         if name := re.search(NAME_BEFORE, before):
-            if not names.ends_in(before[: name.start()], names.IS_NO_SECRET):
+            is_public = names.ends_in(before[: name.start()], names.IS_NO_SECRET)
+            if not is_public and not names.ends_in_label(before):
                 yield found.span()
         elif is_named:
             yield found.span()

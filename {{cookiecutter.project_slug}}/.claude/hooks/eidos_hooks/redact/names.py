@@ -41,11 +41,27 @@ IS_NO_SECRET = (
 )
 # Before "secret", where the value is the name under which a cluster keeps one.
 KEPT_ELSEWHERE = r"existing|(?:pull|tls|cert|credentials|external|sealed)[_-]?$"
+HANDS_OVER = r"""(?x)
+    (?: ^ | [.,:;!] | \b (?: and | use | try | here's | here[ ]is ) ) [ ]?
+    (?: the | this | my | our ) [ ] (?: \w+ [ ] )? $
+"""
 SEPARATORS = " _.-"
 LOOK_BACK = 40  # The characters before a word that bear on it.
 # After the word: DB_PASSWORD_PROD is still a password, and PASSWORD_FILE is none.
 SAME_SECRET = r"(?:[_-]?(?:prod|production|dev|staging|test|live|local|old|new|base|value|\d+))*"
 ABOUT_A_SECRET = r".*(?:id|ids|sha|sha\d+|hash|commit|rev|fingerprint|name|file|path|dir|url|uri)"
+# What says that a random value after it only identifies something.
+LABEL = r"""(?x)
+    (?: (?: (?<![A-Za-z]) (?i: id | oid | uuid | sha | sha-?\d+ | md5 | h1 | rev | head | trace )
+          | [a-z] (?: Id | ID | Sha ) )
+      | (?i: commit | hash | checksum | digest | fingerprint | revision | etag )
+    ) s? (?: [ ] (?: is | was | are ) )? [ \t\\"'`*:=>(]{1,8} $
+"""
+
+
+def ends_in_label(before: str) -> bool:
+    opens_an_account = re.search(r"(?i)(?:secret|session|password)[ _-]?(?:id|hash)\W*$", before)
+    return bool(re.search(LABEL, before)) and not opens_an_account
 
 
 def ends_in(before: str, endings: tuple[str, ...]) -> bool:
@@ -86,6 +102,11 @@ class Name:
     def is_set(self) -> bool:
         """As in "change the password to …", and not "send the password to …"."""
         return bool(re.search(r"set|chang|updat", self._before))
+
+    @property
+    def is_handed_over(self) -> bool:
+        """As in "the key is …" and "use this token …", and not "the fix for the key is …"."""
+        return bool(re.search(HANDS_OVER, self._before))
 
     @property
     def _follows_account(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from eidos_hooks.redact import values
+from eidos_hooks.redact import names, values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,10 +86,13 @@ PASSWORD_FIRST = r"""(?x)
 """
 PIPED_PASSWORD = rf"""(?x)
     echo [ ] (?: -n [ ] )? {ARGUMENT} ["']? [ ]? \| [ ]?
-    (?: [^\n|]{{0,100}} --password-stdin | sudo [ ] -k?S )
+    (?: [^\n|]{{0,100}} -- (?: password-stdin | with-token ) | sudo [ ] -k?S )
 """
 # As in "app:hunter2@tcp(db:3306)/shop".
 DRIVER_PASSWORD = r""":(?<=\w:)(?P<secret>[^\s:"'`]{1,200})@(?:tcp|unix)\("""
+WITH_USER = (
+    r"(?: (?: -u | --username ) [ ] \S{1,100} [ ] -p [ ] | -p [ ] (?= \S{1,100} [ ] -u [ ] ) )"
+)
 ZIP_PASSWORD = rf"(?x) zip (?<!\.zip) (?: [ ]-\w{{1,9}} ){{0,5}} [ ] -[a-z]{{0,5}}P [ ] {ARGUMENT}"
 
 
@@ -128,19 +131,23 @@ SHAPES: list[Shape] = [
     _option("mysql", r"-p (?! \d+:\d | ort\b | assword\b )"),
     _option("sshpass", r"(?<= sshpass[ ] ) -p [ ]?"),
     _option("redis-cli", r"-a [ ]"),
-    _option("login", r"(?: -u | --username ) [ ] \S{1,100} [ ] -p [ ]"),
+    *(_option(program, WITH_USER) for program in ("login", "mongo", "twine")),
+    _option("htpasswd", r"(?: -\w?(?:nb|bn)\w? | -\w?b\w{0,2} [ ] \S{1,200} ) [ ] \S{1,100} [ ]"),
+    (("vault login",), r"vault login (?P<secret>[\w.-]{16,})", values.looks_generated),
     _option("openssl", r"(?: pass: | -[kK][ ] )"),
     _option("sqlcmd", r"-P [ ]?"),
     _option("7z ", r"(?<= [ ][aex][ ] ) -p"),
     _option("secret set", r"(?: -b | --body ) [ =]"),
     (("zip -",), ZIP_PASSWORD, _is_password),
-    (("--password-stdin", "sudo -"), PIPED_PASSWORD, _is_password),
+    (("--password-stdin", "--with-token", "sudo -"), PIPED_PASSWORD, _is_password),
     (("@tcp(", "@unix("), DRIVER_PASSWORD, _is_password),
     (("auth",), ACCOUNT_IN_CODE, _is_password),
     (("login", "log in", "sign in", "cred"), ACCOUNT, _is_chosen),
     ((" is the ", " is my ", " as the ", " as my "), PASSWORD_FIRST, _is_chosen),
 ]
 HINTS = {hint for hints, _, _ in SHAPES for hint in hints}
+VARIABLE = r"""=(?<=[A-Z][A-Z\d]=)["']?(?!/?[a-z]{3,}/)([\w+/-]{16,}=*)(?![^\s"';&])"""
+PUBLIC = r"(?:PUBLIC|PUBLISHABLE|CACHE)\w*$"
 COOKIE_HEADER = r"""cookie["']?: ?([^\n]+)"""
 COOKIE_VALUE = r"=([\w%+/.:=-]{16,})"
 
@@ -154,6 +161,16 @@ def find(text: str, lowered: str) -> Iterator[Span]:
                     yield found.span("secret")
     if "cookie" in lowered:
         yield from _cookies(text, lowered)
+    yield from _variables(text)
+
+
+def _variables(text: str) -> Iterator[Span]:
+    """As in `export STRIPE=…`: a random value in the environment, whatever its name."""
+    for found in re.finditer(VARIABLE, text, re.ASCII):
+        name = text[max(found.start() - names.LOOK_BACK, 0) : found.start()]
+        is_public = names.ends_in_label(name + "=") or re.search(PUBLIC, name)
+        if values.is_surely_random(found[1]) and not is_public:
+            yield found.span(1)
 
 
 def _cookies(text: str, lowered: str) -> Iterator[Span]:

@@ -22,6 +22,7 @@ RANDOM_IN_ONE_CASE = 0.3
 RANDOM_IN_MIXED_CASE = 0.5
 RANDOM_IN_LONG_MIXED_CASE = 0.38  # An abbreviation weighs less in a long name.
 MANY_PAIRS = 28
+WORDS_IN_A_NAME = 0.35  # The least share of its characters.
 
 # Words that join a sentence, and that a passphrase seldom has.
 JOINING_WORDS = """
@@ -54,6 +55,7 @@ NO_GROUPS = ORDINARY | set(COMMAND_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
 HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+ADDRESS_IN_MEMORY = r"(?:0x|0000)[0-9a-fA-F]{12,16}"
 GROUP = r"(?:[A-Za-z0-9]{4,6}|\d{3})"
 GROUPS = rf"{GROUP}(?:[ -]{GROUP}){{2,11}}(?![A-Za-z0-9_=/])"
 # Plain words to the end of a line. Three may be a value, a command and its argument.
@@ -137,18 +139,61 @@ def is_hash_or_uuid(value: str) -> bool:
     return bool(re.fullmatch(HASH_OR_UUID, value))
 
 
+def is_commit(value: str) -> bool:
+    """Whether it has the form of a full commit hash, or of an account in a blockchain."""
+    return bool(re.fullmatch(r"(?:0x)?[0-9a-fA-F]{40}", value))
+
+
 @remembered
 def looks_generated(value: str) -> bool:
     """Whether it is, or holds, a random run of letters and digits. Words and names are not."""
     runs = re.findall(r"[A-Za-z0-9]+", value[:100])
     longest = max(runs, key=len, default="")
-    if len(longest) < 8 or sum(map(len, runs)) < 12:
+    if len(longest) < 8 or sum(map(len, runs)) < 12 or len(set(longest)) < 3:
         return False
     is_too_long_for_a_word = len(longest) >= 28 and longest in (longest.lower(), longest.upper())
     if is_too_long_for_a_word or is_hash_or_uuid(value):
         return True
     has_random_run = len(longest) >= 16 and (is_hash_or_uuid(longest) or _are_random([longest]))
     return has_random_run or _are_random(runs)
+
+
+def is_surely_random(word: str) -> bool:
+    """A stricter test than looks_generated, for a value that no name speaks for."""
+    if word.startswith(("Test", "test_")):
+        return False
+    if is_jumble(word):
+        return True
+    # A shorter run may be part of a version, a UUID or the name of a container.
+    return any(map(_is_random_run, re.findall(r"[A-Za-z0-9]{16,}", word)))
+
+
+def _is_random_run(run: str) -> bool:
+    is_number = run.isdigit() or is_commit(run) or re.fullmatch(ADDRESS_IN_MEMORY, run)
+    is_name = not run.islower() and is_wordy(run)
+    return not is_number and not is_name and looks_generated(run)
+
+
+@remembered
+def is_jumble(value: str) -> bool:
+    """Whether capitals, small letters and digits take turns in it as they do in no name."""
+    sample = value[:100]
+    turns = len(re.findall(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])", sample))
+    has_both_cases = sample not in (sample.lower(), sample.upper())
+    if not has_both_cases or turns < max(len(sample) // 5, 4) or is_wordy(sample):
+        return False
+    runs = re.findall(r"[A-Za-z0-9]+", sample)
+    return _are_random([run for run in runs if run not in (run.lower(), run.upper())])
+
+
+def is_wordy(value: str) -> bool:
+    """Whether words make up much of it, as in parseJWTWithES256."""
+    in_words = 0
+    for word in re.findall(r"[A-Za-z][a-z]{2,}", value):
+        uncommon = sum(a + b not in COMMON_PAIRS for a, b in zip(word.lower(), word[1:]))
+        if uncommon <= len(word) // 5:
+            in_words += len(word) - 1  # Short words arise by chance.
+    return in_words > WORDS_IN_A_NAME * len(value)
 
 
 def _are_random(runs: list[str]) -> bool:
