@@ -46,6 +46,12 @@ class Bench:
         self.generate(TEMPLATE, folder, "status_line=true")
         self.settings = json.loads((self.root / ".claude/settings.json").read_text())
 
+    @property
+    def records(self) -> Path:
+        """The folder of the project's records."""
+        script = str(self.root / ".claude/hooks/eidos.py")
+        return Path(json.loads(self.run(["python3", script, "doctor", "--json"]).output)["records"])
+
     def commands(self, event: str) -> list[str]:
         """Those of all entries for an event, the plain one first."""
         if event == "statusLine":

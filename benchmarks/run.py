@@ -58,7 +58,7 @@ def library(bench: Bench) -> Iterator[Check]:
 def many_records(bench: Bench) -> Iterator[Check]:
     (bench.folder / "second").mkdir()
     crowded = Bench(bench.folder / "second", bench.runs)
-    add_records(crowded.root, 2000, 1000)
+    add_records(crowded.records, 2000, 1000)
     transcript = make_transcript(bench.folder / "records.jsonl", 1, 20)
     for name in ("PreCompact", "SessionEnd", "SessionStart"):
         jobs = [
@@ -73,7 +73,7 @@ def _milliseconds(bench: Bench, name: str, transcript: Path) -> float:
 
 
 def search(bench: Bench) -> Iterator[Check]:
-    add_records(bench.root, 200, 105_000)
+    add_records(bench.records, 200, 105_000)
     script = str(bench.root / ".claude/hooks/eidos.py")
     command = ["python3", script, "search", "why did we drop the cache of the invoice export?"]
     if bench.run(command).output.count("(record ") != 5:
@@ -115,8 +115,7 @@ def measure(part: str, runs: int) -> list[Check]:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), runs)
         checks = list(PARTS[part](bench))
-        errors = bench.root / ".eidos/errors.jsonl"
-        if errors.exists():
+        for errors in Path(folder).rglob("errors.jsonl"):
             raise SystemExit(errors.read_text())
     print()
     return checks

@@ -90,7 +90,7 @@ def add_library(root: Path, specs: int, rules: int) -> None:
         )
 
 
-def add_records(root: Path, count: int, characters: int) -> None:
+def add_records(folder: Path, count: int, characters: int) -> None:
     """Snapshots of as many sessions. Their words are as unevenly common as those of a language."""
     rng = random.Random(count)
     words = ["the", "test", "we", "drop", "cache", "export", "invoice", "why"]
@@ -100,7 +100,6 @@ def add_records(root: Path, count: int, characters: int) -> None:
     def line(length: int) -> str:
         return " ".join(rng.choices(words, cum_weights=weights, k=length))
 
-    folder = root / ".eidos/checkpoints"
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(count):
         text = f"---\nformat: 1\nsession: 's{number}'\ntitle: \"{line(5)}\"\ncomplete: true\n---\n"

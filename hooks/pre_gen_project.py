@@ -19,7 +19,6 @@ import hashlib
 import itertools
 import json
 import os
-import re
 import shutil
 import stat
 import subprocess
@@ -406,65 +405,6 @@ def remove_unused_local_folder() -> None:
     remove_if_empty(LOCAL)
 
 
-# A run of version 0.1.0, which kept no record of what it wrote
-
-
-class OldRun(Run):
-    STAND_IN_MODE = 0o700
-    RENDERING_SECONDS = 10  # A later change to one of the answers is a person's.
-    ANSWERS = re.compile(
-        rb"""
-        \A \#[ ].* \n\n .* \n  # A title and a description,
-        | ^(context_tracking|context_delivery|checkpoints|status_line):.*  # or a chosen value.
-        """,
-        re.VERBOSE | re.MULTILINE,
-    )
-    # How the digest begins of each file that it rendered, with the answers taken out.
-    RENDERINGS = (
-        "b90a6e69ce4d9177",  # README.md
-        "28fe23e07c03ac13",  # eidos/seed.md
-        "fe6e1b0ee77a19eb",  # eidos/spec - context tracking ...
-        "2f8199d8771f54bb",  # eidos/rules/sensitive-files.md
-        "9165aab105d49a29",  # eidos/rules/interactive-commands.md
-        "a4862657de7c04fb",  # .eidos-config.yaml
-        "fbee949d77760d80",  # .claude/settings.json
-        "fcf30540ba57b088",  # .claude/settings.json
-        "8fe7017594691b98",  # .github/workflows/eidos.yml
-    )
-
-    def __init__(self, started: float, absent: list[str]) -> None:
-        stand_ins = {}
-        for name in RENDERED:
-            original = STASH / name
-            if original.is_symlink():
-                original = Path(name).parent / os.readlink(original)
-            if original.is_file():
-                stand_ins[name] = digest(original.read_bytes())
-        super().__init__(
-            Journal(started, empty=False, absent=absent, process="", stand_ins=stand_ins)
-        )
-
-    def may_have_written(self, name: str, data: bytes) -> bool:
-        is_later = os.stat(name).st_mtime > self.journal.time + self.RENDERING_SECONDS
-        has_template_text = digest(self.ANSWERS.sub(b"", data)).startswith(self.RENDERINGS)
-        return has_template_text and not is_later
-
-    def give_back(self) -> None:
-        """An edited stand-in stays in place, with the mode of the file that it stood in for."""
-        modes = {}
-        for name in RENDERED:
-            path = Path(name)
-            is_stand_in = is_plain_file(path) and self.has_stand_in_mode(name)
-            if is_stand_in and is_plain_file(STASH / name):
-                modes[path] = (STASH / name).stat().st_mode
-        super().give_back()
-        for path, mode in modes.items():
-            path.chmod(mode)
-
-    def has_stand_in_mode(self, name: str) -> bool:
-        return stat.S_IMODE(os.stat(name).st_mode) == self.STAND_IN_MODE
-
-
 # The hook
 
 
@@ -512,14 +452,18 @@ def recover() -> None:
     except FileNotFoundError:
         clear_stash()  # If there is one, its run had not yet begun, or had ended.
         return
-    except ValueError:
-        stored = {"time": 0, "absent": []}  # A power cut emptied it, so it tells us nothing.
-    if "process" in stored:
-        run = Run(Journal(**stored))
-        if run.journal.is_of_living_run():
-            raise RefusalError(BUSY)
-    else:
-        run = OldRun(stored["time"], stored["absent"])
+    except ValueError:  # A power cut has emptied it, but the stash shows what stood in.
+        stashed = [name for name in RENDERED if os.path.isfile(STASH / name)]
+        stand_ins = {name: digest((STASH / name).read_bytes()) for name in stashed}
+        stored = Journal(0, empty=False, absent=[], process="", stand_ins=stand_ins)._asdict()
+    if "process" not in stored:
+        raise RefusalError(
+            f"An update by eidos 0.1 was interrupted here. Your original files are in {STASH}. "
+            "Move back those that you want, delete that folder, and try again."
+        )
+    run = Run(Journal(**stored))
+    if run.journal.is_of_living_run():
+        raise RefusalError(BUSY)
     set_temporary_files_aside()
     run.roll_back()
     print("Recovered from an interrupted run.")

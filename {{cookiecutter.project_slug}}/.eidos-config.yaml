@@ -54,7 +54,7 @@ readme_context: false
 # Ask you before a Write replaces an unread file.
 write_guard: false
 
-# Log each tool call in .eidos/audit.jsonl.
+# Log each tool call in audit.jsonl, beside the records.
 audit_log: false
 
 # Let /eidos-loop and ultrawork repeat a task until it is done.

@@ -7,7 +7,7 @@ import pytest
 from support import claude as programs
 from support.api import Api
 from support.meter import GUARD
-from support.project import REPOSITORY, Project
+from support.project import REPOSITORY, TREE, Project
 
 
 @pytest.fixture(scope="session")
@@ -64,3 +64,12 @@ def old_claude(claude, old_program):
 def any_claude(request, claude, old_program):
     """For conversations that need a 200k window on both, give --model claude-sonnet-4-6."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def marketplace(tmp_path):
+    folder = tmp_path / "market place"
+    for name in (".claude-plugin", TREE.name):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=ignore)
+    return Project(folder)

@@ -101,7 +101,7 @@ def test_it_is_silent_in_a_folder_without_eidos(api, claude, project):
     api.script = [answer("ok", 100_000), answer("fine")]
     assert claude.headless("a", "b") == ["ok", "fine"]
     assert "context used" not in api.requests[1].text
-    assert not (project.root / ".eidos").exists()
+    assert not (project.stored).exists()
 
 
 def test_a_subagent_does_not_get_the_figures(api, claude, project):

@@ -112,7 +112,7 @@ def test_the_guard_holds_compact_once_and_a_typed_checkpoint_lets_it_through(api
         assert len(api.summaries) == 1
         terminal.say("two")
         terminal.say("/eidos-checkpoint mind the index")
-        terminal.expect("checkpoint saved as .eidos/checkpoints/checkpoint-")
+        terminal.expect("checkpoint saved as")
         terminal.say("/compact")
     assert "Their note: mind the index" in api.requests[2].news
     assert (len(api.requests), len(api.summaries)) == (3, 2)

@@ -7,7 +7,7 @@ import pytest
 
 from eidos_hooks.claude import schema
 from support.api import answer
-from support.released import SETTINGS as RELEASED_SETTINGS
+from support.released import THIRD
 from support.settings import bare_repository, findings, findings_in, git, load, personal_cli, put
 
 SNIPPET = "Spell the word colour with a u."
@@ -31,7 +31,7 @@ def converse(claude, cwd=None, args=()):
 
 
 def served_by(project):
-    locks = (project.root / ".eidos/sessions").glob("*.lock")
+    locks = (project.stored / "sessions").glob("*.lock")
     return {"personal" if lock.name.endswith(".user.lock") else "project" for lock in locks}
 
 
@@ -43,7 +43,7 @@ def test_local_wiring_serves_a_subfolder_and_the_root_once(claude, project, also
     project.cli("wire", "--local")
     converse(claude, subfolder)
     converse(claude)
-    assert list(project.root.glob("src/**/.eidos")) == []
+    assert len(list(claude.home.glob(".claude/projects/*/eidos"))) == 1
     assert findings(project) == []
 
 
@@ -51,13 +51,6 @@ def test_old_versions_hear_local_and_shared_wiring_once(old_claude, project):
     prepare(project)
     project.cli("wire", "--local")
     converse(old_claude)
-
-
-def test_local_wiring_is_silent_beside_hooks_that_cannot_stand_down(claude, project):
-    prepare(project)
-    project.cli("wire", "--local")
-    (project.root / ".claude/hooks/eidos_hooks/standby.py").unlink()  # As in release 0.1.0.
-    converse(claude)
 
 
 def test_a_private_install_serves_a_worktree_that_lacks_it(claude, project, tmp_path):
@@ -125,7 +118,7 @@ def test_the_commands_work_once_when_both_copies_have_them(api, any_claude, proj
 
 
 def as_released(project):
-    put(project, RELEASED_SETTINGS)
+    put(project, (THIRD / "project/.claude/settings.json").read_text())
 
 
 def only_local(project):
@@ -227,7 +220,7 @@ def test_doctor_notices_a_session_without_hooks(any_claude, project, cause):
     if cause == "value":
         put(project, sound)
     converse(any_claude)
-    shutil.rmtree(project.root / ".eidos")
+    shutil.rmtree(project.stored)
     assert findings(project) == []
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 
@@ -13,19 +12,11 @@ from eidos_hooks.claude.settings import PLUGIN
 from eidos_hooks.install import layout, settings_file
 from support.api import answer
 from support.meter import readings
-from support.project import CHECKPOINT, REPOSITORY, TREE, Project, said_by, tree
+from support.plugin import install, plugin
+from support.project import CHECKPOINT, REPOSITORY, TREE, said_by, tree
 from support.settings import bare_repository
 
 SMALL = ("--model", "claude-sonnet-4-6")
-
-
-@pytest.fixture
-def marketplace(tmp_path):
-    folder = tmp_path / "market place"
-    for name in (".claude-plugin", TREE.name):
-        ignore = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(REPOSITORY / name, folder / name, ignore=ignore)
-    return Project(folder)
 
 
 @pytest.fixture
@@ -33,21 +24,6 @@ def other(tmp_path):
     other = bare_repository(tmp_path / "other")
     yield other
     assert other.errors() == []
-
-
-def plugin(claude, cwd, *words):
-    command = [claude.program, "plugin", *words]
-    done = subprocess.run(
-        command, cwd=cwd, env=claude.environment(), capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    claude.api.other_hosts.clear()  # These commands ask for one whatever they are told, in vain.
-    return done.stdout
-
-
-def install(claude, cwd, source, *scope):
-    plugin(claude, cwd, "marketplace", "add", str(source), *scope)
-    plugin(claude, cwd, "install", PLUGIN, *scope)
 
 
 def doctor(claude, cwd):
@@ -156,22 +132,18 @@ def test_it_stands_down_for_every_other_copy(api, claude, marketplace, project, 
     told = api.requests[1].text
     assert (told.count("## Context tracking"), told.count("[context used: 10%]")) == (1, 1)
     assert said_by("User", api.requests[2].text) == ["Write the parser.", "Go on with it."]
-    assert not list(project.root.glob(".eidos/sessions/*.plugin.lock"))
+    assert not list(project.stored.glob("sessions/*.plugin.lock"))
     assert re.search("The plugin is enabled in .*settings.json", project.cli("doctor").stdout)
 
 
-def test_it_runs_none_of_a_repositorys_code_and_follows_no_link(
-    api, claude, marketplace, other, tmp_path
-):
+def test_it_runs_none_of_a_repositorys_code(api, claude, marketplace, other, tmp_path):
     install(claude, other.root, marketplace.root)
     for name in (".claude/hooks/eidos.py", "json.py", "sitecustomize.py"):
         other.write(name, f"open({str(tmp_path / 'ran')!r}, 'w')")
-    (tmp_path / "elsewhere").mkdir()
-    (other.root / ".eidos").symlink_to(tmp_path / "elsewhere")
     api.script = [answer("ok", 40_000)]
     claude.headless("a", "b", cwd=other.root)
     assert readings(api.requests[1].news) == [10]
-    assert (tree(tmp_path / "elsewhere"), (tmp_path / "ran").exists()) == ({}, False)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_the_plugins_bridge_has_the_figures_and_the_footer(api, claude, marketplace, other):

@@ -117,7 +117,7 @@ def test_the_audit_log_has_a_line_for_each_parallel_call(api, claude, project):
     names = [".env", *(f"{n}.txt" for n in range(5))]
     api.script = [answer("", 20_000, *(read(project.write(name, "hush")) for name in names))]
     claude.headless("look")
-    lines = [json.loads(x) for x in (project.root / ".eidos/audit.jsonl").read_text().splitlines()]
+    lines = [json.loads(x) for x in (project.stored / "audit.jsonl").read_text().splitlines()]
     expected = {name: [] for name in names} | {".env": ["eidos/rules/sensitive-files.md"]}
     assert {line["target"]: line["rules"] for line in lines} == expected
 

@@ -62,6 +62,7 @@ class Claude:
         self.home = home
         self.program = current()
         self.env = {}
+        self.tools = TOOLS  # Those that need no permission.
         self.args = []  # For every start.
         self.printed = []  # By the last headless run.
         first_run = {
@@ -123,7 +124,7 @@ class Claude:
         formats = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         self.printed = []
         process = subprocess.Popen(
-            [self.program, "-p", *formats, "--allowedTools", TOOLS, *self.args, *args],
+            [self.program, "-p", *formats, "--allowedTools", self.tools, *self.args, *args],
             cwd=cwd or self.root,
             env=self.environment(),
             stdin=subprocess.PIPE,
@@ -169,7 +170,7 @@ class Claude:
         """An interactive session, of which no process outlives the `with`."""
         folder = cwd or self.root
         self.trust(folder)
-        args = ["--allowedTools", TOOLS, "--permission-mode", "default", *self.args, *args]
+        args = ["--allowedTools", self.tools, "--permission-mode", "default", *self.args, *args]
         terminal = Terminal(self, args, folder)
         try:
             terminal.expect("❯")

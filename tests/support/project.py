@@ -146,6 +146,11 @@ class Project:
         script = self.root / ".claude/hooks/eidos.py"
         return Store(str(self.root), Copy(str(script), is_at_hand=True))
 
+    @property
+    def stored(self):
+        """The folder of the store, which is outside the project. `write` takes paths in it too."""
+        return Path(self.store.folder)
+
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -290,8 +295,8 @@ class Project:
         self.git("commit", "-qm", message)
 
     def records(self, kind="*"):
-        return sorted((self.root / ".eidos/checkpoints").glob(f"{kind}-*.md"))
+        return sorted((self.stored / "checkpoints").glob(f"{kind}-*.md"))
 
     def errors(self):
-        log = self.root / ".eidos/errors.jsonl"
+        log = self.stored / "errors.jsonl"
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []

@@ -17,6 +17,7 @@ from support.project import (
 
 FIXTURE = REPOSITORY / "tests/released/0.1.0/project"
 SECOND = REPOSITORY / "tests/released/0.2.0"
+THIRD = REPOSITORY / "tests/released/0.3.0"
 SETTINGS = json.loads((FIXTURE / ".claude/settings.json").read_text())
 PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
@@ -30,16 +31,13 @@ class ReleasedProject(Project):
         # With today's dates, or the sessions would be pruned as old.
         shutil.copytree(FIXTURE, root, copy_function=shutil.copy, dirs_exist_ok=True)
         project = cls(root)
-        project.write(".eidos/.gitignore", "*\n")
-        project._make_caches_current()
+        project._restore_what_git_does_not_keep()
         return project
 
-    def _make_caches_current(self):
-        """Gives specs and rules the dates that the caches know, which git does not keep."""
-        for cache in self.root.glob(".eidos/cache/*.json"):
-            for name, mark in json.loads(cache.read_text())["marks"].items():
-                modified = int(mark.split()[0])
-                os.utime(self.root / name, ns=(modified, modified))
+    def _restore_what_git_does_not_keep(self):
+        self.write(".eidos/.gitignore", "*\n")
+        for path in self.root.glob(".eidos/**/*"):
+            path.chmod(0o600 if path.is_file() else 0o700)
 
     def send(self, name, part="", **data):
         output = self.run(name, part=part, **data)
@@ -56,22 +54,26 @@ class ReleasedProject(Project):
 class SecondReleasedProject(ReleasedProject):
     """With the user's home folder. `settings` is the file whose commands are run."""
 
+    release = SECOND
+
     @classmethod
     def copied(cls, root):
         for name, target in (("project", root), ("home", Path.home())):
-            for source in (SECOND / name).rglob("*"):
+            for source in (cls.release / name).rglob("*"):
                 if source.is_file():
                     text = source.read_text().replace("/HOME", str(Path.home()))
-                    place = target / source.relative_to(SECOND / name)
+                    place = target / source.relative_to(cls.release / name)
                     Project(root).write(place, text.replace("/PROJECT", str(root)))
         project = cls(root)
-        project.write(".eidos/.gitignore", "*\n")
-        for record in project.records():
-            record.chmod(0o600)  # Which git does not keep.
+        project._restore_what_git_does_not_keep()
         return project
 
     def switch_to(self, session):
         Project.switch_to(self, session)
+
+
+class ThirdReleasedProject(SecondReleasedProject):
+    release = THIRD
 
 
 def check_the_config_counts(project):
@@ -106,7 +108,7 @@ SAID = ("Build the parser, and keep it free of regexes.", "Shall I use a table?"
 
 def check_the_snapshot_is_resumed(project):
     project.switch_to("next-day")
-    [stored] = SECOND.glob("project/.eidos/checkpoints/snapshot-*")
+    [stored] = project.release.glob("project/.eidos/checkpoints/snapshot-*")
     told = project.resume(stored.name)
     for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer"):
         assert told.count(text) == 1
@@ -167,7 +169,7 @@ CHECKS = (
     check_the_loop_goes_on,
     check_the_status_line_shows,
 )
-SECOND_CHECKS = (
+LATER_CHECKS = (
     check_the_config_counts,
     check_rules_and_specs_are_sent,
     check_the_snapshot_is_resumed,

@@ -5,15 +5,12 @@ import re
 import runpy
 import shlex
 import shutil
-import stat
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from support import released
 from support.generation import (
     CHECK,
     HERE,
@@ -220,24 +217,10 @@ def test_ctrl_c_during_the_check_puts_everything_back(generate, installed, work)
     assert tree(work) == before
 
 
-def test_a_run_that_release_0_1_0_left_is_recovered(generate, project, work, flags):
-    """It moved each original to the stash, and left a copy with the mode 700 in its place."""
-    rule = "eidos/rules/sensitive-files.md"
-    for name in ("README.md", "eidos/seed.md", rule, ".claude/settings.json"):
-        project.write(f"{STASH}/{name}", THEIRS[name])
-        (work / name).chmod(0o700)
-    project.write(f"{STASH}/{PACKAGE}/__init__.py", 'VERSION = "0.1.0"\n')
-    journal = {"time": time.time(), "empty": False, "absent": [".eidos-config.yaml", ".eidos"]}
-    project.write(f"{STASH}/journal.json", json.dumps(journal))
-    project.write(rule, (released.FIXTURE / rule).read_bytes()).chmod(0o644)  # Rendered over.
-    project.write("README.md", "pulled").chmod(0o644)
-    project.write("eidos/seed.md", "edited")
-
-    done = generate(*flags, HERE)
-
-    assert "Updated eidos from 0.1.0 to" in done.stdout
-    now = tree(work)
-    assert [now[rule], now["README.md"], now["eidos/seed.md"]] == [b"my rule", b"pulled", b"edited"]
-    assert {THEIRS["README.md"], THEIRS["eidos/seed.md"]} <= set(saved(work))
-    assert not (work / "eidos/seed.md").stat().st_mode & stat.S_IXUSR
-    assert not project.settings.stat().st_mode & stat.S_IXUSR
+def test_what_a_run_of_release_0_1_0_left_is_pointed_out_and_not_touched(generate, project, work):
+    project.write(f"{STASH}/README.md", "the original")
+    project.write(f"{STASH}/journal.json", json.dumps({"time": 0, "empty": False, "absent": []}))
+    before = tree(work)
+    done = generate("-f", HERE)
+    assert (done.returncode, tree(work)) == (1, before)
+    assert f"Your original files are in {STASH}." in done.stderr

@@ -26,9 +26,15 @@ def test_after_an_update_everything_works(generate, work, flags):
         check(project)
 
 
-@pytest.mark.quick
-def test_after_an_update_from_the_second_release_everything_works(generate, command, work, home):
-    project = released.SecondReleasedProject.copied(work)
+@pytest.mark.parametrize(
+    "kind",
+    [
+        released.SecondReleasedProject,
+        pytest.param(released.ThirdReleasedProject, marks=pytest.mark.quick),
+    ],
+)
+def test_after_an_update_from_a_later_release_everything_works(generate, command, work, kind):
+    project = kind.copied(work)
     kept = tree(work / ".eidos")
     done = generate("-f", "-s", "project_slug=.")
     assert done.returncode == 0, done.stdout + done.stderr
@@ -36,5 +42,5 @@ def test_after_an_update_from_the_second_release_everything_works(generate, comm
     assert tree(work / ".eidos").items() >= kept.items()
     doctor = project.cli("doctor")
     assert doctor.returncode == 0, doctor.stdout
-    for check in (*released.SECOND_CHECKS, released.check_the_status_line_shows):
+    for check in (*released.LATER_CHECKS, released.check_the_status_line_shows):
         check(project)

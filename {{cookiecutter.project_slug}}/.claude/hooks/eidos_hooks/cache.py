@@ -1,26 +1,28 @@
-"""Keeps what was parsed in .eidos/cache/, so that an event need not import its reader."""
+"""Keeps what was parsed in the store's cache/, so that an event need not import its reader."""
 
 from __future__ import annotations
 
-import os
-
 from eidos_hooks import VERSION, Json
-from eidos_hooks.store import SESSIONS, Store
+from eidos_hooks.store import CACHE, Store
 from eidos_hooks.util import files, fitting, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-FOLDER = "cache"
 LIMIT = 64 << 20
 SOURCE_LIMIT = 2 << 20
+
+
+def _file_name(store: Store, name: str) -> str:
+    """Worktrees share the store, but each has files of its own to parse."""
+    return name if store.root == store.project else f"{fitting.digest(store.root)}-{name}"
 
 
 def load(store: Store, name: str, key: str) -> Json:
     """What was saved with this key. None if it is missing, damaged, or of another version."""
     try:
-        text = files.read(store.path(FOLDER, name), LIMIT).decode("ascii")
+        text = files.read(store.path(CACHE, _file_name(store, name)), LIMIT).decode("ascii")
     except (OSError, ValueError):
         return None
     content = text.partition("\n")[2].removesuffix("}")
@@ -28,11 +30,11 @@ def load(store: Store, name: str, key: str) -> Json:
 
 
 def save(store: Store, name: str, key: str, value: Json) -> None:
-    if not os.path.isdir(store.path(SESSIONS)):
-        return  # No hook has run here, and a command alone leaves no trace.
+    if not store.is_claimed:
+        return  # A command that only reads leaves no trace.
     text = _sealed(key, quickjson.dumps(value))
     try:
-        files.write(store.prepare(FOLDER, name), text.encode("ascii"))
+        files.write(store.prepare(CACHE, _file_name(store, name)), text.encode("ascii"))
     except OSError:
         return  # The next event is slower, but no less right.
 

@@ -119,7 +119,7 @@ class Config:
     edit_recovery = Key(SWITCH, True, "After a rejected Edit, say why and what to do.")
     readme_context = Key(SWITCH, False, "Give the model the start of a folder's README.")
     write_guard = Key(SWITCH, False, "Ask you before a Write replaces an unread file.")
-    audit_log = Key(SWITCH, False, "Log each tool call in .eidos/audit.jsonl.")
+    audit_log = Key(SWITCH, False, "Log each tool call in audit.jsonl, beside the records.")
     work_loop = Key(SWITCH, True, "Let /eidos-loop and ultrawork repeat a task until it is done.")
     subagent_watch = Key(SWITCH, True, "Tell the model of empty, failed or silent subagents.")
     todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")

@@ -32,8 +32,6 @@ class Copy:
         self.kind: Final = kind
         self.is_at_hand: Final = is_at_hand
         self.folder: Final = os.path.dirname(os.path.dirname(script))  # A Claude folder.
-        # The others serve repositories that nobody has vetted, whose links must steer nothing.
-        self.follows_links: Final = kind == "project"
         # The ending of a session's lock, which thus shows whose hooks have run.
         self.lock_suffix: Final = LOCKS[kind]
 

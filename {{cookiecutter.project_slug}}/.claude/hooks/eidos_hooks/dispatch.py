@@ -15,7 +15,7 @@ from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tel
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
 from eidos_hooks.meter import memory
-from eidos_hooks.store import PRIVATE, BusyError, Store, UnsavedError
+from eidos_hooks.store import PRIVATE, SESSIONS, BusyError, Store, UnsavedError
 from eidos_hooks.util import fitting, quickjson
 
 TYPE_CHECKING = False
@@ -59,6 +59,7 @@ def main(
 
 
 def respond(store: Store, event: events.Event) -> str:
+    _open_store(store, event)
     state = State(store, event.session)
     context = Context(store, event, Config(store.root, os.environ, store), state)
     handlers = _load_handlers(event, context)  # Imports are slow, so they come before the lock.
@@ -80,9 +81,22 @@ def respond(store: Store, event: events.Event) -> str:
         failure = str(state.lost_to.strerror)
     if failure and isinstance(event, SEEN_BY_USER):
         outputs += _unsaved_notice(event, failure, store.copy.command)
-    if isinstance(event, events.Start):
-        context.attempt("pruning", store.prune_sessions)
+    if isinstance(event, (events.Start, events.End)):
+        context.attempt("pruning", store.prune)
     return _render(event, outputs)
+
+
+def _open_store(store: Store, event: events.Event) -> None:
+    """An update can come in the middle of a session, whose state is then still in the project."""
+    try:
+        store.claim()
+        has_state = os.path.exists(store.path(SESSIONS, f"{event.session}.json"))
+        if isinstance(event, events.Start) or not has_state:
+            from eidos_hooks import migration
+
+            migration.run(store, event.session)
+    except OSError as error:
+        store.log_error(event.NAME, "store", error)
 
 
 def _load_handlers(event: events.Event, context: Context) -> dict[Feature, Handler]:
@@ -219,7 +233,7 @@ def _render(event: events.Event, outputs: list[Output]) -> str:
 
 
 def _unsaved_notice(event: events.Event, reason: str, command: str) -> list[Output]:
-    """Tells the user, once a session, that .eidos/ cannot be written.
+    """Tells the user, once a session, that the store cannot be written.
 
     An empty file in the temporary folder is the memory, as it fits even on a full disk.
     """

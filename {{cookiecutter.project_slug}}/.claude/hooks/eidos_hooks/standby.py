@@ -16,7 +16,7 @@ import time
 from eidos_hooks import SPECS
 from eidos_hooks.claude import environment
 from eidos_hooks.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
-from eidos_hooks.store import FOLDER, SESSIONS, Store
+from eidos_hooks.store import IN_PROJECT, SESSIONS, Store
 from eidos_hooks.util import git
 
 TYPE_CHECKING = False
@@ -76,35 +76,36 @@ def other_hooks_run(start: str, store: Store, event: Event) -> bool:
     """
     from eidos_hooks.claude import events, settings
 
-    locks = _locks_of_projects(start, event.session)
+    projects = _projects_with_hooks(start)
+    locks = [x for root in projects for x in _places(root, store, event.session + PROJECT_LOCK)]
     patience = PATIENCE if locks else 0
     if store.copy.kind == "plugin" and settings.starts_personal_hooks():
-        locks.append(store.path(SESSIONS, event.session + PERSONAL_LOCK))
+        locks += _places(store.root, store, event.session + PERSONAL_LOCK)
         patience += PATIENCE  # They may be waiting for the project's themselves.
-        if not store.may_write(store.path(SESSIONS)):
-            return True
     if not locks:
         return False
-    if not all(_can_be_written(os.path.dirname(lock)) for lock in locks):
+    if not _can_be_written(store.path(SESSIONS)):
         return True  # No lock can appear, so the settings have the last word.
-    own_folder = store.path(SESSIONS)
-    has_served = os.path.exists(os.path.join(own_folder, event.session + store.copy.lock_suffix))
-    could_have_served = _can_be_written(own_folder) and store.may_write(own_folder)
+    has_served = os.path.exists(store.path(SESSIONS, event.session + store.copy.lock_suffix))
     is_new_process = type(event) is events.Start and not event.after_compaction
-    is_undecided = is_new_process or (could_have_served and not has_served)
-    return _one_appears(locks, within=patience if is_undecided else 0)
+    return _one_appears(locks, within=patience if is_new_process or not has_served else 0)
 
 
-def _locks_of_projects(start: str, session: str) -> list[str]:
-    """Where a project's own hooks would leave one, if the settings start any."""
+def _places(root: str, store: Store, lock: str) -> list[str]:
+    """Where the hooks that serve a project leave a lock. Up to 0.3 that is in the project."""
+    in_store = Store(root, store.copy).path(SESSIONS, lock)
+    return [in_store, os.path.join(root, IN_PROJECT, SESSIONS, lock)]
+
+
+def _projects_with_hooks(start: str) -> list[str]:
+    """Those whose own hooks the settings may start."""
     from eidos_hooks.claude import settings
 
     top = git.top_or_start(start)
     places = {start, top, git.shared_root(top)}
     projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
-    if not (projects and any(map(settings.starts_project_hooks, settings.paths(start)))):
-        return []
-    return [os.path.join(x, FOLDER, SESSIONS, session + PROJECT_LOCK) for x in projects]
+    is_wired = projects and any(map(settings.starts_project_hooks, settings.paths(start)))
+    return projects if is_wired else []
 
 
 def _has_hooks(root: str, script: str) -> bool:

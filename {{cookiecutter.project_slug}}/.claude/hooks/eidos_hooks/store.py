@@ -1,4 +1,8 @@
-"""The folder .eidos/: private, ignored by git, and safe under parallel hooks."""
+"""The store: a project's records, state, caches and logs, safe under parallel hooks.
+
+It lies beside Claude Code's transcripts, in <Claude folder>/projects/<folder>/eidos/, where no
+build or clean-up of the project reaches it. All worktrees share that of the main checkout.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +12,23 @@ import sys
 import time
 
 from eidos_hooks import Json
+from eidos_hooks.claude import environment
 from eidos_hooks.copies import Copy
-from eidos_hooks.util import files, numbers, quickjson
+from eidos_hooks.util import files, fitting, git, numbers, quickjson
 
-FOLDER = ".eidos"
+IN_PROJECT = ".eidos"  # For backups and an update's journal. Hooks write nothing there.
+FOLDER = "eidos"
+OWNER = "project"  # A file with the path of the project whose store this is.
+RECORDS = "checkpoints"
 SESSIONS = "sessions"
+CACHE = "cache"
+SEEN = "seen"  # An empty file for each session whose transcript is not to be read for a record.
 ERRORS = "errors.jsonl"
 LOG_LIMIT = 1 << 20
 LOCK_WAIT = 2.0
 PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
 
-
+MINUTE = 60
 DAY = 86400
 WEEK = 7 * DAY
 MONTH = 30 * DAY
@@ -36,33 +46,39 @@ class BusyError(OSError):
 
 
 class Store:
-    """The .eidos/ of one project, as one copy of the hooks may use it."""
+    """The store of one project, as one copy of the hooks uses it from one checkout."""
 
     def __init__(self, root: str, copy: Copy) -> None:
         self.root = root
         self.copy = copy
+        self.project = os.path.realpath(git.shared_root(os.path.realpath(root)))
+        self.folder = _folder_of(self.project)
+        self.is_claimed = False  # This process has made sure that the folder is the project's.
         self._held: list[int] = []
 
     def path(self, *parts: str) -> str:
         """A place to read from."""
-        return os.path.join(self.root, FOLDER, *parts)
+        return os.path.join(self.folder, *parts)
 
     def prepare(self, *parts: str) -> str:
-        """A place to write to. Its folder exists, and git will not see it."""
+        """A place to write to. Its folder exists."""
+        self.claim()
         place = self.path(*parts)
-        if not self.may_write(os.path.dirname(place)):
-            raise OSError(errno.ELOOP, "it is a link, or holds one")
         os.makedirs(os.path.dirname(place), 0o700, exist_ok=True)
-        if not os.path.exists(self.path(".gitignore")):
-            files.write(self.path(".gitignore"), b"*\n")
         return place
 
-    def may_write(self, folder: str) -> bool:
-        """Whether a folder below the root is reached through no link that we must not follow."""
-        if self.copy.follows_links:
-            return True
-        way = os.path.relpath(folder, self.root)
-        return os.path.realpath(folder) == os.path.join(os.path.realpath(self.root), way)
+    def claim(self) -> None:
+        """Makes the folder, and notes in it whose it is."""
+        if not self.is_claimed and _owner(self.folder) != self.project:
+            os.makedirs(self.folder, 0o700, exist_ok=True)
+            held = lock(self.path(f"{OWNER}.lock"))
+            try:
+                self.folder = _folder_of(self.project)  # A namesake may have been quicker.
+                os.makedirs(self.folder, 0o700, exist_ok=True)
+                files.write(self.path(OWNER), os.fsencode(self.project))
+            finally:
+                os.close(held)
+        self.is_claimed = True
 
     def hold(self, *parts: str) -> None:
         """Takes a lock, if it is free, for as long as the hook's process lives."""
@@ -91,13 +107,21 @@ class Store:
         try:
             self.log(ERRORS, {"event": event, "feature": feature, "error": problem})
         except OSError:
-            return  # The user hears of an unwritable .eidos/ in the reply.
+            return  # The user hears of an unwritable store in the reply.
 
-    def prune_sessions(self) -> None:
+    def prune(self) -> None:
+        """Removes old state and caches, and the copies of a conversation that killed hooks left."""
+        self._prune_sessions()
+        for folder in ("", RECORDS, SESSIONS, CACHE):
+            for name in files.names(self.path(folder)):
+                if name.endswith((".tmp", ".parts")):
+                    _remove_if_older(self.path(folder, name), MINUTE)
+                elif folder == CACHE:  # Each worktree has its own.
+                    _remove_if_older(self.path(folder, name), WEEK)
+
+    def _prune_sessions(self) -> None:
         """What was used in the last day never goes by count. Only the limit on size can take it."""
         folder = self.path(SESSIONS)
-        if not (self.may_write(folder) and files.inside(self.root, folder)):
-            return
         size = 0
         for count, session in enumerate(sorted(_sessions(folder), key=lambda x: -x.used)):
             age = time.time() - session.used
@@ -106,6 +130,38 @@ class Store:
             if age > MONTH or is_surplus or size > SESSIONS_SIZE:
                 for path in session.paths:
                     files.remove(path)
+
+
+def _folder_of(project: str) -> str:
+    """Claude Code gives shop/api and shop-api one folder. The later of them gets a subfolder.
+
+    An owner whose folder has another name has moved here, and the user has renamed the folder.
+    """
+    name = environment.folder_name(project)
+    first = os.path.join(environment.projects(), name, FOLDER)
+    owner = _owner(first)
+    if owner == project:
+        return first
+    second = os.path.join(first, str(fitting.digest(project)))
+    is_namesake = bool(owner) and environment.folder_name(owner) == name
+    if environment.chosen_folder_name():  # That name stays when the project moves.
+        is_namesake = os.path.isdir(owner)
+    return second if is_namesake or os.path.isdir(second) else first
+
+
+def _owner(folder: str) -> str:
+    try:
+        return os.fsdecode(files.read(os.path.join(folder, OWNER), 1 << 16))
+    except OSError:
+        return ""
+
+
+def _remove_if_older(path: str, seconds: float) -> None:
+    try:
+        if time.time() - os.path.getmtime(path) > seconds:
+            os.remove(path)
+    except OSError:
+        return  # Another hook was quicker.
 
 
 class SessionFiles:

@@ -7,6 +7,9 @@ import sys
 
 from eidos_hooks.util import files
 
+LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
+DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
 
 def home() -> str:
     """The user's own Claude folder."""
@@ -26,6 +29,52 @@ def chosen_bash() -> str:
 def projects() -> str:
     """The folder of all transcripts."""
     return os.path.join(home(), "projects")
+
+
+def folder_name(start: str) -> str:
+    """The name of the folder in `projects` for sessions that were started at this real path."""
+    if chosen := chosen_folder_name():
+        return chosen
+    if sys.platform == "darwin" and not start.isascii():
+        import unicodedata
+
+        start = unicodedata.normalize("NFC", start)
+    # Claude Code goes by UTF-16 units, of which an emoji has two.
+    units = [unit for sign in map(ord, start) for unit in _units(sign)]
+    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}-{_hash(units)}"
+
+
+def chosen_folder_name() -> str:
+    """One name for every project's folder. Claude Code heeds it only with CLAUDE_CONFIG_DIR."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    is_valid = len(name) <= 64 and all(sign in f"{DIGITS}_-" for sign in name.lower())
+    return name if is_valid and os.environ.get("CLAUDE_CONFIG_DIR") else ""
+
+
+def _units(sign: int) -> list[int]:
+    high, low = divmod(sign - 0x10000, 0x400)
+    return [sign] if high < 0 else [0xD800 + high, 0xDC00 + low]
+
+
+def _hash(units: list[int]) -> str:
+    """Java's hash of a string, without its sign, in base 36."""
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)
+    text = ""
+    while number:
+        number, digit = divmod(number, 36)
+        text = DIGITS[digit] + text
+    return text
+
+
+def sessions_with_transcripts() -> set[str]:
+    """Of all projects."""
+    folders = [os.path.join(projects(), name) for name in files.names(projects())]
+    names = [name for folder in folders for name in files.names(folder)]
+    return {name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl")}
 
 
 def transcript_of(session: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -12,13 +11,11 @@ from typing import Any, NamedTuple
 
 from eidos_hooks import LABEL
 from eidos_hooks.claude import environment, events, field, transcript
-from eidos_hooks.util import files, git
+from eidos_hooks.util import git
 
 HEAD_LINES = 50
 LINE_LIMIT = 8 << 20
 MOST_TRANSCRIPTS = 50
-
-LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
 
 
 class PastSession(NamedTuple):
@@ -56,7 +53,7 @@ def _is_within(folder: Path, root: Path) -> bool:
 
 
 def _transcripts(root: Path) -> list[Path]:
-    name = folder_name(str(root))[:LONGEST_NAME]
+    name = environment.folder_name(str(root))[: environment.LONGEST_NAME]
     return [x for x in Path(environment.projects()).glob(f"{name}*/*.jsonl") if x.is_file()]
 
 
@@ -92,18 +89,5 @@ def _is_our_guidance(record: dict[str, Any]) -> bool:
 
 def _newest_at_root(root: str) -> str | None:
     """The path of the project's newest transcript."""
-    name = folder_name(os.path.realpath(root))
-    found = []
-    for folder in files.names(environment.projects()):
-        is_cut = len(name) > LONGEST_NAME and folder.startswith(name[:LONGEST_NAME])
-        if folder == name or is_cut:
-            place = os.path.join(environment.projects(), folder)
-            found += [os.path.join(place, x) for x in files.names(place) if x.endswith(".jsonl")]
-    return max(found, key=os.path.getmtime, default=None)
-
-
-def folder_name(start: str) -> str:
-    """The name of the folder for the transcripts of sessions started there, before it is cut."""
-    # Claude Code replaces each UTF-16 unit, of which an emoji has two.
-    in_units = re.sub("[\U00010000-\U0010ffff]", "--", start)
-    return re.sub("[^A-Za-z0-9]", "-", in_units)
+    folder = Path(environment.projects(), environment.folder_name(os.path.realpath(root)))
+    return max(map(str, folder.glob("*.jsonl")), key=os.path.getmtime, default=None)

@@ -1,4 +1,4 @@
-"""Lists the records in .eidos/checkpoints/, or shows one."""
+"""Lists the project's records, or shows one."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ import json
 import time
 from argparse import Namespace
 
-from eidos_hooks import Json
+from eidos_hooks import Json, migration
 from eidos_hooks.handover import recent
 from eidos_hooks.handover.records import Record, Records
-from eidos_hooks.store import Store
+from eidos_hooks.store import RECORDS, Store
 from eidos_hooks.util import fitting, numbers
 
 BRANCH_WIDTH = 24
 
 
 def run(store: Store, arguments: Namespace) -> int:
+    migration.run(store)
     records = Records(store)
     found = records.listed()
     if arguments.record:
@@ -24,6 +25,7 @@ def run(store: Store, arguments: Namespace) -> int:
         print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
     else:
         _list(found, store.copy.command)
+        print(f"Records are kept in {store.path(RECORDS)}")
     return 0
 
 

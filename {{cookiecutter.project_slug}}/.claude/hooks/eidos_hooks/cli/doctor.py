@@ -23,7 +23,7 @@ from eidos_hooks.doctor import (
     wired_entries,
 )
 from eidos_hooks.features import FEATURES
-from eidos_hooks.store import Store
+from eidos_hooks.store import ERRORS, RECORDS, Store
 
 
 def run(store: Store, arguments: Namespace) -> int:
@@ -39,7 +39,8 @@ def _report(setup: Setup) -> dict[str, Any]:
     root = setup.root
     config, overrides = config_file.in_use(root)
     runs = wired_entries.run_trials(setup, config.context_delivery)
-    errors = past_runs.recent_errors(root)
+    log = setup.store.path(ERRORS)
+    errors = past_runs.recent_errors(log)
     findings = [
         *folders.findings(setup),
         *config_file.findings(root, config),
@@ -49,12 +50,13 @@ def _report(setup: Setup) -> dict[str, Any]:
         *figures.findings(setup),
         *wired_entries.trial_findings(setup, runs),
         *past_runs.session_findings(setup),
-        *past_runs.error_findings(errors),
+        *past_runs.error_findings(errors, log),
     ]
     return {
         "ok": all(finding.level != FAULT for finding in findings),
         "version": VERSION,
         "project": root,
+        "records": setup.store.path(RECORDS),
         "personal": setup.personal_version,
         "plugin": setup.plugin_settings or None,
         "features": {name: _is_on(name, config) for name in SWITCHES},
@@ -81,6 +83,7 @@ def _is_on(name: str, config: Config) -> bool:
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     origins = {name: f"  (from {origin})" for name, origin in report["overrides"].items()}
     yield f"eidos {report['version']}, in {report['project']}"
+    yield f"Records are kept in {report['records']}"
     if report["plugin"]:
         yield f"The plugin is enabled in {report['plugin']}. It stands down where other hooks run."
     yield "\nFeatures"

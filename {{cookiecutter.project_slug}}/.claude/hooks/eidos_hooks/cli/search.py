@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 
-from eidos_hooks import Json
+from eidos_hooks import Json, migration
 from eidos_hooks.handover import recent, search
 from eidos_hooks.handover.records import Records
 from eidos_hooks.store import Store
@@ -13,6 +13,7 @@ from eidos_hooks.util import fitting
 
 
 def run(store: Store, arguments: Namespace) -> int:
+    migration.run(store)
     found = search.best(" ".join(arguments.words), search.in_records(Records(store)))
     if arguments.json:
         print(json.dumps({"results": [_facts(passage) for passage in found]}, indent=2))

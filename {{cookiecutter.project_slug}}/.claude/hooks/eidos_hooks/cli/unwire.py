@@ -20,7 +20,7 @@ def run(store: Store, arguments: Namespace) -> int:
         return 0
     root = Path(store.root)
     only_local = arguments.local and not arguments.purge
-    transaction = Transaction(store, dry_run=arguments.dry_run)
+    transaction = Transaction(root, dry_run=arguments.dry_run)
     for name in [LOCAL] if only_local else [SHARED, LOCAL]:
         if (root / name).exists():
             document = settings_file.load_to_edit(store.root, name)

@@ -24,7 +24,7 @@ def run(store: Store, arguments: Namespace) -> int:
         _warn(f"{problem} {fix}")
     document = settings_file.load_or_start_anew(root, name, force=arguments.force)
     wiring.wire(root, document, config)
-    transaction = Transaction(store, dry_run=arguments.dry_run)
+    transaction = Transaction(root, dry_run=arguments.dry_run)
     transaction.save_settings(document)
     transaction.commit()
 

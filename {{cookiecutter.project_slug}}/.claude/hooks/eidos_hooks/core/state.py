@@ -1,4 +1,4 @@
-"""What one session remembers between events, in .eidos/sessions/<id>.json.
+"""What one session remembers between events, in the store's sessions/<id>.json.
 
 The state has three scopes, which differ in when they are emptied. The fields below are those that
 the core keeps or that several features read. A feature declares its own in a subclass:

@@ -1,4 +1,4 @@
-"""The project's folders: eidos/, .eidos/, and what git ignores."""
+"""The project's folders: eidos/, .eidos/, the store, and what git ignores."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import SPECS, store
+from eidos_hooks import SPECS, migration, store
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import ignored, layout, wiring
@@ -57,15 +57,24 @@ def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
 
 
 def _store(setup: Setup) -> Iterator[Finding]:
-    top = Path(setup.root, store.FOLDER)
-    if (top / JOURNAL).exists():
-        problem = f"An update was interrupted, and files of yours are still in {store.FOLDER}/."
+    if Path(setup.root, store.IN_PROJECT, JOURNAL).exists():
+        problem = f"An update was interrupted, and files of yours are still in {store.IN_PROJECT}/."
         yield Finding(FAULT, problem, "Run the update again, which puts them back.")
-    for folder in (top, top / store.SESSIONS, top / "checkpoints"):
-        if folder.is_symlink() and setup.relies_on_other:
-            problem = f"{folder} is a link, through which only a project's own hooks save."
-            yield Finding(FAULT, problem, "Remove the link.")
-        elif folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+    places = [Path(setup.store.path(name)) for name in (store.SESSIONS, store.RECORDS)]
+    nearest = {next(x for x in (place, *place.parents) if os.path.lexists(x)) for place in places}
+    for folder in sorted(nearest):
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
-    if top.is_dir() and not shutil.disk_usage(top).free:
-        yield Finding(FAULT, f"The disk that holds {store.FOLDER}/ is full.", "Make room on it.")
+            return
+    if not shutil.disk_usage(min(nearest)).free:
+        yield Finding(
+            FAULT, f"The disk that holds {setup.store.folder} is full.", "Make room on it."
+        )
+    # Until a session has run, it is as it should be that nothing has moved.
+    for old in migration.old_folders(setup.store) if places[0].exists() else []:
+        problem = f"{old} has files of an earlier release, which may hold conversations."
+        fix = (
+            "If a copy of eidos before 0.4 still runs here, update it, and the next session moves"
+            " them. What stays after that is not known to be yours: read it, or delete it."
+        )
+        yield Finding(WARNING, problem, fix)

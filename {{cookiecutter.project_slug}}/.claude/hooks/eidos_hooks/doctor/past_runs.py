@@ -7,7 +7,6 @@ that session catches them all, one session late.
 from __future__ import annotations
 
 import json
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +19,6 @@ from eidos_hooks.install import layout, settings_file
 from eidos_hooks.util import files, git
 from eidos_hooks.util.files import BadFileError
 
-LOG = f"{store.FOLDER}/{store.ERRORS}"
 FIELDS = ("time", "event", "feature", "error")
 MOST = 5
 
@@ -29,7 +27,7 @@ def session_findings(setup: Setup) -> Iterator[Finding]:
     root = Path(setup.root).resolve()
     session = next(iter(sessions.in_project(root)), None)
     installed = _installed_at(setup)
-    if not session or installed is None or session.began < installed or _hooks_ran(session):
+    if not session or installed is None or session.began < installed or _hooks_ran(setup, session):
         return
     began = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.began))
     problem = f"None of our hooks ran in Claude Code's newest session here, which began on {began}."
@@ -66,12 +64,13 @@ def _arrived_at(path: Path) -> float:
     return max(info.st_mtime, info.st_ctime)
 
 
-def _hooks_ran(session: PastSession) -> bool:
-    """They leave files in the project that they serve, which is at or above the start."""
+def _hooks_ran(setup: Setup, session: PastSession) -> bool:
+    """They leave files in the store of the project, which is at or above the start."""
     for folder in (session.folder, *session.folder.parents):
-        if any((folder / store.FOLDER / store.SESSIONS).glob(f"{session.id}.*")):
+        served = store.Store(str(folder), setup.store.copy)
+        if any(Path(served.path(store.SESSIONS)).glob(f"{session.id}.*")):
             return True
-    return session.was_guided  # The user may have cleaned .eidos/ away since.
+    return session.was_guided  # The user may have deleted the store since.
 
 
 def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
@@ -109,11 +108,11 @@ def _hazards_on_old_versions(setup: Setup) -> Iterator[BadFileError]:
             continue  # It is reported with the other faults of the file.
 
 
-def recent_errors(root: str) -> list[dict[str, str]]:
+def recent_errors(log: str) -> list[dict[str, str]]:
     """The newest of each kind, from the last week."""
     since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - store.WEEK))
     by_kind: dict[str, dict[str, str]] = {}
-    for entry in _logged(root):
+    for entry in _logged(log):
         if entry["time"] >= since:
             kind = f"{entry['feature']}: {entry['error']}"
             by_kind.pop(kind, None)  # So that it moves to the end.
@@ -121,10 +120,10 @@ def recent_errors(root: str) -> list[dict[str, str]]:
     return list(by_kind.values())[-MOST:]
 
 
-def _logged(root: str) -> Iterator[dict[str, str]]:
+def _logged(log: str) -> Iterator[dict[str, str]]:
     """Lines that are torn or edited are skipped."""
     try:
-        lines = files.read_text(os.path.join(root, LOG), 8 * store.LOG_LIMIT).split("\n")
+        lines = files.read_text(log, 8 * store.LOG_LIMIT).split("\n")
     except OSError:
         return
     for line in lines:
@@ -137,7 +136,7 @@ def _logged(root: str) -> Iterator[dict[str, str]]:
             yield entry
 
 
-def error_findings(errors: list[dict[str, str]]) -> Iterator[Finding]:
+def error_findings(errors: list[dict[str, str]], log: str) -> Iterator[Finding]:
     for error in errors:
         problem = "{time} {event}, {feature}: {error}".format_map(error)
-        yield Finding(WARNING, problem, f"Once the cause is gone, delete {LOG}.")
+        yield Finding(WARNING, problem, f"Once the cause is gone, delete {log}.")

@@ -54,10 +54,7 @@ def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
     except BadFileError:
         return  # It is reported with the other faults of the file.
     fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
-    if stale and wiring.is_as_released_before(document):
-        problem = f"{name}: our entries are an earlier release's, so the newer features are off."
-        yield Finding(WARNING, problem, fix)
-    elif stale:
+    if stale:
         yield Finding(FAULT, f"{name}: our entry is missing, stale or doubled for {stale}.", fix)
     for key in disagreements:
         setting = f"{key}: {spell(config.value(KEYS[key]))}"

@@ -1,4 +1,4 @@
-"""One line for each tool call in .eidos/audit.jsonl, with no file contents and no secrets."""
+"""One line for each tool call in the store's audit.jsonl, with no file contents and no secrets."""
 
 import re
 

@@ -7,6 +7,7 @@ estimate follows it, and a real one after the next tool call.
 
 from __future__ import annotations
 
+from eidos_hooks import SPECS
 from eidos_hooks.claude.events import Event, Prompt, Start, Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -110,6 +111,7 @@ def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
     memory.has_bridge |= _has_host_figures(context)
     if measurement and memory.has_bridge and context.config.context_delivery == "auto":
         memory.footer = f"context {measurement.percent}%"
+        memory.footer_needs = f"{context.root}/{SPECS}"
         memory.footer_window = measurement.window.tokens
         memory.is_window_set = context.config.context_window != "auto"
     return measurement

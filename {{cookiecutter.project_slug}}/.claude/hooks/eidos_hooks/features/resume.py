@@ -35,14 +35,13 @@ def on_start(event: Start, context: Context) -> Outputs:
         record = waiting or next(recent.sessions(records, context, on_this_branch=False), None)
     if record is None or time.time() - record.saved > WEEK:
         return
-    is_own = records.is_own(record)
-    title = recent.title_for_model(record, is_own=is_own)
+    title = recent.title(record)
     path = context.path_for_model(record.path)
     yield Tell(outputs.text("pointer", title=title, time=record.time, path=path))
     age = time.time() - record.saved
     if event.after_clear:
         yield Show(f'eidos: type {RESUME} to go on with "{title}"')
-    elif waiting and is_own and age < DAY and not event.headless:
+    elif waiting and age < DAY and not event.headless:
         yield Show(f'eidos: type {RESUME} to go on with "{title}" ({numbers.age(age)})')
 
 

@@ -104,12 +104,11 @@ class Gathered:
     def _place(self, record: Record) -> Place | None:
         """A fork holds its parent's anchors up to the fork, and so inherits those records."""
         place = self.conversation.place_of(record.anchor)
-        # A record that came with the repository must not attach itself to the conversation.
-        if place and self.records.is_own(record):
+        if place:
             return place
         # The checkpoints of version 0.1 have no anchor.
         is_parents = record.session in self.conversation.copied_from and not record.anchor
-        if record.session == self.session or (is_parents and self.records.is_own(record)):
+        if record.session == self.session or is_parents:
             return self.conversation.place_at(record.saved)
         return None
 
@@ -164,7 +163,7 @@ class Gathered:
                     return
                 continue
             held = self.handover.checkpoint
-            if held and held.lead_in == record.path:
+            if held and os.path.basename(held.lead_in) == record.name:
                 return  # The snapshot has it, with what followed it.
             text = self._dialogue.cleared(record.body())
             if place.is_compacted:
@@ -179,8 +178,9 @@ class Gathered:
         if not (self.conversation.copied_from and snapshot) or self.handover.checkpoint:
             return
         checkpoint = document.parse(snapshot.body()).checkpoint
-        still_there = [record.path for record in self.records.all if not record.is_snapshot]
-        if checkpoint and checkpoint.lead_in not in still_there:  # Or else it was rewound.
+        still_there = [record.name for record in self.records.all if not record.is_snapshot]
+        # If it is still there, it was rewound.
+        if checkpoint and os.path.basename(checkpoint.lead_in) not in still_there:
             text = content.without_next_steps(checkpoint.text)
             self.handover.items.insert(0, content.checkpoint(text, snapshot.path, checkpoint.time))
 

@@ -39,11 +39,6 @@ def is_headless(record: Record) -> bool:
     return transcript.first_reply(environment.transcript_of(record.session)).is_headless
 
 
-def title_for_model(record: Record, *, is_own: bool) -> str:
-    """The title of a record that came with the repository is somebody else's text."""
-    return title(record) if is_own else content.UNTITLED
-
-
 def title(record: Record) -> str:
     """The records of version 0.1 have none in their front matter."""
     if record.title:

@@ -1,18 +1,16 @@
-"""Checkpoints and snapshots: Markdown files in .eidos/checkpoints/ of the main checkout."""
+"""Checkpoints and snapshots: Markdown files in the store's checkpoints/."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-import stat
-import sys
 import time
 from functools import cached_property
 
 from eidos_hooks import cache
-from eidos_hooks.store import BLOCK, DAY, FOLDER, MONTH, Store, UnsavedError, stamp
-from eidos_hooks.util import files, fitting, flatyaml, git
+from eidos_hooks.store import BLOCK, DAY, MONTH, RECORDS, Store, UnsavedError, stamp
+from eidos_hooks.util import files, fitting, flatyaml
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
 FORMAT = 1
 LIMIT = 32 << 20
 HEADER_LIMIT = 2048
-SUBFOLDER = "checkpoints"
 CHECKPOINT: Final = "checkpoint"
 SNAPSHOT: Final = "snapshot"
 GUARDIAN: Final = "guardian"
@@ -62,8 +59,7 @@ class Header:
 class Record:
     """Only the facts in INDEXED are at hand. Asking for any other opens the file."""
 
-    def __init__(self, root: str, folder: str, name: str, indexed: list[str]) -> None:
-        self._root = root
+    def __init__(self, folder: str, name: str, indexed: list[str]) -> None:
         self.folder = folder
         self.name = name
         self.kind = name.partition("-")[0]
@@ -78,7 +74,7 @@ class Record:
 
     @property
     def path(self) -> str:
-        return _shown(self._root, self.place)
+        return self.place.replace(os.sep, "/")
 
     @property
     def title(self) -> str:
@@ -99,11 +95,6 @@ class Record:
     @property
     def time(self) -> str:
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.saved))
-
-    @property
-    def is_private(self) -> bool:
-        """We write records for their owner alone, which git and most archives do not keep."""
-        return sys.platform == "win32" or not self._info.st_mode & (stat.S_IRGRP | stat.S_IROTH)
 
     def body(self) -> str:
         """Empty if another session has just pruned it."""
@@ -138,8 +129,6 @@ class Records:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._shared = Store(git.shared_root(store.root), store.copy)
-        self._tracked: dict[str, list[str]] = {}  # By folder.
 
     @cached_property
     def all(self) -> list[Record]:
@@ -147,9 +136,10 @@ class Records:
         known = cache.load(self._store, INDEX, str(INDEXED)) or {}
         index = {}
         found = []
-        for name, folder in self._folders_by_name().items():
+        folder = self._store.path(RECORDS)
+        for name in sorted(filter(NAME.fullmatch, _plain_files(folder)), key=_stamp, reverse=True):
             index[name] = known.get(name) or _indexed(os.path.join(folder, name))
-            found.append(Record(self._store.root, folder, name, index[name]))
+            found.append(Record(folder, name, index[name]))
         if len(index.keys() - known.keys()) > MOST_UNINDEXED:
             cache.save(self._store, INDEX, str(INDEXED), index)
         return found
@@ -170,38 +160,19 @@ class Records:
                 return record
         return None
 
-    def is_own(self, record: Record) -> bool:
-        """Whether it was saved on this machine, and did not come with the repository."""
-        if not record.is_private:
-            return False
-        if record.folder not in self._tracked:
-            folder = os.path.realpath(record.folder)
-            tracked = git.ask(folder, "ls-files", "-z") if git.top(folder) else None
-            self._tracked[record.folder] = tracked or []
-        return record.name not in self._tracked[record.folder]
-
     def save(self, kind: RecordKind, header: Header, body: str) -> str:
         """Returns the path. The texts must have been cleared of secrets."""
         text = "\n".join([*header.lines(), "", body.strip(), ""])
         name = f"{kind}-{self._next_stamp()}.md"
         try:
-            place = self._shared.prepare(SUBFOLDER, name)
+            place = self._store.prepare(RECORDS, name)
             files.write(place, text.encode("utf-8", "replace"))
         except OSError as error:
             raise UnsavedError(error.strerror) from error
-        self.all.insert(0, Record(self._store.root, os.path.dirname(place), name, _indexed(place)))
+        record = Record(os.path.dirname(place), name, _indexed(place))
+        self.all.insert(0, record)
         self._prune()
-        return _shown(self._store.root, place)
-
-    def _folders_by_name(self) -> dict[str, str]:
-        """Newest first. Version 0.1 has left records in worktrees too."""
-        found = {}
-        for top in dict.fromkeys([self._store.root, self._shared.root]):
-            folder = os.path.join(top, FOLDER, SUBFOLDER)
-            for name in _plain_files(folder):
-                if NAME.fullmatch(name):
-                    found[name] = folder
-        return {name: found[name] for name in sorted(found, key=_stamp, reverse=True)}
+        return record.path
 
     def _next_stamp(self) -> str:
         """The time, unless the clock was set back: a new record must sort after all others."""
@@ -229,17 +200,12 @@ class Records:
             elif age < DAY or count < NEWEST_RECORDS:
                 spare.append(record)
             else:
-                self._remove(record)
+                files.remove(record.place)
         size = 0
         for record in needed + spare:
             size += max(record.size, BLOCK)
             if size > RECORDS_SIZE:
-                self._remove(record)
-
-    def _remove(self, record: Record) -> None:
-        checkout = os.path.dirname(os.path.dirname(record.folder))
-        if Store(checkout, self._store.copy).may_write(record.folder):
-            files.remove(record.place)
+                files.remove(record.place)
 
 
 def _plain_files(folder: str) -> list[str]:
@@ -277,8 +243,3 @@ def _header_value(written: str) -> str:
         return fitting.one_line(json.loads(written))
     except ValueError:
         return ""
-
-
-def _shown(root: str, place: str) -> str:
-    """A path as the model and the user get it: from the project's folder, if it lies in there."""
-    return place.removeprefix(os.path.join(root, "")).replace(os.sep, "/")

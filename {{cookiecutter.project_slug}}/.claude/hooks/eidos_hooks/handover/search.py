@@ -63,11 +63,10 @@ COMMON_WORDS = """
 class Origin:
     """The record that items are from."""
 
-    def __init__(self, record: Record, number: int, *, is_own: bool) -> None:
+    def __init__(self, record: Record, number: int) -> None:
         self.record = record
         self.session = record.session
         self.number = number  # In the list of records.
-        self.is_own = is_own  # It did not come with the repository.
         self.resumed: list[str] = []  # The earlier sessions that it goes on from.
 
 
@@ -83,7 +82,7 @@ class Passage:
     @property
     def speaker(self) -> str:
         """Only the user's own words are said to be theirs."""
-        if (self.origin and not self.origin.is_own) or self.item.kind in ("notes", "headless"):
+        if self.item.kind in ("notes", "headless"):
             return "notes"
         if self.item.kind != "user":
             return "model"
@@ -94,7 +93,7 @@ class Passage:
         """Its date, its session and its speaker, on one line."""
         session = "this conversation"
         if self.origin:
-            title = recent.title_for_model(self.origin.record, is_own=self.origin.is_own)
+            title = recent.title(self.origin.record)
             session = f'"{title}" (record {self.origin.number})'
         return f"{self.time[:10]}, {session}, {SPEAKERS[self.speaker]}"
 
@@ -157,8 +156,8 @@ def in_records(records: Records, left_out: str = "") -> Iterator[tuple[Origin, l
     for number, record in enumerate(records.listed(), 1):
         if record.session in covered:
             continue
-        origin = Origin(record, number, is_own=records.is_own(record))
-        if record.is_complete and origin.is_own:
+        origin = Origin(record, number)
+        if record.is_complete:
             covered.add(record.session)
         try:
             body = record.body()
@@ -184,7 +183,7 @@ def find(wanted: list[str], sources: Iterable[tuple[Origin | None, list[Item]]])
             if key not in by_item:
                 characters += len(text)
                 by_item[key] = list(_passages(origin, item, wanted))
-            elif origin and origin.is_own:  # An older holder is closer to where it was said.
+            elif origin:  # An older holder is closer to where it was said.
                 for passage in by_item[key]:
                     passage.origin = origin
             if item.kind != "user":

@@ -108,7 +108,7 @@ class Chooser:
         deadline = time.monotonic() + SEARCH_SECONDS
         every = search.in_records(self._records, left_out=self._event.session)
         in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, every)
-        own = (x for x in in_time if x[0].is_own and not recent.is_headless(x[0].record))
+        own = (x for x in in_time if not recent.is_headless(x[0].record))
         session = _matching_session(words, own)
         record = self._records.newest_of(session) if session else None
         if record is None:
@@ -124,8 +124,6 @@ class Chooser:
         return source
 
     def _from_record(self, record: Record) -> Source:
-        if not self._records.is_own(record):
-            return self._notes(record.place, record.path)
         handover = self._gather(record.session)
         if handover.is_empty():
             raise self._refusal(f"nothing was said in the session of {record.name}.")

@@ -175,8 +175,6 @@ class Trial:
         self.home = scratch / "home"
         self._delivery = delivery
         self._cwd = cwd  # A version manager picks the Python by it.
-        self._errors = self.project / store.FOLDER / store.ERRORS
-        self._sessions = self.project / store.FOLDER / store.SESSIONS
         self._environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         self._environment.update(_variables(self.project, self.home))
         (self.project / SPECS).mkdir(parents=True)
@@ -189,7 +187,7 @@ class Trial:
         return [self._try(commands[x.event], x) for x in session if x.event in commands]
 
     def _try(self, command: str, sample: Sample) -> Result:
-        for path in (self._errors, *self._locks(sample)):
+        for path in (*self._stored(store.ERRORS), *self._locks(sample)):
             files.remove(str(path))
         started = time.perf_counter()
         try:
@@ -201,7 +199,10 @@ class Trial:
 
     def _locks(self, sample: Sample) -> list[Path]:
         """A hook that ran leaves one."""
-        return list(self._sessions.glob(f"{sample.session}.*lock"))
+        return self._stored(f"{store.SESSIONS}/{sample.session}.*lock")
+
+    def _stored(self, pattern: str) -> list[Path]:
+        return list(self.home.glob(f"projects/*/{store.FOLDER}/{pattern}"))
 
     def _execute(self, command: str, sample: Sample) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -216,8 +217,8 @@ class Trial:
         )
 
     def _fault(self, sample: Sample, done: subprocess.CompletedProcess[str]) -> str:
-        if self._errors.exists():
-            first = json.loads(self._errors.read_text().partition("\n")[0])
+        for log in self._stored(store.ERRORS):
+            first = json.loads(log.read_text().partition("\n")[0])
             return f"{first['feature']} failed: {first['error']}"
         if not self._locks(sample):
             return f"the script did not run: {self._causes(done.args[-1], sample)}"

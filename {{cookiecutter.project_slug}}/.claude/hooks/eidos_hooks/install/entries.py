@@ -34,8 +34,8 @@ class Entry(NamedTuple):
         return f"{self.event} {self.part}".strip()
 
 
-# Every release has wired these, so a settings file that lacks one is faulty.
-ESSENTIAL = (
+RESUME = "(eidos:)?eidos-resume"  # With the plugin there too, it can be typed in either form.
+ENTRIES = (
     Entry("SessionStart", timeout=10),
     Entry("UserPromptSubmit", timeout=5),
     Entry("PreToolUse", timeout=5),
@@ -45,10 +45,6 @@ ESSENTIAL = (
     Entry("SubagentStart", timeout=5),
     Entry("SubagentStop", timeout=5),
     Entry("StopFailure", timeout=5),
-)
-RESUME = "(eidos:)?eidos-resume"  # With the plugin there too, it can be typed in either form.
-ENTRIES = (
-    *ESSENTIAL,
     Entry("SessionEnd", timeout=10),
     # Claude Code limits the output of each entry, so a long recall comes in several parts.
     Entry("SessionStart", timeout=10, matcher="compact", part="2"),
@@ -57,10 +53,6 @@ ENTRIES = (
     Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="2"),
     Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="3"),
     Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="4"),
-)
-OF_SECOND_RELEASE = tuple(
-    entry._replace(matcher="eidos-resume") if entry.matcher == RESUME else entry
-    for entry in ENTRIES
 )
 
 
@@ -99,9 +91,6 @@ SHARED_LAUNCHER = Launcher(f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"')
 
 # The local file is also loaded in subfolders and worktrees, and CLAUDE_PROJECT_DIR is then that
 # folder. So the script is sought there, at the top of the checkout, and in the main checkout.
-# That file also stays when an older commit is checked out. The hooks of 0.1.0 cannot stand down,
-# and would say everything a second time, so they are not started.
-_STANDBY = f"{layout.FOLDER}/{layout.PACKAGE}/standby.py"
 _ASK_GIT = 'git -C "$CLAUDE_PROJECT_DIR" rev-parse'
 LOCAL_LAUNCHER = Launcher(
     '"$root/$script"',
@@ -110,7 +99,6 @@ LOCAL_LAUNCHER = Launcher(
         f'[ -f "$root/$script" ] || root=$({_ASK_GIT} --show-toplevel 2>/dev/null); '
         f'[ -f "$root/$script" ] || '
         f"root=$({_ASK_GIT} --path-format=absolute --git-common-dir 2>/dev/null)/..; "
-        f'[ -f "$root/$script" ] && [ ! -f "$root/{_STANDBY}" ] && exec cat >/dev/null; '
     ),
     flag="--local",
 )
@@ -171,8 +159,8 @@ _BY_HAND = re.compile(
 def is_our_command(command: str) -> bool:
     """Ours, edited or not, or one that runs eidos.py as a hook and does nothing else."""
     command = command.removeprefix(AFTER_WORKTREE)
-    if command.startswith(f"{LOCAL_LAUNCHER.setup}for py in "):
-        return True
+    if command.startswith(f"script={SCRIPT}; "):
+        return f" {LOCAL_LAUNCHER.flag} " in command or " statusline " in command
     if command.startswith(f"{_PERSONAL.setup}for py in "):
         return layout.SCRIPT in command and f" {_PERSONAL.flag} " in command
     return bool(_IN_LOOP.fullmatch(command) or _BY_HAND.fullmatch(command))

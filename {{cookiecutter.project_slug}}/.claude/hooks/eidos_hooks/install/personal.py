@@ -11,7 +11,6 @@ from eidos_hooks.copies import Copy
 from eidos_hooks.install import check, layout, settings_file, wiring
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.install.transaction import Transaction
-from eidos_hooks.store import Store
 
 
 def is_meant(copy: Copy, *, user: bool, local: bool) -> bool:
@@ -39,7 +38,7 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
     earlier = layout.personal_version(home)
     stale = [path for path in _our_files(home) if path not in wanted]
     replaces_files = any(path.exists() for path in (*different, *stale))
-    transaction = Transaction(Store(str(home), copy), dry_run=dry_run)
+    transaction = Transaction(home, dry_run=dry_run)
     for path in different:
         transaction.write(path, wanted[path])
     for path in stale:
@@ -67,7 +66,7 @@ def remove(copy: Copy, *, dry_run: bool) -> None:
     # The entries count too, since the mark goes when the user deletes our folder by hand.
     parts = layout.parts(home) if layout.is_personal(home) or was_wired else []
 
-    transaction = Transaction(Store(str(home), copy), dry_run=dry_run)
+    transaction = Transaction(home, dry_run=dry_run)
     if was_wired:
         transaction.save_settings(document)
     else:

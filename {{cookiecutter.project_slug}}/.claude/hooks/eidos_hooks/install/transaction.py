@@ -8,22 +8,21 @@ import os
 import shutil
 from pathlib import Path
 
-from eidos_hooks.store import FOLDER, Store, stamp
+from eidos_hooks.store import IN_PROJECT, stamp
 from eidos_hooks.util import files
 from eidos_hooks.util.jsontext import JsonText
 
 
 def new_backup_folder() -> str:
     """The name of a folder for one run's backups, from the root. It does not exist yet."""
-    return f"{FOLDER}/backups/{stamp()}"
+    return f"{IN_PROJECT}/backups/{stamp()}"
 
 
 class Transaction:
-    """One run's changes below a store's root. Nothing happens, or is printed, before `commit`."""
+    """One run's changes below a folder. Nothing happens, or is printed, before `commit`."""
 
-    def __init__(self, store: Store, *, dry_run: bool) -> None:
-        self.root = Path(store.root)
-        self._store = store
+    def __init__(self, root: str | Path, *, dry_run: bool) -> None:
+        self.root = Path(root)
         self._dry_run = dry_run
         self._backups = self.root / new_backup_folder()
         self._contents: dict[Path, bytes | None] = {}  # None for what is to go.
@@ -96,7 +95,12 @@ class Transaction:
         return self._backups / path.relative_to(self.root)
 
     def _prepare_backup(self, path: Path) -> str:
-        return self._store.prepare(str(self._backup_of(path).relative_to(self.root / FOLDER)))
+        """Its folder exists, and git will not see it."""
+        os.makedirs(self._backup_of(path).parent, 0o700, exist_ok=True)
+        ignore = self.root / IN_PROJECT / ".gitignore"
+        if not ignore.exists():
+            files.write(str(ignore), b"*\n")
+        return str(self._backup_of(path))
 
 
 def _require_writable(path: Path) -> None:

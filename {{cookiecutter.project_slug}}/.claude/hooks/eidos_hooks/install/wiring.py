@@ -13,7 +13,7 @@ from eidos_hooks.claude import environment, field, objects, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.install import check, compact_at, entries, settings_file
-from eidos_hooks.install.entries import ENTRIES, ESSENTIAL, Entry, Launcher
+from eidos_hooks.install.entries import ENTRIES, Entry, Launcher
 from eidos_hooks.install.settings_file import Hook
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonPath, JsonText
@@ -114,11 +114,9 @@ def _beneath(root: str, name: str) -> dict[str, Any]:
     return settings.merged([home, os.path.join(root, SHARED)])
 
 
-def set_entries(
-    document: JsonText, wanted: Sequence[Entry], launcher: Launcher | None = None
-) -> None:
+def set_entries(document: JsonText, wanted: Sequence[Entry]) -> None:
     """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
-    launcher = launcher or launcher_for(document.name)
+    launcher = launcher_for(document.name)
     missing = list(wanted)
     surplus = []
     for hook in settings_file.hooks(document):
@@ -199,19 +197,6 @@ def stale_events(document: JsonText) -> list[str]:
     after = field(repaired.value(), dict, HOOKS)
     events = dict.fromkeys([*hooks_for(), *before])
     return [event for event in events if before.get(event) != after.get(event)]
-
-
-def is_as_released_before(document: JsonText) -> bool:
-    """Whether the entries are those of an earlier release, which still work."""
-    for wanted, launcher in (
-        (ESSENTIAL, entries.SHARED_LAUNCHER),
-        (entries.OF_SECOND_RELEASE, None),
-    ):
-        repaired = copy.copy(document)
-        set_entries(repaired, wanted, launcher)
-        if repaired.text == document.text:
-            return True
-    return False
 
 
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:

@@ -1,4 +1,4 @@
-"""The specs and rules in eidos/, parsed once for each change and kept in .eidos/cache/."""
+"""The specs and rules in eidos/, parsed once for each change and kept in the cache."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import time
 from eidos_hooks import SPECS, Json, cache
 from eidos_hooks.library.documents import Rule, Spec
 from eidos_hooks.library.listing import RULES, Listing
-from eidos_hooks.store import Store, lock
+from eidos_hooks.store import CACHE, Store, lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Shelf:
     def _build_in_turn(self) -> None:
         """Of many calls at once, one does the work and the others find it done."""
         try:
-            held = lock(self._store.prepare(cache.FOLDER, f"{self._name}.lock"))
+            held = lock(self._store.prepare(CACHE, f"{self._name}.lock"))
         except OSError:  # Busy, or not writable. What is parsed then serves only this call.
             self._load()
             self._build(least_work=0)

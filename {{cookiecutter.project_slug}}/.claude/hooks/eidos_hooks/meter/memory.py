@@ -32,6 +32,7 @@ class MeterSession(Session):
     tokens_at_fork = Field(0)
     turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
     footer = Field("")  # What the bridge shows. It goes unless the reading sets it at each event.
+    footer_needs = Field("")  # The path of eidos/. Without it no hook runs to renew the footer.
     # For the reading that it gives if no hook begins a turn: the window behind that footer, and
     # whether `context_window` decides it.
     footer_window = Field(0)

@@ -43,13 +43,18 @@ def read_object(path: str) -> dict[str, Json]:
     return value if isinstance(value, dict) else {}
 
 
-def write(path: str, data: bytes, mode: int = 0o600) -> None:
-    """Goes through a temporary file, so that no reader sees a part of it."""
+def write(path: str, data: bytes, mode: int = 0o600, *, modified: int = 0) -> None:
+    """Goes through a temporary file, so that no reader sees a part of it.
+
+    `modified` is the time that it is to have, in nanoseconds.
+    """
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
         with open(os.open(temporary, flags, mode), "wb") as file:
             file.write(data)
+        if modified:
+            os.utime(temporary, ns=(modified, modified))
         os.replace(temporary, path)
     except OSError:
         remove(temporary)

@@ -126,6 +126,26 @@ def shared_root(root: str) -> str:
     return os.path.normpath(os.path.join(main, os.path.relpath(root, top(root))))
 
 
+def twins(root: str) -> list[str]:
+    """The project's folder in each of the repository's other checkouts."""
+    if not top(root):
+        return []
+    way_down = os.path.relpath(root, top(root))
+    listed = os.path.join(common_folder(root), "worktrees")
+    found = [shared_root(root)]
+    for name in files.names(listed):
+        marker = os.path.join(listed, name, _line(os.path.join(listed, name, "gitdir")))
+        found.append(os.path.normpath(os.path.join(os.path.dirname(marker), way_down)))
+    main = os.path.realpath(found[0])
+    return [x for x in found if x != root and os.path.realpath(shared_root(x)) == main]
+
+
+def created_at(folder: str) -> float:
+    """When the repository was made or cloned, by a file that git writes only then. 0 if unknown."""
+    path = os.path.join(common_folder(folder), "description")
+    return os.path.getmtime(path) if top(folder) and os.path.isfile(path) else 0
+
+
 def _main_checkout(common: str) -> str:
     settings = {}
     for line in _text(os.path.join(common, "config")).split("\n"):

@@ -23,6 +23,7 @@ let hasFooter = false; // A headless run has none.
 let footer = "";
 let owedReading = "none"; // "later" while a turn runs, and "now" until the next one has it.
 let hasTold = false; // It has added a reading, and no reply has come since.
+let store; // The folder in which the hooks keep the session's state.
 let watch;
 let requests = 0;
 
@@ -231,17 +232,32 @@ function showInFooter($, text) {
   inTime(() => $.ui.invalidate("ui.render"));
 }
 
-// It is in the folder of the start or in one above. Without eidos/ there, no hook keeps it current.
+// Once the project's eidos/ is gone, no hook keeps it current.
 async function sessionState($) {
-  const name = `.eidos/sessions/${await $.session.id()}.json`;
-  const steps = (await $.session.root()).split(/[\\/]/);
-  for (; steps.length; steps.pop()) {
-    const path = [...steps, name].join("/");
-    if (!(await $.fs.exists(path))) continue;
-    const isServed = await $.fs.exists([...steps, "eidos"].join("/"));
-    return isServed ? JSON.parse(await $.fs.read(path)).session : {};
+  const name = `sessions/${await $.session.id()}.json`;
+  if (!store || !(await $.fs.exists(`${store}/${name}`))) store = await storeWith($, name);
+  if (!store) return {};
+  const state = JSON.parse(await $.fs.read(`${store}/${name}`)).session;
+  return state.footer_needs && (await $.fs.exists(state.footer_needs)) ? state : {};
+}
+
+// The hooks choose the store: see store.py. Its folder is named for a place in the main checkout.
+async function storeWith($, file) {
+  const isWindows = (await $.env.get("OS")) === "Windows_NT";
+  const home = isWindows ? await $.env.get("USERPROFILE") : await $.env.get("HOME");
+  const projects = `${(await $.env.get("CLAUDE_CONFIG_DIR")) || `${home}/.claude`}/projects`;
+  const top = (await $.session.repo())?.root ?? (await $.session.root());
+  const start = top.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
+  const chosen = await $.env.get("CLAUDE_CODE_PROJECT_DIR_NAME");
+  for (const { name } of await $.fs.list(projects)) {
+    const first = `${projects}/${name}/eidos`;
+    const isNear = name === chosen || name.startsWith(start) || start.startsWith(name);
+    if (!isNear || !(await $.fs.exists(first))) continue;
+    const namesakes = (await $.fs.list(first)).filter((entry) => /^\d+$/.test(entry.name));
+    for (const folder of [first, ...namesakes.map((entry) => `${first}/${entry.name}`)]) {
+      if (await $.fs.exists(`${folder}/${file}`)) return folder;
+    }
   }
-  return {};
 }
 
 // No event tells of /rewind, /resume or a change of model.
