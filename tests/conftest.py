@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(items):
 def home(tmp_path, monkeypatch):
     """No test sees its runner's settings, and python3 is the Python under test."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "EIDOS", "DISABLE_", "GIT_", "NO_COLOR")):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "EIDOS", "DISABLE_", "GIT_", "NO_COLOR", "AI_")):
             monkeypatch.delenv(name)
     for name in ("home", "tmp"):
         (tmp_path / name).mkdir()

@@ -89,6 +89,28 @@ def test_a_loop_waits_for_a_background_task(api, any_claude, project):
     assert "round 2" in api.requests[3].news
 
 
+def test_a_loop_does_not_wait_for_a_server_that_was_started_before_it(api, any_claude, project):
+    server = ("Bash", {"command": UNTIL_RELEASED, "run_in_background": True})
+    api.script = [answer("", 20_000, server), answer("Up."), answer("Not yet."), answer(DONE)]
+    any_claude.headless("serve", "ultrawork build", (project.root / "released").touch)
+    assert "round 2" in api.requests[3].news
+    assert "<task-notification>" not in api.requests[3].text
+
+
+def test_a_checkpoint_a_round_and_a_command_show_no_problem(api, claude, project):
+    api.script = [answer("Not yet.", 290_000), answer(CHECKPOINT, 291_000), answer(DONE, 292_000)]
+    with claude.terminal("--autocompact", "400k") as terminal:
+        terminal.say("/eidos-loop build")
+        terminal.say("/eidos-pause")
+        terminal.expect("eidos is paused")
+        assert "problem" not in terminal.screen
+        assert "Original prompt" not in terminal.screen
+    assert "\n[eidos aside] The context is 73% full" in api.requests[1].news
+    assert "round 2" in api.requests[2].news
+    assert "[eidos aside]" not in api.requests[2].news
+    assert len(project.records("checkpoint")) == 1
+
+
 def test_a_loop_does_not_wait_for_a_task_that_ended_during_the_round(api, any_claude):
     background = ("Bash", {"command": until_recorded("Meanwhile"), "run_in_background": True})
     meanwhile = ("Bash", {"command": UNTIL_NOTIFIED})

@@ -187,7 +187,7 @@ def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Outp
         if isinstance(event, events.Stop):
             return stop.choose(event, context, said)
         # With a prompt, an instruction needs no block.
-        outputs += [Tell(offer.ask.text) for offer in stop.offers(said) if offer.accept(context)]
+        outputs += [Tell(offer.text) for offer in stop.offers(said) if offer.accept(context)]
     if offered := [output for output in outputs if isinstance(output, Note)]:
         from eidos_hooks.library import notes
 

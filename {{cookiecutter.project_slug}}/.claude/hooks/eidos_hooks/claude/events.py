@@ -176,10 +176,13 @@ class Stop(Event):
         # The versions that name their process send a block again after a compaction, as the last
         # thing that the model reads.
         self.block_outlives_compaction: Final = "CLAUDE_PID" in os.environ
+        self.lists_schedule: Final = "session_crons" in field(data, dict)  # Old versions do not.
+        # Context sends the model on as a block does, but is not shown as a problem. Old versions
+        # ignore it, and one that a newer has started may have inherited that one's number.
+        self.takes_context: Final = self.lists_schedule and _version() >= (2, 1, 300)
         self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
         self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
         crons = objects(data, "session_crons")
-        self.lists_schedule: Final = "session_crons" in field(data, dict)  # Old versions do not.
         self.scheduled_prompts: Final = [field(cron, str, "prompt") for cron in crons]
 
 
@@ -269,10 +272,19 @@ def _is_headless() -> bool:
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
 
 
-def _running_tasks(data: Json) -> list[str] | None:
+def _version() -> tuple[int, ...]:
+    """From a value such as claude-code_2-1-358_harness. Empty if Claude Code does not say."""
+    name, _, rest = os.environ.get("AI_AGENT", "").partition("_")
+    parts = rest.partition("_")[0].split("-") if name == "claude-code" else []
+    return tuple(int(part) for part in parts if part.isdecimal())
+
+
+def _running_tasks(data: Json) -> dict[str, str] | None:
+    """The command of each by its id. Only a shell has one."""
     if "background_tasks" not in field(data, dict):
         return None
     tasks = objects(data, "background_tasks")
     # A teammate counts as running for as long as it exists, even while it is idle.
     work = [task for task in tasks if task.get("type") != "teammate"]
-    return [field(task, str, "id") for task in work if task.get("status") not in ENDED]
+    running = [task for task in work if task.get("status") not in ENDED]
+    return {field(task, str, "id"): field(task, str, "command") for task in running}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.claude.events import Compact, Event
+from eidos_hooks.claude.events import Compact, Event, Prompt
 from eidos_hooks.util import quickjson
 
 LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
@@ -18,10 +18,12 @@ def render(event: Event, *, block: str, context: str, message: str, confirm: str
     if isinstance(event, Compact) and not block:
         return context  # The summariser gets the output word for word, JSON or not.
     reply: dict[str, Json] = {}
-    specific = {}
+    specific: dict[str, Json] = {}
     if block:
         reply["decision"] = "block"
         reply["reason"] = block
+        if isinstance(event, Prompt):  # It is one of our commands, and the reason is its answer.
+            specific["suppressOriginalPrompt"] = True
     elif context:
         specific["additionalContext"] = context
     if confirm:

@@ -100,6 +100,7 @@ class Session(Scope):
     # From `clearing`, for `resume`: the transcripts of the sessions that this process has cleared,
     # by id, newest first.
     cleared: Field[Mapping[str, str]] = Field({})
+    running_tasks: Field[Sequence[str]] = Field([])  # In the background, at the last Stop.
     named_task_list = Field("")  # A terminal that resumes the session may have another.
     unsaved = Field("")  # Why a record was lost, until the user has been told.
     scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.

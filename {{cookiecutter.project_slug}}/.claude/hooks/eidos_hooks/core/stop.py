@@ -1,9 +1,9 @@
-"""Chooses the one block that a Stop may get: the reading, and the first instruction that is due."""
+"""Chooses the one request of a Stop: the reading, and the first instruction that is due."""
 
 from __future__ import annotations
 
 from eidos_hooks.core.feature import READING
-from eidos_hooks.core.outputs import Ask, Hold, Reading, Show
+from eidos_hooks.core.outputs import Ask, Hold, Reading, Show, Tell
 from eidos_hooks.util.fitting import GAP
 
 TYPE_CHECKING = False
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from eidos_hooks.core.feature import Instruction, Said
     from eidos_hooks.core.outputs import Output
 
+# By this a transcript shows that the answer to a request is no work.
+ASIDE = "[eidos aside]"
+
 
 class Offer:
     """An instruction that a feature would like to send."""
@@ -20,6 +23,7 @@ class Offer:
     def __init__(self, instruction: Instruction, ask: Ask) -> None:
         self.instruction = instruction
         self.ask = ask
+        self.text = ask.text if instruction.is_work else f"{ASIDE} {ask.text}"
 
     def accept(self, context: Context) -> bool:
         """Notes that it is sent. False if its feature fails at that."""
@@ -44,13 +48,14 @@ def offers(said: list[Said]) -> list[Offer]:
 
 
 def choose(event: Stop, context: Context, said: list[Said]) -> list[Output]:
-    """The messages for the user, and at most one Hold."""
+    """The messages for the user, and at most one Hold or Tell. Either sends the model on."""
     shown: list[Output] = [item.output for item in said if isinstance(item.output, Show)]
     readings = [item.output for item in said if isinstance(item.output, Reading)]
     for offer in _due(event, context, offers(said)):
         if offer.accept(context):
-            texts = [output.text for output in (*readings, offer.ask)]
-            return [*shown, Hold(GAP.join(texts))]
+            text = GAP.join([*(reading.text for reading in readings), offer.text])
+            must_block = bool(readings) and context.config.context_delivery == "stop"
+            return [*shown, Tell(text) if event.takes_context and not must_block else Hold(text)]
     if event.follows_block or not readings or readings[0].delivery == "footer":
         return shown
     if readings[0].delivery == "quiet":

@@ -143,6 +143,7 @@ class Tracker:
             self.position.asked = asked
         self.position.has_new_reply = self.turn.awaits_reply or event.follows_block
         self.turn.awaits_reply = False
+        self.session.running_tasks = list(event.running_tasks or ())
         if event.lists_schedule:
             self._follow_schedule(event.scheduled_prompts)
         self.turn.arrived_prompts = []

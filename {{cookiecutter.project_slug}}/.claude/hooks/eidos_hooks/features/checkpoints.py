@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 LIMIT = 200_000  # Characters.
-GROWTH = 5  # Points of use between two requests at the threshold.
+GROWTH = 15  # Points of use between two requests at the threshold.
 FALL = 10
 THRESHOLD = "threshold"
 

@@ -10,7 +10,12 @@ from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show, Tell
 from eidos_hooks.core.state import Field, Fields, Turn
 from eidos_hooks.util import fitting
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 IDLE_ROUNDS = 3
+MOST_COMMANDS = 200
 OPENING = 200  # The characters at a prompt's start in which a loop is asked for.
 USAGE = "Usage: /eidos-loop [--max N] [--until TEXT] task"
 PLACE_OF_OPTIONS = "An option stands first or last, with quotes around several words."
@@ -24,6 +29,12 @@ class Loop(Fields):
     round = Field(0)
     idle_rounds = Field(0, stored_as="idle")  # In a row with no tool call, this one included.
     is_waiting = Field(False)  # The last round has reached its Stop, so Escape did not end it.
+    earlier_tasks: Field[Sequence[str]] = Field([])  # They ran in the background before it began.
+    commands: Field[Sequence[int]] = Field([])  # Digests of the newest that its rounds have run.
+
+    def has_begun(self, task: str, command: str) -> bool:
+        """The command tells of a server that no Stop has listed, as after Escape or /clear."""
+        return task not in self.earlier_tasks and (not command or _digest(command) in self.commands)
 
     def instruction(self) -> str:
         return outputs.text(
@@ -95,6 +106,7 @@ def _start(event: Prompt, context: Context) -> Outputs:
     loop.task = request.task
     loop.until = request.promise
     loop.most = request.most_rounds
+    loop.earlier_tasks = context.state.session.running_tasks
     loop.round = 1
     loop.idle_rounds = 1
     Memory.of(context.state).keep(loop)
@@ -127,7 +139,12 @@ def _wake_up(loop: Loop, memory: Memory) -> Tell | Show:
 def on_results(event: ToolResults, context: Context) -> None:
     memory = Memory.of(context.state)
     loop = memory.loop()
-    if not loop or context.in_subagent:
+    if not loop:
+        return
+    commands = [_digest(call.command) for call in event.calls if call.command]
+    loop.commands = [*loop.commands, *commands][-MOST_COMMANDS:]
+    memory.keep(loop)
+    if context.in_subagent:
         return
     if context.answers_reading:
         memory.asked = ""  # The model has gone back to work instead.
@@ -136,6 +153,16 @@ def on_results(event: ToolResults, context: Context) -> None:
     loop.idle_rounds = 0
     loop.is_waiting = False
     memory.keep(loop)
+
+
+def _digest(command: str) -> int:
+    return fitting.digest(command[:200])  # A Stop has only the start of a long one.
+
+
+def _has_own_tasks(loop: Loop, event: Stop, context: Context) -> bool:
+    if event.running_tasks is None:  # Then only those of this turn are known.
+        return context.has_background_tasks(event)
+    return any(loop.has_begun(task, command) for task, command in event.running_tasks.items())
 
 
 def on_stop(event: Stop, context: Context) -> Outputs:
@@ -147,7 +174,7 @@ def on_stop(event: Stop, context: Context) -> Outputs:
 
     if context.is_work and prose.has_promise(event.reply, loop.until):
         why = f"the task is done, in round {loop.round}"
-    elif context.has_background_tasks(event):
+    elif _has_own_tasks(loop, event, context):
         yield _wait(loop, memory, "the background tasks to end")
         return
     elif loop.round >= loop.most:

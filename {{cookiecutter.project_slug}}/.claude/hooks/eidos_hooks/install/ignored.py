@@ -16,6 +16,7 @@ from typing import NamedTuple
 from eidos_hooks import SPECS, config
 from eidos_hooks.claude import settings
 from eidos_hooks.install import layout
+from eidos_hooks.util import git
 
 IGNORE_FILE = ".gitignore"
 STARTERS = ("seed.md", "rules/sensitive-files.md", "rules/interactive-commands.md")
@@ -220,7 +221,7 @@ def _pattern(path: PurePosixPath, holder: PurePosixPath) -> str:
 
 
 def _git(folder: Path, *words: str, given: str = "") -> str:
-    command = ["git", "-c", "core.fsmonitor=false", *words]
+    command = [*git.COMMAND, *words]
     done = subprocess.run(
         command, cwd=folder, input=os.fsencode(given), capture_output=True, timeout=20
     )

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eidos_hooks.library.documents import Spec
+from eidos_hooks.util.git import COMMAND as GIT
 
 MOST_COMMITS = 20_000
-GIT = ("git", "--no-optional-locks", "-c", "log.showSignature=false", "-c", "log.showRoot=true")
 STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames")
 # No commit comes before its children. Each is \1, its hash and its parents, and then its files.
 LOG = ("log", "--date-order", "--format=%x01%H %P", "--name-only", "--no-renames", "--relative")

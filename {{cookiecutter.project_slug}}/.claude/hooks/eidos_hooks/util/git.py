@@ -10,6 +10,12 @@ HEAD_LOG = "logs/HEAD"  # In a git folder.
 LOG_TAIL = 1 << 18  # Bytes.
 MOST_MOVES = 1000
 SECONDS = 0.5  # For each call of git.
+# These overrule a person's settings that would change what git prints, or make it start a program.
+SETTINGS = (
+    *("log.showSignature=false", "log.showRoot=true", "i18n.logOutputEncoding=UTF-8"),
+    *("diff.renames=false", "diff.relative=false", "core.fsmonitor=false"),
+)
+COMMAND = ("git", "--no-optional-locks", *(word for x in SETTINGS for word in ("-c", x)))
 
 
 def top(folder: str) -> str:
@@ -82,10 +88,10 @@ def moves(folder: str, after: int) -> list[Move]:
 
 
 def _moves_from_git(folder: str, count: int) -> list[Move]:
-    options = ["--no-show-signature", "-z", "--date=unix", "--format=%H %gd %gs"]
-    lines = ask(folder, "log", "--walk-reflogs", f"--max-count={count}", *options, "HEAD") or []
+    options = ["-z", "--date=unix", "--format=%H %gd %gs"]
+    lines = ask(folder, "log", "--walk-reflogs", f"--max-count={count}", *options, "HEAD", "--")
     found: list[Move] = []
-    for line in reversed(lines):
+    for line in reversed(lines or []):
         commit, when, message = f"{line} ".split(" ", 2)
         seconds = int(when.partition("{")[2].rstrip("}"))  # HEAD@{1798220425}
         found.append(Move(found[-1].new if found else "", commit, seconds, message.strip()))
@@ -103,7 +109,9 @@ def head_log_size(folder: str) -> int:
     if not own:
         return 0
     if _is_reftable(own):
-        return int("".join(ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD") or "0"))
+        return int(
+            "".join(ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD", "--") or "0")
+        )
     path = os.path.join(own, HEAD_LOG)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
@@ -236,7 +244,7 @@ def ask(folder: str, *words: str) -> list[str] | None:
     """The output of a git command with -z, as its fields. None if it fails or is slow."""
     import subprocess
 
-    command = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false", *words]
+    command = [*COMMAND, "-C", folder, *words]
     try:
         done = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS

@@ -81,6 +81,12 @@ class Replies:
                 # It belongs to the turn before, which a rewind of this prompt leaves standing.
                 self._end_turn(Message("silence", "").stand_at(offset - 1, record, -1))
 
+    def see_request(self, text: str) -> None:
+        """For context that a Stop hook has added, which sends the model on as a block does."""
+        self._blocks = (text,) if self._is_responding else (*self._blocks, text)
+        self._is_responding = False
+        self._undecided = []
+
     def _end_turn(self, ending: Message) -> None:
         self.said.add(ending)
         self.last_offset = ending.offset

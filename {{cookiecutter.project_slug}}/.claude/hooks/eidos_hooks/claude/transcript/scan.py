@@ -170,6 +170,8 @@ class Scan:
             self._follows_wake_up = True
         elif field(record, str, "attachment", "type") == "hook_additional_context":
             self._find_anchors(offset, field(record, list, "attachment", "content"))
+            if field(record, str, "attachment", "hookEvent") == "Stop":
+                self.replies.see_request("\n".join(field(record, list, "attachment", "content")))
         for number, message in enumerate(said):
             self.said.add(message.stand_at(offset, record, number))
 
