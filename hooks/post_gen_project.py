@@ -59,6 +59,7 @@ try:
         figures,
         folders,
         settings_files,
+        wired_entries,
     )
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
@@ -404,6 +405,7 @@ def findings() -> list[Finding]:
         *settings_files.findings(setup),
         *config_file.findings(setup.root, Config(setup.root, {})),
         *folders.findings(setup),
+        *wired_entries.personal_of_another_version(setup),
     ]
 
 
@@ -514,15 +516,15 @@ def is_copy_for_cruft() -> bool:
     return is_cruft and Path.cwd().parent.parent == Path(tempfile.gettempdir()).resolve()
 
 
-def start_repository() -> None:
+def start_repository() -> list[str]:
+    """Returns what there is to report."""
     if not shutil.which("git"):
-        print("git was not found, so this is not a repository yet.")
-        return
+        return ["git was not found, so this is not a repository yet."]
     is_in_repository = subprocess.run(["git", "rev-parse"], capture_output=True).returncode == 0
     if is_in_repository:
-        return
+        return []
     done = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
-    print(f"git init failed: {done.stderr}" if done.returncode else "Ran git init.")
+    return [f"git init failed: {done.stderr}" if done.returncode else "Ran git init."]
 
 
 def main() -> None:
@@ -542,11 +544,13 @@ def main() -> None:
         lines += [f"What was replaced is saved in {folder}" for folder in make_backups()]
     except OSError as error:
         safe.stop(error, "The new version is in place, and the next run will tidy up.")
-    print(*lines, sep="\n")
-    print("\nChecked by running the wired commands:", *claims, sep="\n  ok  ")
+    lines += ["\nChecked by running the wired commands:", *(f"  ok  {x}" for x in claims)]
     if RUN.journal.empty and not is_copy_for_cruft():
-        start_repository()
-    print(*closing_lines(), sep="\n")
+        lines += start_repository()
+    try:
+        print(*lines, *closing_lines(), sep="\n", flush=True)
+    except BrokenPipeError:  # If the hook failed for that, Cookiecutter would delete the project.
+        os._exit(0)
 
 
 if __name__ == "__main__":

@@ -38,9 +38,9 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     assert "classic." not in done.stdout
     calls = re.findall(r"\$\.([\w.]+)", re.search(r"calls: .*", done.stdout)[0])
     assert calls == [
-        *("env.get", "env.set", "fs.exists", "fs.read", "prompt.fill", "prompt.read"),
-        *("session.append", "session.id", "session.model", "session.root", "session.usage"),
-        *("settings.read", "ui.invalidate"),
+        *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "prompt.fill", "prompt.read"),
+        *("session.append", "session.id", "session.model", "session.repo", "session.root"),
+        *("session.usage", "settings.read", "ui.invalidate"),
     ]
 
 

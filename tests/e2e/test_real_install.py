@@ -268,3 +268,33 @@ def test_the_schema_agrees_with_claude_code(claude, project, values):
     put(project, {**values, "hooks": {**values.get("hooks", {}), "SessionStart": probe}})
     claude.headless("Hello")
     assert ran.exists() != schema.is_dropped(values)
+
+
+@pytest.mark.parametrize("remedy", ["", "--local", "--user"])
+def test_cd_into_a_subfolder(api, claude, project, remedy):
+    prepare(project)
+    claude.trust(project.root / "src")
+    claude.env["EIDOS_CONTEXT_DELIVERY"] = "quiet"
+    if remedy:
+        project.cli("wire", remedy)
+    api.script = lambda _: answer("Done.", 40_000 + 4000 * len(api.requests))
+    with claude.terminal() as terminal:
+        for prompt in ("One", "Two", "/cd src ", "Three", "Four"):
+            terminal.say(prompt)
+    assert api.requests[1].news.count("[context used: 11%]") == 1
+    assert api.requests[3].news.count("[context used: 13%]") == bool(remedy)
+    if not remedy:
+        [finding] = findings(project)
+        assert finding.startswith("fault: /cd src turned our hooks off")
+        project.cli("wire", "--local")
+    assert findings(project) == []
+
+
+def test_local_and_shared_wiring_are_heard_once_after_entering_a_worktree(api, claude, project):
+    project.cli("wire", "--local")
+    project.commit_all()
+    project.configure(audit_log=True)
+    steps = [("EnterWorktree", {"name": "side"}), ("Bash", {"command": "true"})]
+    api.script = [*(answer("", 40_000, step) for step in steps), answer()]
+    claude.headless("Go")
+    assert (project.stored / "audit.jsonl").read_text().count('"Bash"') == 1

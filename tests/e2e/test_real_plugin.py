@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
-from eidos_hooks import VERSION
+from eidos_hooks import OPT_IN, VERSION
 from eidos_hooks.claude.settings import PLUGIN
 from eidos_hooks.install import layout, settings_file
 from support.api import answer
+from support.claude import Claude
 from support.meter import readings
 from support.plugin import install, plugin
 from support.project import CHECKPOINT, REPOSITORY, TREE, said_by, tree
@@ -164,3 +165,65 @@ def test_under_a_ban_of_mods_the_plugins_doctor_gives_no_other_copys_cure(
         terminal.say("first")
     said = str(doctor(claude, other.root))
     assert ("allowManagedModsOnly" in said, "wire --user" in said) == (True, False)
+
+
+def test_a_teammate_with_a_fresh_home_follows_the_recipe(api, claude, marketplace, other, tmp_path):
+    marketplace.commit_all()
+    address = "https://git.invalid/cookiecutter-eidos.git"
+    redirect = f'[url "file://{marketplace.root}"]\ninsteadOf = {address}\n'
+    (claude.home / ".gitconfig").write_text(redirect)
+    page = (REPOSITORY / "docs/install.md").read_text().replace("<org>/cookiecutter-eidos", address)
+    first, each = re.findall(r"(?s)```sh\n(claude plugin .*?)```", page)
+    follow(claude, other.root, first)
+    other.commit_all()
+
+    clone = tmp_path / "clone"
+    other.git("clone", "-q", ".", clone)
+    (tmp_path / "fresh").mkdir()
+    (tmp_path / "fresh/.gitconfig").write_text(redirect)
+    teammate = Claude(api, clone, tmp_path / "fresh")
+    follow(teammate, clone, each)
+    teammate.headless("Hello")
+    assert "## Context tracking" in api.requests[-1].text
+    assert other.git("status", "--porcelain", cwd=clone) == ""
+
+
+def follow(claude, cwd, recipe):
+    for line in recipe.splitlines():
+        if line.startswith("claude plugin "):
+            plugin(claude, cwd, *line.split()[2:])
+        else:
+            subprocess.run(line, shell=True, cwd=cwd, check=True)
+
+
+def test_without_eidos_a_command_says_how_to_turn_it_on(api, any_claude, marketplace, other):
+    install(any_claude, other.root, marketplace.root)
+    (other.root / "eidos").rmdir()
+    with any_claude.terminal(cwd=other.root) as terminal:
+        terminal.type("/eidos-resume ")
+        terminal.expect("eidos is off in this project")
+        terminal.expect(OPT_IN)
+        terminal.rest()
+        assert api.requests == []
+        subprocess.run(OPT_IN, shell=True, cwd=other.root, check=True)
+        terminal.say("/clear")
+        terminal.say("Hello")
+    assert "## Context tracking" in api.requests[0].text
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_a_worktree_is_served_when_its_main_checkout_is(
+    api, claude, marketplace, other, tmp_path, scope
+):
+    install(claude, other.root, marketplace.root, "--scope", scope)
+    other.write("eidos/.gitignore", "*")
+    other.write("a.py", "")
+    other.commit_all()
+    other.git("worktree", "add", "-q", tmp_path / "side")
+    api.script = [answer("Done.", 40_000)]
+    with claude.terminal(cwd=tmp_path / "side") as terminal:
+        terminal.say("Keep the LEXER small.")
+        terminal.expect("context 10%")
+        terminal.quit()
+    assert "Keep the LEXER small." in other.records()[0].read_text()
+    assert doctor(claude, tmp_path / "side")["findings"] == []

@@ -197,3 +197,12 @@ def test_the_hooks_know_every_file_of_the_template(generate, work):
     for name in hook["VENDORED"]:
         assert any(fnmatch.fnmatch(name, pattern) for pattern in copied)
     assert len(VENDORED) * 2 < hook["ROOM_IN_FILES"]
+
+
+def test_a_reader_that_has_had_enough_does_not_cost_the_project(work):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "cookiecutter", REPOSITORY, "--no-input"]
+    done = subprocess.run(command, cwd=work, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr, (work / "my-project/.git").is_dir()) == (0, b"", True)

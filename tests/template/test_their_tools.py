@@ -109,16 +109,20 @@ def run_workflow(work):
     return subprocess.run(["bash", "-ec", script], cwd=clone, capture_output=True, text=True)
 
 
-def test_the_workflow_fails_on_a_fault_and_passes_once_the_wiring_is_private(generate, work):
+@pytest.mark.parametrize("loss", ["config", "entries", "settings", "eidos", PACKAGE])
+def test_the_workflow_fails_on_a_fault_and_on_what_a_bad_merge_has_lost(generate, work, loss):
     generate("-f", HERE)
     project = Project(work)
     assert run_workflow(work).returncode == 0
-    project.configure(work_loop="flase")
+    if loss == "config":
+        project.configure(work_loop="flase")
+    elif loss == "entries":
+        project.settings.write_text('{"model": "sonnet"}')
+    elif loss == "settings":
+        project.settings.unlink()
+    else:
+        shutil.rmtree(work / loss)
     assert run_workflow(work).returncode == 1
-    project.cli("unwire")
-    project.cli("wire", "--local")
-    done = run_workflow(work)
-    assert (done.returncode, "not wired in this commit" in done.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("line", [".claude/", "hooks/", "settings.json", "/eidos", "eidos_hooks"])

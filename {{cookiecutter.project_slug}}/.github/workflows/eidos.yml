@@ -14,12 +14,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      # An install that git ignores, or that is wired in settings.local.json, is not in the commit.
       - name: Check the hooks, if they are committed
         run: |
-          if [ -f .claude/hooks/eidos.py ] && [ -d .claude/hooks/eidos_hooks ] && [ -d eidos ] &&
-            grep -qs 'hooks/eidos\.py' .claude/settings.json; then
-            python3 .claude/hooks/eidos.py doctor
-          else
-            echo "::notice::The eidos hooks are not wired in this commit, so nothing was checked."
-          fi
+          skip() { echo "::notice::$1, so nothing was checked."; exit 0; }
+          [ -e .claude/hooks/eidos.py ] || [ -e .claude/hooks/eidos_hooks ] ||
+            skip "The eidos hooks are not in this commit"
+          for path in .claude/hooks/eidos.py .claude/hooks/eidos_hooks/ .claude/settings.json eidos/; do
+            if [ ! -e "$path" ] && git check-ignore -q "$path"; then skip "Git ignores $path"; fi
+          done
+          python3 .claude/hooks/eidos.py doctor

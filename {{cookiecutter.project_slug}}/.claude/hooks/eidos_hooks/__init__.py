@@ -6,6 +6,8 @@ path of an event keeps clear of typing, pathlib and the like, and imports the re
 
 VERSION = "0.3.0"
 SPECS = "eidos"  # The folder by which a project asks for the hooks.
+# An empty folder would go with `git clean -fd`. This one stays, and makes no diff.
+OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
 # The statusMessage of our entries. Without one, the model is sent the command with every block.
 LABEL = "eidos"
 # In the folders that we share with the user, ours are the files that say so.
@@ -26,4 +28,4 @@ else:
             return cls
 
 
-__all__ = ["LABEL", "MARK", "SPECS", "VERSION", "Generic", "Json", "T"]
+__all__ = ["LABEL", "MARK", "OPT_IN", "SPECS", "VERSION", "Generic", "Json", "T"]

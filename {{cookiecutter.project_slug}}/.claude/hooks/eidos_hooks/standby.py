@@ -13,11 +13,11 @@ import os
 import sys
 import time
 
-from eidos_hooks import SPECS
+from eidos_hooks import MARK, OPT_IN, SPECS
 from eidos_hooks.claude import environment
 from eidos_hooks.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
 from eidos_hooks.store import IN_PROJECT, SESSIONS, Store
-from eidos_hooks.util import git
+from eidos_hooks.util import files, git, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,33 +28,58 @@ PATIENCE = 2.5
 
 
 def serve_as_local(script: str, root: str, name: str, part: str) -> None:
-    """For the entries in a project's local settings, which also serve starts in its subfolders."""
-    started_at_root = os.path.samefile(environment.start() or root, root)
-
+    """For the entries in a project's local settings, which also serve its subfolders."""
+    from eidos_hooks import dispatch
     from eidos_hooks.claude import settings
 
-    if started_at_root and settings.starts_project_hooks(os.path.join(root, settings.SHARED)):
-        _drain()
-        return
+    started_at_root = os.path.samefile(environment.start() or root, root)
 
-    from eidos_hooks import dispatch
+    def is_wanted(event: Event) -> bool:
+        loaded = environment.settings_folder(event.cwd, event.transcript) or root
+        is_at_root = started_at_root and os.path.samefile(loaded, root)
+        shared = os.path.join(root, settings.SHARED)
+        return not (is_at_root and settings.starts_project_hooks(shared))
 
-    dispatch.main(Store(root, Copy(script, is_at_hand=started_at_root)), name, part)
+    dispatch.main(Store(root, Copy(script, is_at_hand=started_at_root)), name, part, is_wanted)
 
 
 def serve_any_project(copy: Copy, name: str, part: str) -> None:
     """For the user's own entries and the plugin's, which serve any project that has eidos/."""
     start = environment.start()
-    root = git.nearest_with(SPECS, start) if start else None
+    root = project_at(start) if start else None
     if root is None:
-        _drain()
+        _answer_command(copy, name, sys.stdin.buffer.read())
         return
 
     from eidos_hooks import dispatch
 
-    os.environ["PATH"] = _search_path_outside(git.top_or_start(root))  # Some events run git.
+    for folder in {start, root}:  # Some events run git.
+        os.environ["PATH"] = _search_path_outside(git.top_or_start(folder))
     store = Store(root, copy)
     dispatch.main(store, name, part, lambda event: not other_hooks_run(start, store, event))
+
+
+def project_at(start: str) -> str | None:
+    """The nearest folder with eidos/. For a worktree without one, that of the main checkout."""
+    return git.nearest_with(SPECS, start) or git.nearest_with(SPECS, git.shared_root(start))
+
+
+def _answer_command(copy: Copy, name: str, data: bytes) -> None:
+    """Where the hooks are off, tells a user who types one of our commands how to turn them on."""
+    if b"eidos-" not in data or name != "UserPromptSubmit":
+        return
+    from eidos_hooks.claude import events, hook_output
+    from eidos_hooks.core.outputs import text
+
+    event = events.Prompt(quickjson.loads(data.decode("utf-8", "replace")))
+    file = os.path.join(copy.folder, "commands", f"{event.command[1:]}.md")
+    is_named_like_ours = event.command.startswith("/eidos-") and os.path.isfile(file)
+    if is_named_like_ours and MARK in files.read(file, 1 << 20):
+        top = git.top_or_start(git.shared_root(environment.start()))
+        reason = text("off", folder=top, command=OPT_IN)
+        reply = hook_output.render(event, block=reason, context="", message="", confirm="")
+        sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()
 
 
 def _search_path_outside(top: str) -> str:
@@ -76,7 +101,7 @@ def other_hooks_run(start: str, store: Store, event: Event) -> bool:
     """
     from eidos_hooks.claude import events, settings
 
-    projects = _projects_with_hooks(start)
+    projects = _projects_with_hooks(start, event)
     locks = [x for root in projects for x in _places(root, store, event.session + PROJECT_LOCK)]
     patience = PATIENCE if locks else 0
     if store.copy.kind == "plugin" and settings.starts_personal_hooks():
@@ -97,14 +122,15 @@ def _places(root: str, store: Store, lock: str) -> list[str]:
     return [in_store, os.path.join(root, IN_PROJECT, SESSIONS, lock)]
 
 
-def _projects_with_hooks(start: str) -> list[str]:
+def _projects_with_hooks(start: str, event: Event) -> list[str]:
     """Those whose own hooks the settings may start."""
     from eidos_hooks.claude import settings
 
     top = git.top_or_start(start)
     places = {start, top, git.shared_root(top)}
     projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
-    is_wired = projects and any(map(settings.starts_project_hooks, settings.paths(start)))
+    loaded = settings.paths(start, environment.settings_folder(event.cwd, event.transcript))
+    is_wired = projects and any(map(settings.starts_project_hooks, loaded))
     return projects if is_wired else []
 
 
@@ -128,9 +154,3 @@ def _one_appears(paths: list[str], *, within: float) -> bool:
             return False
         time.sleep(0.01)
     return True
-
-
-def _drain() -> None:
-    """Reads the event to its end, so that Claude Code does not write into a closed pipe."""
-    while sys.stdin.buffer.read(1 << 20):
-        pass

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from eidos_hooks.util import files
+from eidos_hooks.util import files, git
 
 LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
 DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -19,6 +19,19 @@ def home() -> str:
 def start() -> str:
     """The folder in which the session was started. Empty outside a hook."""
     return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+
+def settings_folder(cwd: str, transcript: str) -> str:
+    """The folder whose settings the session has loaded: that of its start, until /cd is typed.
+
+    That leaves `start` as it is, but moves the transcript. Entering a worktree moves it too, and
+    changes no settings.
+    """
+    name = os.path.basename(os.path.dirname(transcript))
+    for folder in [start(), *git.folders_up(cwd)]:
+        if folder_name(os.path.realpath(folder)) == name:
+            return start() if os.path.isfile(os.path.join(folder, ".git")) else folder
+    return start()
 
 
 def chosen_bash() -> str:

@@ -46,6 +46,14 @@ def newest_transcript(root: str) -> str | None:
     return max(found, key=os.path.getmtime, default=None)
 
 
+def moved_to(path: Path) -> str:
+    """The folder to which /cd last took the session of a transcript. Empty if it never did."""
+    with path.open("rb") as file:
+        records = [transcript.parse(line) for line in file if b"relocatedCwd" in line]
+    moves = [record for record in records if field(record, str, "type") == "relocated"]
+    return field(moves[-1], str, "relocatedCwd") if moves else ""
+
+
 def _is_within(folder: Path, root: Path) -> bool:
     """False for a folder that is gone, or in a repository of its own."""
     is_below = folder.is_relative_to(root) and folder.is_dir()

@@ -16,13 +16,13 @@ PLUGIN = "eidos@cookiecutter-eidos"
 LIMIT = 2 << 20
 
 
-def paths(root: str) -> list[str]:
+def paths(root: str, start: str = "") -> list[str]:
     """The files that the session loads, with the home file first. The later file wins.
 
     Started in a subfolder or a worktree, it loads that folder's files, and of the main checkout's
     only the local one. Outside a hook, the start is taken to be the root.
     """
-    start = environment.start() or root
+    start = start or environment.start() or root
     found = [
         os.path.join(environment.home(), NAME),
         os.path.join(start, SHARED),

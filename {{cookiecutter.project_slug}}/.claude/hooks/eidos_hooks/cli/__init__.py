@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from eidos_hooks import SPECS, VERSION
+from eidos_hooks import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RED = 31
 GREEN = 32
 YELLOW = 33
+CUT_OFF = 141  # The status that a shell gives a program whose pipe was closed.
 DAMAGED = """the files in eidos_hooks/ are incomplete or damaged: {}.
 An update puts them back. If this is a fresh checkout, run `doctor` where they were committed:
 git may ignore some of them there."""
@@ -41,7 +42,7 @@ COMMANDS = {
         "write our entries into .claude/settings.json",
         {
             **DRY_RUN,
-            "--local": "use settings.local.json, which also serves starts in subfolders",
+            "--local": "use settings.local.json, which also serves subfolders",
             "--user": "install or update the hooks in your own Claude folder, for all repositories",
             "--force": "save a broken file, start anew",
         },
@@ -80,7 +81,13 @@ def main(script: str, words: list[str]) -> int:
         if words == ["statusline"]:  # It runs after every reply, so it does without argparse.
             copy = Copy(script, is_at_hand=True)
             return int(_module("statusline").run(Store(os.path.dirname(copy.folder), copy)))
-        return _run(_store(script, words), words)
+        try:
+            return _run(_store(script, words), words)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # A reader such as `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CUT_OFF
     except (ImportError, SyntaxError) as error:
         print(f"eidos: {DAMAGED.format(error)}", file=sys.stderr)
     except KeyboardInterrupt:
@@ -96,6 +103,7 @@ def _store(script: str, words: list[str]) -> Store:
     """A project's copy serves that project, and any other the project that the user is in."""
     from pathlib import Path
 
+    from eidos_hooks import standby
     from eidos_hooks.copies import Copy
     from eidos_hooks.install import layout
     from eidos_hooks.store import Store
@@ -105,7 +113,7 @@ def _store(script: str, words: list[str]) -> Store:
     # Only the plugin runs the hooks where they lie in the template.
     is_plugin = "cookiecutter.project_slug" in folder.parent.name
     if is_plugin or layout.is_personal(folder):
-        root = git.nearest_with(SPECS, os.getcwd()) or git.top_or_start(os.getcwd())
+        root = standby.project_at(os.getcwd()) or git.top_or_start(os.getcwd())
         return Store(root, Copy(script, "plugin" if is_plugin else "personal"))
     is_in_subfolder = folder.parent.resolve() in Path.cwd().parents
     is_at_hand = not is_in_subfolder and "--user" not in words
@@ -124,6 +132,8 @@ def _run(store: Store, words: list[str]) -> int:
         return int(_module(arguments.command).run(store, arguments))
     except BadFileError as error:
         print(f"{error} Then run: {store.copy.command} {' '.join(words)}", file=sys.stderr)
+    except BrokenPipeError:
+        raise
     except (OSError, ValueError) as error:
         print(f"eidos: {error}", file=sys.stderr)
     return 1

@@ -15,7 +15,7 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import Reply, conversation
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
-from eidos_hooks.meter.measurement import Measurement
+from eidos_hooks.meter.measurement import Measurement, Window
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.redact import excerpt
 from eidos_hooks.store import Store
@@ -44,9 +44,9 @@ def _report(store: Store, path: str) -> dict[str, Json]:
     meter = Meter(store, Config(store.root, os.environ), State.read(store, Path(path).stem))
     session = Turns(path)
     rows = []
-    for turn in session.turns():
-        reply = turn.last_reply
-        measurement = Measurement(reply.tokens, meter.window_at(reply, reply.timestamp))
+    turns = session.turns()
+    for turn, window in zip(turns, _windows(meter, [turn.last_reply for turn in turns])):
+        measurement = Measurement(turn.last_reply.tokens, window)
         row = {
             "turn": turn.number,
             "prompt": _short(turn.prompt, 40),
@@ -68,11 +68,20 @@ def _report(store: Store, path: str) -> dict[str, Json]:
     }
 
 
+def _windows(meter: Meter, replies: list[Reply]) -> list[Window]:
+    """An assumed window grows when a reply outgrows it. Then it was that large all along."""
+    found = [(reply.model, meter.window_at(reply, reply.timestamp)) for reply in replies]
+    largest = dict(sorted((x for x in found if x[1].assumed), key=lambda x: x[1].tokens))
+    return [largest[model] if window.assumed else window for model, window in found]
+
+
 def _print_chart(report: dict[str, Json]) -> None:
     print(report["transcript"])
-    for turn in report["turns"]:
+    for before, turn in zip([*report["turns"][:1], *report["turns"]], report["turns"]):
         if turn["after_compaction"]:
             print(COMPACTED)
+        if turn["window"] != before["window"]:
+            print("     " + f" window is now {turn['window']:,} ".center(WIDTH, "─"))
         bar = "█" * round(turn["percent"] * WIDTH / 100)
         figures = f"{turn['percent']:>3}% {turn['tokens']:>9,}"
         print(f"{turn['turn']:>4} {bar:░<{WIDTH}} {figures}  {turn['prompt']}")

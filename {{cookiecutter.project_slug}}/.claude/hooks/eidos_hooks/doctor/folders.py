@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import SPECS, migration, store
+from eidos_hooks import OPT_IN, SPECS, migration, store
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
-from eidos_hooks.install import ignored, layout, wiring
+from eidos_hooks.install import ignored, wiring
 from eidos_hooks.util import files, git
 
 JOURNAL = "unfinished-update/journal.json"
@@ -41,7 +41,7 @@ def _sharing(root: str, command: str) -> Iterator[Finding]:
 def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
     if not Path(root, SPECS).is_dir():
         problem = f"{SPECS}/ is missing, so every hook is silent."
-        cure = f"mkdir {SPECS} && touch {SPECS}/.gitkeep" if is_projects_copy else layout.OPT_IN
+        cure = f"mkdir {SPECS} && touch {SPECS}/.gitkeep" if is_projects_copy else OPT_IN
         yield Finding(FAULT, problem, f"In {root}, run: {cure}")
     for name in READ_FROM:
         folder = Path(root, name)

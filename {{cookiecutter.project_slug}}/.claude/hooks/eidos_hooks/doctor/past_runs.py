@@ -7,6 +7,7 @@ that session catches them all, one session late.
 from __future__ import annotations
 
 import json
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,11 +28,20 @@ def session_findings(setup: Setup) -> Iterator[Finding]:
     root = Path(setup.root).resolve()
     session = next(iter(sessions.in_project(root)), None)
     installed = _installed_at(setup)
-    if not session or installed is None or session.began < installed or _hooks_ran(setup, session):
+    if not session or installed is None:
         return
     began = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.began))
-    problem = f"None of our hooks ran in Claude Code's newest session here, which began on {began}."
-    yield Finding(FAULT, problem, "\n    ".join(_advice(setup, root, session)))
+    newest = f"Claude Code's newest session here, which began on {began}"
+    if session.began >= installed and not _hooks_ran(setup, session):
+        advice = "\n    ".join(_advice(setup, root, session))
+        yield Finding(FAULT, f"None of our hooks ran in {newest}.", advice)
+        return
+    moved = Path(sessions.moved_to(session.transcript) or root)
+    is_below = root in moved.parents and git.top(str(moved)) == git.top(str(root))
+    if is_below and settings.LOCAL not in setup.wired_files and (cures := _cures(setup)):
+        subfolder = moved.relative_to(root).as_posix()
+        problem = f"/cd {subfolder} turned our hooks off in {newest}. It unloads {settings.SHARED}."
+        yield Finding(FAULT, problem, "\n    ".join(cures))
 
 
 def _installed_at(setup: Setup) -> float | None:
@@ -54,7 +64,9 @@ def _installed_at(setup: Setup) -> float | None:
     if not times:
         return None
     # A folder's own time moves with each new file, so its oldest file tells its age better.
-    opted_in = min(_arrived_at(path) for path in (specs, *specs.iterdir()))
+    # But Windows does not record when a file was moved there.
+    paths = [specs] if sys.platform == "win32" else [specs, *specs.iterdir()]
+    opted_in = min(map(_arrived_at, paths))
     return max(*times, opted_in)
 
 
@@ -75,8 +87,10 @@ def _hooks_ran(setup: Setup, session: PastSession) -> bool:
 
 def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
     lines = ["Run `claude doctor`, which lists the settings that it rejects. Likely causes:"]
-    if session.folder != root:
-        lines += _subfolder_advice(setup, session.folder.relative_to(root).as_posix())
+    if session.folder != root and (cures := _cures(setup)):
+        subfolder = session.folder.relative_to(root).as_posix()
+        lines.append(f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.")
+        lines += [f"  {cure}" for cure in cures]
     for hazard in _hazards_on_old_versions(setup):
         lines.append(f"- It was version {session.version}. {hazard}")
     lines += [f"- {cause}" for cause in settings_file.UNSEEN_CAUSES]
@@ -84,20 +98,19 @@ def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
     return lines
 
 
-def _subfolder_advice(setup: Setup, subfolder: str) -> list[str]:
+def _cures(setup: Setup) -> list[str]:
+    """How to get hooks in subfolders. Empty if personal ones serve them already."""
     cures = []
     if not Path(git.top_or_start(setup.root), ".git").exists():
-        cures.append("  Subfolders are served only in a git repository. Run: git init")
+        cures.append("Subfolders are served only in a git repository. Run: git init")
     if not (setup.has_personal or setup.plugin_settings == setup.home_settings):
         cure = f"{setup.command} wire --user"
         if setup.plugin_settings:  # It is enabled by a file that is not loaded there either.
             cure = f"claude plugin install {settings.PLUGIN} --scope user"
-        cures.append(f"  Start at the root, or run: {cure}")
+        cures.append(f"Work from the root, or run: {cure}")
         if setup.running == "project" and settings.LOCAL not in setup.wired_files:
-            cures.append(f"  On recent versions this will do too: {setup.command} wire --local")
-    if not cures:
-        return []  # Personal hooks serve subfolders, so the cause lies elsewhere.
-    return [f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.", *cures]
+            cures.append(f"On recent versions this will do too: {setup.command} wire --local")
+    return cures
 
 
 def _hazards_on_old_versions(setup: Setup) -> Iterator[BadFileError]:

@@ -17,6 +17,7 @@ from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import check, compact_at, layout, settings_file, wiring
 from eidos_hooks.meter import measurement
 from eidos_hooks.util.files import BadFileError
+from eidos_hooks.util.jsontext import JsonText
 
 PLUGIN = "the plugin"
 
@@ -49,16 +50,26 @@ def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
     root = setup.root
     try:
         document = settings_file.load(root, name)
-        stale = ", ".join(wiring.stale_events(document))
         disagreements = wiring.disagreements(root, document, config)
     except BadFileError:
         return  # It is reported with the other faults of the file.
     fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
-    if stale:
-        yield Finding(FAULT, f"{name}: our entry is missing, stale or doubled for {stale}.", fix)
+    yield from _entries(document, FAULT, fix)
     for key in disagreements:
         setting = f"{key}: {spell(config.value(KEYS[key]))}"
         yield Finding(FAULT, f"{name}: it disagrees with `{setting}` in {FILE}.", fix)
+
+
+def _entries(document: JsonText, level: str, fix: str) -> Iterator[Finding]:
+    """The hooks work without the further parts, but have less room."""
+    parts = [entry for entry in wiring.missing_entries(document) if entry.part]
+    if stale := ", ".join(wiring.stale_events(document, left_out=parts)):
+        problem = f"{document.name}: our entry is missing, stale or doubled for {stale}."
+        yield Finding(level, problem, fix)
+    if parts:
+        names = ", ".join(f"{entry.event} (part {entry.part})" for entry in parts)
+        effect = "so less comes back after a compaction or on a resume"
+        yield Finding(WARNING, f"{document.name} lacks our entries for {names}, {effect}.", fix)
 
 
 def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
@@ -88,21 +99,23 @@ def _has_orphaned_entries(setup: Setup) -> bool:
     return not has_script and wiring.is_wired(setup.root, setup.home_settings)
 
 
+def personal_of_another_version(setup: Setup) -> list[Finding]:
+    version = setup.personal_version
+    if version in (None, VERSION):
+        return []
+    problem = f"Your personal hooks in {setup.home} are {version}, and these are {VERSION}."
+    return [Finding(WARNING, problem, f"To make them the same, run: {setup.command} wire --user")]
+
+
 def _personal(setup: Setup) -> Iterator[Finding]:
-    fix = f"Run: {setup.command} wire --user"
-    if setup.has_personal and setup.personal_version != VERSION:
-        # Another version has other entries, so these are not ours to judge.
-        version = setup.personal_version
-        problem = f"Your personal hooks in {setup.home} are {version}, and these are {VERSION}."
-        yield Finding(WARNING, problem, f"To make them the same, run: {setup.command} wire --user")
-        return
+    if found := personal_of_another_version(setup):
+        yield from found
+        return  # It has other entries, which are not ours to judge.
     try:
-        stale = wiring.stale_events(settings_file.load(setup.root, setup.home_settings))
+        document = settings_file.load(setup.root, setup.home_settings)
     except BadFileError:
         return  # It is reported with the other faults of the file.
-    if stale:
-        problem = f"our entry is missing, stale or doubled for {', '.join(stale)}"
-        yield Finding(setup.personal_level, f"{setup.home_settings}: {problem}.", fix)
+    yield from _entries(document, setup.personal_level, f"Run: {setup.command} wire --user")
 
 
 def _without_effect(config: Config) -> Iterator[Finding]:

@@ -69,4 +69,5 @@ def _changed_at(path: str) -> float:
     """For a file that was deleted, when its folder last changed."""
     while not os.path.lexists(path):
         path = os.path.dirname(path)
-    return os.lstat(path).st_ctime
+    info = os.lstat(path)
+    return max(info.st_mtime, info.st_ctime) if os.name == "nt" else info.st_ctime

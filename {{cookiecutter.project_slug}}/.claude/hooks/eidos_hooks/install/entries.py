@@ -14,6 +14,7 @@ from eidos_hooks.claude.settings import SCRIPT
 from eidos_hooks.install import layout
 
 CANNOT_RUN = "eidos: the hooks cannot run. They need Python 3.9+ and"
+NO_PROJECT = "eidos: the hooks cannot run, as CLAUDE_PROJECT_DIR is not set. Claude Code sets it."
 
 # On leaving `claude --worktree`, a clean worktree is removed before SessionEnd. The hook is then
 # started in the main checkout.
@@ -65,7 +66,8 @@ class Launcher(NamedTuple):
 
     script: str  # As the shell is to read it.
     setup: str = ""
-    pythons: str = "python3 python"
+    pythons: str = "python3 python py"  # The last is the launcher on Windows.
+    skip: str = ""  # Passes over a Python that must not be tried.
     flag: str = ""  # Tells the script which settings file has started it.
     drain: str = "cat >/dev/null"  # Reads the event if the script did not.
     complaint: str = f"{CANNOT_RUN} {SCRIPT}."
@@ -75,7 +77,10 @@ class Launcher(NamedTuple):
         if words == "SessionEnd":
             command = AFTER_WORKTREE + command
         if words == "SessionStart":
-            command += f"""; echo '{{"systemMessage": "{self.complaint}"}}'"""
+            command += (
+                f'; why="{self.complaint}"; [ -n "$CLAUDE_PROJECT_DIR" ] || why="{NO_PROJECT}"; '
+                + r'echo "{\"systemMessage\": \"$why\"}"'
+            )
         return command
 
     def status_line(self) -> str:
@@ -84,7 +89,7 @@ class Launcher(NamedTuple):
     def _command(self, arguments: str) -> str:
         run = f"out=$($py -IS {self.script} {arguments} 2>/dev/null)"
         attempt = f'{run} && {{ printf %s "$out"; exit 0; }}'
-        return f"{self.setup}for py in {self.pythons}; do {attempt}; done; {self.drain}"
+        return f"{self.setup}for py in {self.pythons}; do {self.skip}{attempt}; done; {self.drain}"
 
 
 SHARED_LAUNCHER = Launcher(f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"')
@@ -109,7 +114,12 @@ LOCAL_LAUNCHER = Launcher(
 _PERSONAL = Launcher(
     "",
     setup="cd /; ",
-    pythons="/opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 python3 python",
+    pythons="/opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 python3 python py",
+    # On a Mac without Apple's developer tools, that Python only opens a dialog to install them.
+    skip=(
+        '[ -x /usr/bin/xcode-select ] && [ "$(command -v $py)" = /usr/bin/python3 ] && '
+        "! /usr/bin/xcode-select -p >/dev/null 2>&1 && continue; "
+    ),
     flag="--user",
     drain="command -p cat >/dev/null",
     complaint=f"{CANNOT_RUN} {layout.SCRIPT} in your Claude folder.",

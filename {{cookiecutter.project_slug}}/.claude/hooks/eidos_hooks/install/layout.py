@@ -19,8 +19,6 @@ BRIDGE = "skills/eidos-meter"
 COMMANDS = "commands/eidos-*.md"
 # Only in the user's own folder. It holds the version, and its time is that of the install.
 PERSONAL_MARK = f"{PACKAGE}/personal-install"
-# An empty folder would go with `git clean -fd`. This one stays, and makes no diff.
-OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
 # What Python, linters and file managers leave behind in our folders.
 LITTER = {"__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store", "Thumbs.db"}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from eidos_hooks import VERSION
+from eidos_hooks import OPT_IN, VERSION
 from eidos_hooks.claude import environment, settings
 from eidos_hooks.copies import Copy
 from eidos_hooks.install import check, layout, settings_file, wiring
@@ -53,7 +53,7 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
         print(f"warning: {hazard}", file=sys.stderr)
     if not dry_run:
         print("The hooks serve any repository with an eidos/ folder. To opt one in:")
-        print(f"  {layout.OPT_IN}")
+        print(f"  {OPT_IN}")
         print(f"To check them there: {Copy(str(home / layout.SCRIPT)).command} doctor")
 
 

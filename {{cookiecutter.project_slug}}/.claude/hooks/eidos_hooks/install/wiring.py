@@ -120,20 +120,14 @@ def set_entries(document: JsonText, wanted: Sequence[Entry]) -> None:
     missing = list(wanted)
     surplus = []
     for hook in settings_file.hooks(document):
-        entry = next((entry for entry in missing if _is_entry(hook, entry, launcher)), None)
-        if entry:
+        entry = next((entry for entry in missing if _stands_for(hook, entry)), None)
+        if entry and hook.value == hook_for(entry, launcher):
             missing.remove(entry)
         elif is_ours(hook.value):
             surplus.append(hook.place)
     for place in reversed(surplus):  # From the end, so that the other places stay right.
         document.remove(_with_emptied_holders(document, place))
     _add_hooks(document, hooks_for(missing, launcher))
-
-
-def _is_entry(hook: Hook, entry: Entry, launcher: Launcher) -> bool:
-    matcher = "" if hook.matcher == "*" else hook.matcher
-    is_in_place = hook.event == entry.event and matcher == entry.matcher
-    return is_in_place and hook.value == hook_for(entry, launcher)
 
 
 def _with_emptied_holders(document: JsonText, hook: JsonPath) -> JsonPath:
@@ -189,10 +183,22 @@ def has_foreign_status_line(root: str, name: str) -> bool:
     return STATUS_LINE in values and not is_ours(values[STATUS_LINE])
 
 
-def stale_events(document: JsonText) -> list[str]:
-    """The events for which `wire` would add, replace or remove an entry."""
+def missing_entries(document: JsonText) -> list[Entry]:
+    """Those for which the file has no command of ours, not even an outdated one."""
+    ours = [hook for hook in settings_file.hooks(document) if is_ours(hook.value)]
+    return [entry for entry in ENTRIES if not any(_stands_for(hook, entry) for hook in ours)]
+
+
+def _stands_for(hook: Hook, entry: Entry) -> bool:
+    matcher = "" if hook.matcher == "*" else hook.matcher
+    has_words = f"hook {entry.words} " in f"{field(hook.value, str, 'command')} "
+    return hook.event == entry.event and matcher == entry.matcher and has_words
+
+
+def stale_events(document: JsonText, left_out: Sequence[Entry] = ()) -> list[str]:
+    """The events for which `wire` would add, replace or remove an entry, other than these."""
     repaired = copy.copy(document)
-    set_entries(repaired, ENTRIES)
+    set_entries(repaired, [entry for entry in ENTRIES if entry not in left_out])
     before = field(document.value(), dict, HOOKS)
     after = field(repaired.value(), dict, HOOKS)
     events = dict.fromkeys([*hooks_for(), *before])
