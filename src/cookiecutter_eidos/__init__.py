@@ -6,8 +6,8 @@ import json
 import logging
 import subprocess
 import sys
+from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
 
 import click
 from cookiecutter.config import get_user_config
@@ -23,9 +23,8 @@ TEMPLATE = HERE / "template" if (HERE / "template").is_dir() else HERE.parents[1
 ENTRY_SCRIPT = TEMPLATE / "{{cookiecutter.project_slug}}/.claude/hooks/eidos.py"
 DEFAULTS = json.loads((TEMPLATE / "cookiecutter.json").read_text(encoding="utf-8"))
 VARIABLES = [name for name in DEFAULTS if not name.startswith("_")]
-PACKAGE = ".claude/hooks/eidos_hooks"
-# Where an interrupted update has left the package.
-STASHED_PACKAGE = f".eidos/unfinished-update/{PACKAGE}"
+# What a newcomer can decide. The other variables have good defaults, and a line in the config.
+QUESTIONS = ("description", "github_actions")
 
 
 def as_text(value: str) -> str:
@@ -43,38 +42,44 @@ def parse_answers(words: tuple[str, ...]) -> dict[str, str]:
     return answers
 
 
-def has_hooks(folder: Path) -> bool:
-    return (folder / PACKAGE).is_dir() or (folder / STASHED_PACKAGE).is_dir()
+def source() -> str:
+    """The address that this command was installed from. Empty if that was a package index."""
+    for installed in distributions(name="cookiecutter-eidos", path=[str(HERE.parent)]):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        url = str(origin.get("url", ""))
+        return url if "vcs_info" in origin or url.endswith(".zip") else ""
+    return ""
 
 
-def ask_all_but_the_folder(given: dict[str, Any]) -> dict[str, Any]:
-    """Cookiecutter's own questions. It would also ask for a folder that was given."""
+def ask(names: tuple[str, ...], given: dict[str, str]) -> dict[str, str]:
+    """Cookiecutter's own questions, for these variables alone. A given value is the default."""
     defaults = get_user_config()["default_context"]
-    context = generate_context(str(TEMPLATE / "cookiecutter.json"), defaults, given)
-    questions = context["cookiecutter"]
-    del questions["project_slug"]
-    del questions["__refused"]  # It examines the folder's name, and does so again later.
-    answers = {}
-    for key, value in prompt_for_config(context).items():
-        if key in VARIABLES:
-            answers[key] = as_text(value) if isinstance(value, str) else value
-    return answers
+    texts = {key: as_text(value) for key, value in given.items()}
+    context = generate_context(str(TEMPLATE / "cookiecutter.json"), defaults, texts)
+    variables = context["cookiecutter"]
+    questions = {name: variables[name] for name in (*names, "__prompts__")}
+    answers = prompt_for_config({"cookiecutter": questions})
+    return {name: str(answers[name]) for name in names}
+
+
+def has_files(folder: Path) -> bool:
+    return folder.is_dir() and any(folder.iterdir())
 
 
 def generate(output: Path, answers: dict[str, str], *, no_input: bool) -> None:
-    """Runs Cookiecutter as with -f -s. An update asks nothing, as the project keeps its choices."""
+    """Runs Cookiecutter as with -f -s. It asks only about a project that is new."""
     # When a hook refuses, it says why. Cookiecutter would log a traceback after that.
     logging.getLogger("cookiecutter").addHandler(logging.NullHandler())
     try:
-        has_folder = "project_slug" in answers
-        is_update = has_folder and has_hooks(output / answers["project_slug"])
+        if not no_input and "project_slug" not in answers:
+            answers = answers | ask(("project_name", "project_slug"), answers)
+        if not no_input and not has_files(output / answers["project_slug"]):
+            answers = answers | ask(tuple(x for x in QUESTIONS if x not in answers), answers)
         context = {key: as_text(value) for key, value in answers.items()}
-        if has_folder and not (no_input or is_update):
-            context.update(ask_all_but_the_folder(context))
         cookiecutter(
             str(TEMPLATE),
-            no_input=no_input or has_folder,
-            extra_context=context,
+            no_input=True,
+            extra_context={**context, "_source": source()},
             output_dir=str(output),
             overwrite_if_exists=True,
             skip_if_file_exists=True,

@@ -1,8 +1,10 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 
+import jinja2
 import pytest
 
 from eidos_hooks import VERSION
@@ -120,3 +122,61 @@ def test_uvx_needs_neither_a_clone_nor_an_environment(template, work, expected):
     uvx = ["uvx", "--system-certs", "--python", sys.executable, "--from", source]
     run(*uvx, "cookiecutter-eidos", "shop", "project_name=My Project", "--no-input", cwd=work)
     assert tree(work / "shop") == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "address"),
+    [
+        ("gh:acme/eidos", "git+https://github.com/acme/eidos"),
+        ("gl:acme/tools/eidos", "git+https://gitlab.com/acme/tools/eidos"),
+        ("https://git.invalid/a/b.git", "git+https://git.invalid/a/b.git"),
+        ("git+https://me:SECRET@git.invalid:8443/a/b", "git+https://git.invalid:8443/a/b"),
+        ("https://SECRET@git.invalid/a/b#SECRET", "git+https://git.invalid/a/b"),
+        ("https://me@x.invalid:SECRET@git.invalid/b", "git+https://git.invalid/b"),
+        ("git@git.invalid:a/b.git", "git+ssh://git@git.invalid/a/b.git"),
+        ("SECRET@git.invalid:a/b.git", "git+ssh://git.invalid/a/b.git"),
+        ("ssh://git:SECRET@git.invalid/~a/b", "git+ssh://git.invalid/~a/b"),
+        ("https://git.invalid/a/b.zip?private_token=SECRET", "https://git.invalid/a/b.zip"),
+        ("https://me:SECRET/x@git.invalid/b", ""),
+        ("https://git.invalid?token=SECRET", ""),
+        ("https://git.invalid/$(SECRET)", ""),
+        ("/home/SECRET/eidos", ""),
+        ("../SECRET@x:y", ""),
+        ("C:\\SECRET\\eidos", ""),
+        ("git+file:///home/SECRET/eidos", ""),
+        (".", ""),
+    ],
+)
+@pytest.mark.quick
+def test_the_readme_has_a_remote_address_and_nothing_private(given, address):
+    answers = {"project_name": "Shop", "description": "Sells.", "_template": given}
+    template = jinja2.Template((TREE / "README.md").read_text(), undefined=jinja2.StrictUndefined)
+    readme = template.render(cookiecutter=answers)
+    assert readme.startswith("# Shop\n")
+    assert "SECRET" not in readme
+    assert re.findall(r"uvx --from (\S+)", readme) == ([address] if address else [])
+
+
+@pytest.mark.parametrize("way", ["cookiecutter", "cruft", "uvx"])
+def test_each_way_of_generating_writes_its_address(template, work, home, way):
+    commit(template)
+    given = "https://me:SECRET@git.invalid/acme/eidos.git"
+    address = "https://git.invalid/acme/eidos.git"
+    redirects = f"insteadOf = {given}\ninsteadOf = {address}\n"
+    (home / ".gitconfig").write_text(f'[url "file://{template}"]\n{redirects}')
+    uvx = ["uvx", "--system-certs", "--python", sys.executable, "--from"]
+    command = {
+        "cookiecutter": [sys.executable, "-m", "cookiecutter", given],
+        "cruft": [sys.executable, "-m", "cruft", "create", given],
+        "uvx": [*uvx, f"git+{given}", "cookiecutter-eidos"],
+    }
+    run(*command[way], "--no-input", cwd=work)
+    root = work / "my-project"
+    readme = (root / "README.md").read_text()
+    assert (f"uvx --from git+{address} " in readme, "SECRET" in readme) == (True, False)
+    if way == "cruft":
+        assert "diff --git" not in run(sys.executable, "-m", "cruft", "diff", "-e", cwd=root)
+    if way == "cookiecutter":
+        shutil.rmtree(home / ".cookiecutters")
+        [update] = re.findall(r"(?m)^cookiecutter .*", readme)
+        assert "as before" in run("sh", "-c", update, cwd=root)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import stat
 
@@ -161,18 +162,23 @@ def test_the_workflow_is_replaced_or_asked_for_by_an_empty_file(generate, projec
     assert edited in saved(project.root)
 
 
-def test_the_command_asks_at_first_and_not_on_an_update(command, work):
-    assert "add --no-input" in command(".").stderr
-    done = command(".", ask="{{ 7 * 7 }}\n\nn\n2\n\n\n\n")
-    assert ("Name of the project" in done.stdout, "Folder to create" in done.stdout) == (
-        True,
-        False,
-    )
-    assert (work / "eidos/seed.md").read_text().startswith("# {{ 7 * 7 }}\n")
-    config = yaml.safe_load((work / ".eidos-config.yaml").read_text())
-    assert (config["context_tracking"], config["context_delivery"]) == (False, "quiet")
-    done = command(".")
-    assert (done.returncode, "Name of the project" in done.stdout) == (0, False)
+def test_the_command_asks_an_existing_project_nothing(command, project, work):
+    for _ in ("install", "update"):
+        done = command(".", "context_delivery=quiet")
+        assert (done.returncode, "?" in done.stdout) == (0, False)
+    assert yaml.safe_load((work / ".eidos-config.yaml").read_text())["context_delivery"] == "quiet"
+
+
+def test_the_command_asks_a_new_project_only_what_a_newcomer_can_decide(command, work):
+    assert "add --no-input" in command("shop").stderr
+    done = command("shop", "checkpoints=no", ask="{{ 7 * 7 }}\nn\n")
+    assert re.findall(r"\[\d/\d\] \w+", done.stdout) == ["[1/2] What", "[2/2] Add"]
+    assert (work / "shop/eidos/seed.md").read_text().startswith("# shop\n\n{{ 7 * 7 }}\n")
+    assert yaml.safe_load((work / "shop/.eidos-config.yaml").read_text())["checkpoints"] is False
+    assert not (work / "shop" / WORKFLOW).exists()
+    assert command("description=Given.", ask="A {{ Cart }}\n\n\n").returncode == 0
+    assert (work / "a-cart/README.md").read_text().startswith("# A {{ Cart }}\n\nGiven.\n")
+    assert (work / "a-cart" / WORKFLOW).exists()
 
 
 def test_a_workflow_of_the_users_with_our_name_stays(generate, project):

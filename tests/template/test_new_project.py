@@ -94,7 +94,7 @@ def test_names_stay_text(cookies, name, slug):
 @pytest.mark.quick
 def test_the_prompts_have_labels_and_typed_braces_stay_text(generate, work):
     done = generate(ask="{{ 7 * 7 }}\nmön projet\n" + "\n" * 6)
-    assert "[context used: X%]?" in done.stdout
+    assert "in the footer (recommended)" in done.stdout
     assert "one more request a turn" in done.stdout
     assert (work / "mön projet/README.md").read_text().startswith("# {{ 7 * 7 }}\n")
 

@@ -4,7 +4,7 @@ Start reading at dispatch.py. Every prompt and tool call pays for what is import
 path of an event keeps clear of typing, pathlib and the like, and imports the rest when needed.
 """
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 SPECS = "eidos"  # The folder by which a project asks for the hooks.
 # An empty folder would go with `git clean -fd`. This one stays, and makes no diff.
 OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
