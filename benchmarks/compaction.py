@@ -48,11 +48,10 @@ def _measure_one(bench: Bench, name: str, transcript: Path, messages: int) -> It
     )
     outputs = [json.loads(run.output) for run in _recall(bench, transcript) if run.output]
     told = "\n".join(output["hookSpecificOutput"]["additionalContext"] for output in outputs)
-    [file] = set(re.findall(r"All of it is in (.+)\)", told))
+    [file] = set(re.findall(r"reports are in (.+\.md)", told))
     record = (bench.root / file).read_text()
     recalled, saved = _count(MESSAGE, told), _count(MESSAGE, record)
-    kept = told.count("Claude Code has kept it")
-    opened, whole = _count(OPENING, told) + kept, _count(ENDING, told) + kept
+    opened, whole = _count(OPENING, told), _count(ENDING, told)
     memory = max(
         bench.peak_megabytes("PreCompact", transcript),
         bench.peak_megabytes("SessionStart", transcript, source="compact"),

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 from eidos_hooks import dispatch
+from eidos_hooks.claude import environment
 from eidos_hooks.claude.events import parse
 from eidos_hooks.copies import Copy
 from eidos_hooks.install import wiring
@@ -31,6 +32,7 @@ RUNNING = [{"id": "b1", "status": "running"}]  # A Stop's background tasks.
 FIGURE = {"context_window": {"used_percentage": 42}}
 READING = '{"decision": "block", "reason": "[context used: 42%]"}'  # What Stop prints for FIGURE.
 TEMPORARY = tempfile.gettempdir()  # Before each test gets its own.
+PARTS = "2345678"  # The further entries.
 serial = itertools.count()
 
 
@@ -69,13 +71,20 @@ def result(call, content="ok", **block):
     return user([{"type": "tool_result", "tool_use_id": call, "content": content, **block}])
 
 
+def call(tool, output="ok", *, said="", failed=False, outcome=None, **given):
+    """The records of a tool call and of its result, after what the model has said."""
+    name = f"t{next(serial)}"
+    done = {**result(name, output, is_error=failed), "uuid": f"{name}.", "toolUseResult": outcome}
+    return [reply(10, said, calls=[(name, tool, given)]), done]
+
+
 def context(answer):
     return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def dialogue(told):
     """What a briefing quotes, as each opening line with the text below it."""
-    found = re.findall(r"(?m)^([^>\n].*):\n((?:(?:>.*|\[…\])(?:\n|$))+)", told)
+    found = re.findall(r"(?m)^([^>|\n].*):\n((?:(?:[>|].*|\[…\])(?:\n|$))+)", told)
     return [(opener, re.sub(r"(?m)^> ?", "", text).rstrip("\n")) for opener, text in found]
 
 
@@ -251,12 +260,18 @@ class Project:
         self.append({"type": "system", "subtype": "compact_boundary"})
         return answer
 
+    @property
+    def parts(self):
+        """The numbers of the further entries that are wired."""
+        return re.findall(r"hook SessionStart (\d) ", self.settings.read_text())
+
     def recall(self, trigger="auto"):
         """All that the model is told after a compaction, through every entry."""
         self.send("PreCompact", trigger=trigger)
-        answers = [self.send("SessionStart", x, source="compact") for x in ("", "2", "3", "4")]
+        answers = [self.send("SessionStart", x, source="compact") for x in ("", *self.parts)]
         self.shown = answers[0].get("systemMessage", "")
         self.append({"type": "system", "subtype": "compact_boundary"})
+        self.append(user("Some work was done.", isCompactSummary=True))
         texts = [context(answer) for answer in answers]
         assert all(len(text.encode("utf-16-le")) // 2 < 10_000 for text in texts)
         return "\n".join(texts)
@@ -264,11 +279,11 @@ class Project:
     def resume(self, wanted="", **place):
         """All that the model gets for /eidos-resume, or the reason for the refusal."""
         data = {"command_name": "eidos-resume", "command_args": wanted}
-        others = [self.send("UserPromptExpansion", part, **data) for part in "234"]
+        others = [self.send("UserPromptExpansion", part, **data) for part in self.parts]
         first = self.send("UserPromptSubmit", prompt=f"/eidos-resume {wanted}")
         self.shown = first.get("systemMessage", "")
         if "reason" in first:
-            assert others == [{}] * 3
+            assert others == [{}] * len(others)
             return first["reason"]
         texts = [context(answer) for answer in (*others, first)]
         told = {"type": "hook_additional_context", "content": texts}
@@ -279,7 +294,8 @@ class Project:
     def switch_to(self, session):
         """A session with a transcript of its own, where Claude Code would keep it."""
         self.session = session
-        self.transcript = Path.home() / ".claude/projects/project" / f"{session}.jsonl"
+        folder = Path(environment.projects(), environment.folder_name(str(self.root)))
+        self.transcript = folder / f"{session}.jsonl"
         self.transcript.parent.mkdir(parents=True, exist_ok=True)
 
     def git(self, *words, cwd=None):

@@ -69,7 +69,8 @@ class SecondReleasedProject(ReleasedProject):
         return project
 
     def switch_to(self, session):
-        Project.switch_to(self, session)
+        self.session = session
+        self.transcript = Path.home() / ".claude/projects/project" / f"{session}.jsonl"
 
 
 class ThirdReleasedProject(SecondReleasedProject):
@@ -99,7 +100,6 @@ def check_the_records_come_back(project):
     for kind in ("checkpoint", "snapshot"):
         stored = next(FIXTURE.glob(f".eidos/checkpoints/{kind}-*"))
         body = stored.read_text().partition("---\n\n")[2]
-        assert stored.name in told
         assert project.cli("checkpoints", stored.name).stdout == body
 
 
@@ -110,7 +110,7 @@ def check_the_snapshot_is_resumed(project):
     project.switch_to("next-day")
     [stored] = project.release.glob("project/.eidos/checkpoints/snapshot-*")
     told = project.resume(stored.name)
-    for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer"):
+    for text in (*SAID, "Use a table, as it reads best.", "> Add the lexer"):
         assert told.count(text) == 1
     assert "not the user's words" not in told
     body = stored.read_text().partition("---\n\n")[2]
@@ -120,7 +120,7 @@ def check_the_snapshot_is_resumed(project):
 def check_what_was_resumed_comes_back(project):
     project.switch_to("resumed")
     told = project.recall()
-    for text in (*SAID, "Use a table, as it reads best.", "- Add the lexer", "Now the docs."):
+    for text in (*SAID, "Use a table, as it reads best.", "> Add the lexer", "Now the docs."):
         assert told.count(text) == 1
 
 

@@ -12,7 +12,7 @@ import sys
 import time
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment
+from eidos_hooks.claude import environment, field
 from eidos_hooks.copies import Copy
 from eidos_hooks.util import files, fitting, git, numbers, quickjson
 
@@ -22,7 +22,7 @@ OWNER = "project"  # A file with the path of the project whose store this is.
 RECORDS = "checkpoints"
 SESSIONS = "sessions"
 CACHE = "cache"
-SEEN = "seen"  # An empty file for each session whose transcript is not to be read for a record.
+SEEN = "seen"  # A mark for each session that has had a record. See history/catalog.py.
 ERRORS = "errors.jsonl"
 LOG_LIMIT = 1 << 20
 LOCK_WAIT = 2.0
@@ -127,7 +127,7 @@ class Store:
             age = time.time() - session.used
             size += session.size
             is_surplus = count >= MOST_SESSIONS and age > DAY
-            if age > MONTH or is_surplus or size > SESSIONS_SIZE:
+            if (age > MONTH or is_surplus or size > SESSIONS_SIZE) and not session.is_paused():
                 for path in session.paths:
                     files.remove(path)
 
@@ -171,6 +171,11 @@ class SessionFiles:
         self.paths: list[str] = []
         self.used = 0.0
         self.size = 0
+
+    def is_paused(self) -> bool:
+        """That is all which keeps its transcript from being read for a record."""
+        states = [files.read_object(path) for path in self.paths if path.endswith(".json")]
+        return any(field(state, bool, "session", "paused") for state in states)
 
 
 def _sessions(folder: str) -> list[SessionFiles]:

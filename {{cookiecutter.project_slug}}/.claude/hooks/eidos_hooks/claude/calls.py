@@ -75,6 +75,14 @@ class Call:
         given = field(block, dict, "input")
         return cls(field(block, str, "id"), field(block, str, "name"), given, None)
 
+    def describe(self) -> str:
+        """The tool, and what it is used on."""
+        subject = self.command or self.search or self.target or self.url
+        return f"{self.tool} {subject}".strip() or "a tool call"
+
+    def given(self, key: str) -> str:
+        return field(self._given, str, key)
+
     def new_text(self) -> str:
         """What the call would put into its file."""
         texts = []

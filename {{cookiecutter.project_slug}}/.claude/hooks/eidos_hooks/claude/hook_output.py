@@ -7,6 +7,7 @@ from eidos_hooks.claude.events import Compact, Event, Prompt
 from eidos_hooks.util import quickjson
 
 LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
+FURTHER_PARTS = range(2, 9)  # So a long briefing has further entries, with these numbers.
 
 
 def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:

@@ -105,6 +105,10 @@ def _commands(path: str) -> list[str]:
     ]
 
 
-def has_entry(root: str, words: str) -> bool:
-    """Whether a file that the session loads has a command that runs our hook with these words."""
-    return any(f"hook {words} " in str(read(path).get("hooks")) for path in paths(root))
+def our_commands(root: str, *, personal: bool) -> list[str]:
+    """Those of the file that serves the session: the user's own, or the first of the project's."""
+    home, *of_project = paths(root)
+    for path in [home] if personal else of_project:
+        if found := [command for command in _commands(path) if "eidos.py" in command]:
+            return found
+    return []

@@ -18,16 +18,21 @@ OPEN = ("pending", "in_progress")
 class Task:
     def __init__(self, data: Json, open_ids: set[str]) -> None:
         self.subject = field(data, str, "subject") or field(data, str, "content")
+        self.description = field(data, str, "description")
         self.status = field(data, str, "status")
+        self.is_open = self.status in OPEN
         self.blocked = any(str(other) in open_ids for other in field(data, list, "blockedBy"))
 
 
-def unfinished(list_id: str, todos: Sequence[Json]) -> list[Task]:
-    """A list's open tasks. `todos` is the newest list of a TodoWrite, if there was one."""
+def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
+    """A list's tasks. `todos` is the newest list of a TodoWrite, if there was one."""
     tasks = _stored(list_id) or todos
-    still_open = [task for task in tasks if field(task, str, "status") in OPEN]
-    open_ids = {str(task.get("id")) for task in still_open}
-    return [Task(task, open_ids) for task in still_open]
+    open_ids = {str(task.get("id")) for task in tasks if field(task, str, "status") in OPEN}
+    return [Task(task, open_ids) for task in tasks]
+
+
+def unfinished(list_id: str, todos: Sequence[Json]) -> list[Task]:
+    return [task for task in listed(list_id, todos) if task.is_open]
 
 
 def without_secrets(todos: Sequence[Json]) -> list[Json]:
@@ -37,11 +42,6 @@ def without_secrets(todos: Sequence[Json]) -> list[Json]:
     subjects = [excerpt(field(todo, str, "content"), 300) for todo in todos]
     statuses = [field(todo, str, "status") for todo in todos]
     return [{"content": subject, "status": status} for subject, status in zip(subjects, statuses)]
-
-
-def has_list(list_id: str, todos: Sequence[Json]) -> bool:
-    """Whether the session has made any task, finished or not."""
-    return bool(todos or _stored(list_id))
 
 
 def _folder_name(list_id: str) -> str:

@@ -1,6 +1,6 @@
 """Tells the user's words from what else arrives in the user's place, going by the text alone.
 
-A transcript has surer marks, which transcript/messages.py asks first. An event has none.
+A transcript has surer marks, which transcript/typed.py asks first. An event has none.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ ADDED_TAGS = (
     "system_instruction",
     "system-instruction",
     "browser_instruction",
+    "ci-monitor-event",  # The desktop app's, with other people's review comments.
 )
 # Claude Code wraps a long paste in this. An id makes sure that the paste cannot close it.
 PASTE = r'(?s)<pasted_content((?: id="\w+")?)>\n?(.*?)\n?</pasted_content\1>'
@@ -61,7 +62,7 @@ def is_from_another(text: str) -> bool:
         return any(f"<{tag}" in text for tag in SENDER_TAGS)
     rest = without_additions(text)
     if not rest:  # Some versions wrap a notification in a reminder.
-        return "<task-notification>" in text
+        return "<task-notification>" in text or "<ci-monitor-event" in text
     tag = _opening_tag(rest)
     if tag == "channel" and not rest.startswith("<channel source="):
         return False  # A piece of an RSS feed, for one.

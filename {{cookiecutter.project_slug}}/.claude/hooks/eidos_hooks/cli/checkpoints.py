@@ -7,8 +7,8 @@ import time
 from argparse import Namespace
 
 from eidos_hooks import Json, migration
-from eidos_hooks.handover import recent
-from eidos_hooks.handover.records import Record, Records
+from eidos_hooks.history import catalog
+from eidos_hooks.history.records import Record, Records
 from eidos_hooks.store import RECORDS, Store
 from eidos_hooks.util import fitting, numbers
 
@@ -49,7 +49,7 @@ def _list(found: list[Record], command: str) -> None:
     for number, (record, branch) in enumerate(zip(found, branches), 1):
         age = numbers.age(time.time() - record.saved)
         facts = f"{age:<14}  {record.name:<36}  {record.session[:8]:<8}  {branch:<{width}}"
-        print(f"{number:>2}  {facts}  {recent.title(record)}")
+        print(f"{number:>2}  {facts}  {catalog.title(record)}")
     print(f"Show one with: {command} checkpoints 1")
     print("Go on with one in Claude Code: /eidos-resume 1")
 
@@ -61,7 +61,7 @@ def _facts(number: int, record: Record) -> dict[str, Json]:
         "kind": record.kind,
         "path": record.path,
         "session": record.session,
-        "title": recent.title(record),
+        "title": catalog.title(record),
         "branch": record.branch or None,
         "time": numbers.utc_time(record.saved),
         "age_seconds": max(int(time.time() - record.saved), 0),

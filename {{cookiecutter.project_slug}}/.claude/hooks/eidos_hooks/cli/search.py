@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import json
+import math
+import sys
 from argparse import Namespace
 
 from eidos_hooks import Json, migration
-from eidos_hooks.handover import recent, search
-from eidos_hooks.handover.records import Records
+from eidos_hooks.history import catalog, search
+from eidos_hooks.history.records import Records
 from eidos_hooks.store import Store
 from eidos_hooks.util import fitting
 
 
 def run(store: Store, arguments: Namespace) -> int:
     migration.run(store)
-    found = search.best(" ".join(arguments.words), search.in_records(Records(store)))
+    known = catalog.Catalog(store)
+    for done, left in enumerate(known.catch_up(math.inf)):
+        if left and done % 100 == 0:
+            print(f"Reading sessions that have no record yet, of {left:,}…", file=sys.stderr)
+    found = search.best(" ".join(arguments.words), search.in_records(known.records))
     if arguments.json:
-        print(json.dumps({"results": [_facts(passage) for passage in found]}, indent=2))
+        results = [_facts(known.records, hit, passage) for hit, passage in found]
+        print(json.dumps({"results": results}, indent=2))
         return 0
-    for passage in found:
-        lines = [fitting.one_line(line) for line in passage.text.splitlines()]
-        print(f"{passage.source}:", *filter(None, lines), sep="\n  ", end="\n\n")
+    for hit, passage in found:
+        lines = [fitting.one_line(line) for line in passage.splitlines()]
+        print(f"{hit.source(known.records)}:", *filter(None, lines), sep="\n  ", end="\n\n")
     if found:
         print(f"Show a whole record with: {store.copy.command} checkpoints NUMBER")
     else:
@@ -28,15 +35,14 @@ def run(store: Store, arguments: Namespace) -> int:
     return 0
 
 
-def _facts(passage: search.Passage) -> dict[str, Json]:
-    assert passage.origin  # Only records were searched.
-    record = passage.origin.record
+def _facts(records: Records, hit: search.Hit, passage: str) -> dict[str, Json]:
+    assert hit.record  # Only records were searched.
     return {
-        "record": record.name,
-        "number": passage.origin.number,
-        "session": record.session,
-        "title": recent.title(record),
-        "time": passage.time,
-        "speaker": passage.speaker,
-        "text": passage.text,
+        "record": hit.record.name,
+        "number": records.listed().index(hit.record) + 1,
+        "session": hit.record.session,
+        "title": catalog.title(hit.record),
+        "time": hit.time,
+        "speaker": hit.speaker,
+        "text": passage,
     }

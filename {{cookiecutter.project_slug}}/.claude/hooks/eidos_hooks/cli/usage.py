@@ -15,6 +15,7 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import Reply, conversation
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
+from eidos_hooks.items import of_kind
 from eidos_hooks.meter.measurement import Measurement, Window
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.redact import excerpt
@@ -42,7 +43,7 @@ def run(store: Store, arguments: Namespace) -> int:
 
 def _report(store: Store, path: str) -> dict[str, Json]:
     meter = Meter(store, Config(store.root, os.environ), State.read(store, Path(path).stem))
-    session = Turns(path)
+    session = TurnsOfSession(path)
     rows = []
     turns = session.turns()
     for turn, window in zip(turns, _windows(meter, [turn.last_reply for turn in turns])):
@@ -117,17 +118,17 @@ class ToolResult(NamedTuple):
     call: str
 
 
-class Turns:
+class TurnsOfSession:
     def __init__(self, path: str) -> None:
         self._replies: dict[int, Reply] = {}
         self._results: list[tuple[int, int, str]] = []  # The offset, the size and the call.
         self._calls: dict[str, str] = {}
-        self._conversation = conversation.read(path, watcher=self._see)
+        self._conversation = conversation.read(path, is_in_turn=True, watcher=self._see)
         # What a fork has from its parent's transcript lies before offset 0, and is not charted.
-        own = [message for message in self._conversation.messages if message.offset >= 0]
-        self._prompts = [message for message in own if message.occasion == "prompt"]
+        said = of_kind(self._conversation.items, "user", "headless")
+        self._prompts = [item for item in said if item.offset >= 0 and not item.about]
         self._starts = [prompt.offset for prompt in self._prompts]
-        self._compactions = sorted(at for at in self._conversation.compactions if at >= 0)
+        self._compactions = self._conversation.compactions
 
     def turns(self) -> list[TurnUse]:
         turns: list[TurnUse] = []
@@ -140,7 +141,7 @@ class Turns:
             if turns and turns[-1].number == number and not is_after_compaction:
                 turns[-1] = turns[-1]._replace(last_reply=reply)
             else:
-                prompt = self._prompts[number - 1].words if number else ""
+                prompt = self._prompts[number - 1].text if number else ""
                 turns.append(TurnUse(number, prompt, is_after_compaction, reply))
         return turns
 
@@ -151,17 +152,17 @@ class Turns:
         return [
             ToolResult(bisect.bisect(self._starts, offset), characters, call)
             for offset, characters, call in self._results
-            if not self._conversation.is_undone(offset)
+            if offset not in self._conversation.undone
         ]
 
     def _kept_replies(self) -> dict[int, Reply]:
-        is_undone = self._conversation.is_undone
-        return {offset: reply for offset, reply in self._replies.items() if not is_undone(offset)}
+        undone = self._conversation.undone
+        return {offset: reply for offset, reply in self._replies.items() if offset not in undone}
 
     def _see(self, offset: int, record: dict[str, Json]) -> None:
         for block in transcript.blocks(record, "tool_use"):
             call = Call.from_transcript(block)
-            self._calls[call.id] = f"{call.tool} {call.target or call.command or call.url}"
+            self._calls[call.id] = call.describe()
         for block in transcript.blocks(record, "tool_result"):
             name = self._calls.pop(field(block, str, "tool_use_id"), "unknown tool")
             self._results.append((offset, len(transcript.text({"message": block})), name))

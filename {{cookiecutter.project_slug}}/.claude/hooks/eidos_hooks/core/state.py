@@ -66,6 +66,12 @@ class Fields:
     def __init__(self, stored: dict[str, Json]) -> None:
         self.stored = stored
 
+    def __init_subclass__(cls) -> None:
+        """A plain value would be set, and forgotten at the event's end."""
+        for name, value in vars(cls).items():
+            if name.islower() and not (name.startswith("__") or hasattr(value, "__get__")):
+                raise TypeError(f"{cls.__name__}.{name} is not stored. Write: Field({value!r})")
+
     if not TYPE_CHECKING:  # It would make the type checker accept any name.
 
         def __setattr__(self, name, value):

@@ -134,10 +134,11 @@ def _save(event: Stop, context: Context) -> Outputs:
 
 
 def _write(event: Stop, context: Context) -> str:
-    """Saves the record, with the id of the reply, by which forks and rewinds are followed."""
+    """Saves the record, with the id of the reply, by which it goes if that is rewound."""
     from eidos_hooks.claude import transcript
     from eidos_hooks.claude.transcript import conversation
-    from eidos_hooks.handover import content, dialogue, gather, records
+    from eidos_hooks.history import pruning, records, secrets, titles
+    from eidos_hooks.items import Item
     from eidos_hooks.redact import excerpt
     from eidos_hooks.util import git
 
@@ -146,9 +147,15 @@ def _write(event: Stop, context: Context) -> str:
 
     reply = transcript.await_reply(event.transcript, is_the_checkpoint)
     anchor = reply.uuid if reply and is_the_checkpoint(reply) else ""
-    said = conversation.read(event.transcript, most_bytes=gather.AT_A_PROMPT).messages
-    text = dialogue.Dialogue(said).cleared(excerpt(event.reply, LIMIT))
-    title = content.as_title(content.goal(text))
-    branch = git.branch(context.checkout)
-    header = records.Header(event.session, title, branch, anchor)
-    return records.Records(context.store).save(records.CHECKPOINT, header, text)
+    said = conversation.read(event.transcript, is_in_turn=True).items  # For the secrets in it.
+    checkpoint = secrets.cleared([*said, Item("checkpoint", excerpt(event.reply, LIMIT))])[-1]
+    header = {
+        "session": event.session,
+        "title": titles.of_items([checkpoint]),
+        "branch": git.branch(context.checkout)[:200],
+        "anchor": anchor[:100],
+    }
+    known = records.Records(context.store)
+    record = known.save(records.new_name(records.CHECKPOINT), header, checkpoint.text)
+    pruning.prune(known)
+    return record.path

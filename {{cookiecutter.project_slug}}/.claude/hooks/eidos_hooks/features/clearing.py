@@ -15,7 +15,7 @@ def on_start(event: Start, context: Context) -> None:
     if event.after_clear:
         left = files.read_object(context.store.path(SESSIONS, _process_file()))
         context.state.session.cleared = {session: str(path) for session, path in left.items()}
-    # Older wiring has no entry for a session's end, so its start has to serve too.
+    # So that other terminals can tell which session is open here.
     if not event.headless and not event.after_compaction:
         _announce(event, context)
 

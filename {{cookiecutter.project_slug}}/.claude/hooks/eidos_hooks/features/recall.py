@@ -1,4 +1,4 @@
-"""After a compaction, gives the model both sides of the conversation, and its open tasks."""
+"""After a compaction, gives the model the conversation and its work back."""
 
 from __future__ import annotations
 
@@ -6,14 +6,10 @@ from eidos_hooks.claude.events import Event, Start, StartPart
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs
-from eidos_hooks.meter.memory import MeterSession
-from eidos_hooks.store import UnsavedError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from eidos_hooks.handover.parts import Made
-
-ROOM_BESIDE_OTHERS = 4400  # What is left of the main entry after long guidance and many specs.
+    from eidos_hooks.briefing.parts import Made
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -27,35 +23,25 @@ def on_start_part(event: StartPart, context: Context) -> Outputs:
 
 
 def _part(event: Event, context: Context, number: int) -> Outputs:
-    from eidos_hooks.handover import parts
+    from eidos_hooks.briefing import parts
 
-    route = parts.Route(Start.NAME, (1, 2, 3, 4), ROOM_BESIDE_OTHERS)
+    route = parts.Route(Start.NAME, (parts.MAIN, *parts.further(context, Start.NAME)))
     occasion = str(context.state.session.compactions)
     return parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
 
 
 def _make(event: Event, context: Context, rooms: list[int]) -> Made:
-    from eidos_hooks.handover import snapshot
-    from eidos_hooks.handover.briefing import Briefing
-    from eidos_hooks.handover.gather import Gathered
-    from eidos_hooks.handover.parts import Made
-    from eidos_hooks.handover.records import Records
+    from eidos_hooks.briefing import pages, parts
+    from eidos_hooks.history import handover, snapshot
+    from eidos_hooks.history.records import Records
+    from eidos_hooks.meter.measuring import Meter
 
-    is_working = not context.state.session.compacts_by_hand
-    gathered = Gathered(
-        Records(context.store), context.state, event.transcript, is_working=is_working
-    )
-    handover = gathered.handover
-    if handover.is_empty():
-        return Made([], "")
-    try:
-        path = snapshot.current(context, gathered)
-    except UnsavedError:
-        path = event.transcript  # The snapshot before the compaction has told the user of that.
-    if event.headless:
-        gathered.mark_prompts_as_users()
-    if not MeterSession.of(context.state).compacts_a_part:
-        gathered.mark_what_is_kept()
-    handover.items = [item for item in handover.items if item.kind != "summary"]  # It has a newer.
-    briefing = Briefing(handover, outputs.text("recall"), path, rooms, context.path_for_model)
-    return Made(briefing.pages(), f"eidos: brought back {briefing.news()}. All of it is in {path}")
+    # If it cannot be saved, the snapshot before the compaction has told the user of that.
+    own = snapshot.save(event, context, is_in_turn=not context.state.session.compacts_by_hand)
+    whole = handover.build(Records(context.store), own, is_resumed=False, trusts_run=event.headless)
+    if not whole.newest:
+        return parts.Made([], "")
+    window = Meter(context.store, context.config, context.state).likely_window(event)
+    briefing = pages.lay_out(whole, outputs.text("recall"), rooms, window.tokens)
+    news = f"eidos: brought back {briefing.news}. The record is {own.record.path}"
+    return parts.Made(briefing.pages, news)

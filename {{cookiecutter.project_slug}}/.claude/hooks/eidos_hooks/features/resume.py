@@ -8,41 +8,39 @@ from eidos_hooks.claude.events import Expansion, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
-from eidos_hooks.store import DAY, WEEK, UnsavedError
-from eidos_hooks.util import fitting, numbers
+from eidos_hooks.store import SEEN, WEEK
+from eidos_hooks.util import files, fitting, git, numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from eidos_hooks.handover.parts import Made
+    from eidos_hooks.briefing.parts import Made
 
 RESUME = "/eidos-resume"
-ROOM = 8900  # The prompt's entry may also have a reading, and the guardian's note.
+MOST_LOOKED_AT = 50  # Sessions, at a start.
 
 
 def on_start(event: Start, context: Context) -> Outputs:
-    """After /clear, only the cleared session's record counts."""
     if context.in_subagent or not event.is_new_conversation:
         return
-    from eidos_hooks.handover import recent
-    from eidos_hooks.handover.records import Records
+    yield from context.state.without_lock(lambda: list(_offer(event, context)))
 
-    records = Records(context.store)
-    if event.after_clear:
-        waiting = next(filter(None, map(records.newest_of, context.state.session.cleared)), None)
-        record = waiting
-    else:
-        waiting = next(recent.sessions(records, context, on_this_branch=True), None)
-        record = waiting or next(recent.sessions(records, context, on_this_branch=False), None)
-    if record is None or time.time() - record.saved > WEEK:
+
+def _offer(event: Start, context: Context) -> Outputs:
+    from eidos_hooks.history import catalog
+
+    known = catalog.Catalog(context.store, event.session)
+    if known.last_used:
+        yield Tell(outputs.text("can-search", command=context.store.copy.command))
+    cleared = list(context.state.session.cleared)
+    if event.headless and not cleared:
         return
-    title = recent.title(record)
-    path = context.path_for_model(record.path)
-    yield Tell(outputs.text("pointer", title=title, time=record.time, path=path))
-    age = time.time() - record.saved
-    if event.after_clear:
-        yield Show(f'eidos: type {RESUME} to go on with "{title}"')
-    elif waiting and age < DAY and not event.headless:
-        yield Show(f'eidos: type {RESUME} to go on with "{title}" ({numbers.age(age)})')
+    record = known.on_offer(cleared, git.branch(context.checkout), MOST_LOOKED_AT)
+    if record is None or (age := time.time() - record.saved) > WEEK:
+        return
+    title = catalog.title(record)
+    yield Tell(outputs.text("pointer", title=title, time=record.time, path=record.path))
+    when = "" if cleared else f" ({numbers.age(age)})"
+    yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -57,35 +55,40 @@ def on_expansion(event: Expansion, context: Context) -> Outputs:
 
 
 def _part(event: Prompt | Expansion, context: Context, number: int) -> Outputs:
-    from eidos_hooks.handover import parts
+    from eidos_hooks.briefing import parts
 
     may_stay_unexpanded = isinstance(event, Prompt) and event.may_hide_command()
-    route = parts.Route(Expansion.NAME, (2, 3, 4, 1), ROOM, main_only=may_stay_unexpanded)
+    order = (*parts.further(context, Expansion.NAME), parts.MAIN)
+    route = parts.Route(Expansion.NAME, order, main_only=may_stay_unexpanded)
     occasion = str(fitting.digest(event.arguments))
     return parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
 
 
 def _make(event: Prompt | Expansion, context: Context, rooms: list[int]) -> Made:
-    """Also saves what is resumed as this session's, so that it outlives the next compaction."""
-    from eidos_hooks.handover import document, records, sources
-    from eidos_hooks.handover.briefing import Briefing
-    from eidos_hooks.handover.parts import Made
+    """The opening names the record. By that line in the transcript, later recalls have it too."""
+    from eidos_hooks.briefing import pages, parts
+    from eidos_hooks.history import catalog, choosing, handover
+    from eidos_hooks.meter.measuring import Meter
 
-    known = records.Records(context.store)
+    chooser = choosing.Chooser(event, context)
     try:
-        source = sources.Chooser(event, context, known).choose(event.arguments)
-    except sources.NothingToResumeError as error:
-        return Made([], f"eidos: {error}")
-    title = source.handover.title()
-    try:
-        header = records.Header(event.session, title, "")
-        path = known.save(records.RESUMED, header, document.write(source.handover))
-    except UnsavedError as error:
-        context.log(error)
-        path = source.path
-    opening = outputs.text("resume", path=context.path_for_model(path))
-    briefing = Briefing(source.handover, opening, path, rooms, context.path_for_model)
-    news = f'eidos: resumed "{title}" ({source.age}), with {briefing.news()}.'
-    if source.others:
-        news += f" To take another instead: {'; '.join(map(sources.offer, source.others))}"
-    return Made(briefing.pages(), news)
+        source = chooser.choose(event.arguments)
+    except choosing.NothingToResumeError as error:
+        return parts.Made([], f"eidos: {error}")
+    record = source.record
+    if source.error:
+        context.log(source.error)
+    elif record.is_snapshot:
+        files.touch(context.store.path(SEEN, record.session), event.session)
+    trusts_run = event.headless and chooser.is_cleared
+    whole = handover.build(chooser.catalog.records, source, is_resumed=True, trusts_run=trusts_run)
+    has_prompt = choosing.is_prompt(event.arguments) and event.arguments != "--"
+    what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
+    opening = outputs.text("resume", path=record.path, next=what_next)
+    window = Meter(context.store, context.config, context.state).likely_window(event)
+    briefing = pages.lay_out(whole, opening, rooms, window.tokens)
+    age = numbers.age(time.time() - record.saved)
+    news = f'eidos: resumed "{catalog.title(record)}" ({age}), with {briefing.news}.'
+    if others := chooser.others(source):
+        news += f" To take another instead: {'; '.join(map(choosing.offer, others))}"
+    return parts.Made(briefing.pages, news)

@@ -67,5 +67,7 @@ def _undone_at(path: str, size: int) -> list[str]:
     from eidos_hooks.redact import excerpt
     from eidos_hooks.util.fitting import one_line
 
-    messages = conversation.read(path).messages_undone_with(size - 1)
-    return [f"> {one_line(excerpt(message.words, WORDS))}" for message in messages]
+    talk = conversation.read(path, is_in_turn=True)
+    branch = talk.undone.branch_at(size - 1)
+    said = [item for item in talk.taken_back if item.kind == "user" and item.offset in branch]
+    return [f"> {one_line(excerpt(item.text, WORDS))}" for item in said]

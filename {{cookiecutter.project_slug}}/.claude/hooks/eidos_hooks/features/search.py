@@ -9,8 +9,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 
-SECONDS = 2.5  # Of the entry's five.
-MOST_BYTES = 64 << 20  # Of this conversation's transcript.
+SECONDS = 3  # For reading new transcripts, and as many again for the records.
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -21,30 +20,34 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 def _answer(event: Prompt, context: Context) -> Outputs:
     import itertools
 
-    from eidos_hooks.handover import briefing, gather, search
-    from eidos_hooks.handover.records import Records
+    from eidos_hooks.briefing import wording
+    from eidos_hooks.history import search, snapshot
+    from eidos_hooks.history.catalog import Catalog
+    from eidos_hooks.prose import terms
 
-    if not search.terms(event.arguments):
+    if not terms.of_query(event.arguments):
         yield Hold("eidos: say what to look for, as in: /eidos-search why did we drop freezegun?")
         return
     deadline = time.monotonic() + SECONDS
-    records = Records(context.store)
-    own = gather.Gathered(records, context.state, event.transcript, most_bytes=MOST_BYTES)
-    earlier = search.in_records(records, left_out=event.session)
+    own = snapshot.save(event, context, is_in_turn=context.position.prompt_is_queued)
+    catalog = Catalog(context.store, event.session)
+    *_, unread = catalog.catch_up(deadline)
+    deadline = time.monotonic() + SECONDS
+    earlier = search.in_records(catalog.records, but=event.session)
     in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, earlier)
-    found = search.best(event.arguments, itertools.chain([(None, own.handover.items)], in_time))
-    if time.monotonic() > deadline:
-        command = context.store.copy.command
-        yield Show(f"eidos: there was no time for the oldest records. For all: {command} search")
-    if own.conversation.is_partial:
-        yield Show("eidos: this conversation is so long that its middle was not searched whole.")
+    sources = itertools.chain([(None, search.without_summaries(own.items))], in_time)
+    found = search.best(event.arguments, sources)
+    for_all = f"To search all, run: {context.store.copy.command} search WORDS"
+    if unread:
+        left = f"{unread:,} of the oldest are left, and the next search goes on with them"
+        yield Show(f"eidos: reading this project's sessions for the first time. {left}. {for_all}")
+    elif time.monotonic() > deadline:
+        yield Show(f"eidos: there was no time for the oldest records. {for_all}")
     if not found:
         yield Hold("eidos: none of these words was found, in this conversation or in a record.")
         return
-    passages = []
-    for passage in found:
-        path = (
-            f", in {context.path_for_model(passage.origin.record.path)}" if passage.origin else ""
-        )
-        passages.append(f"{passage.source}{path}:\n{briefing.quoted(passage.text)}")
-    yield Tell(outputs.text("search", passages="\n".join(passages)))
+    lines = []
+    for hit, passage in found:
+        path = f", in {hit.record.path}" if hit.record else ""
+        lines += [f"{hit.source(catalog.records)}{path}:", *wording.quoted(passage)]
+    yield Tell(outputs.text("search", passages="\n".join(lines)))

@@ -10,6 +10,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from eidos_hooks.claude.hook_output import FURTHER_PARTS
 from eidos_hooks.claude.settings import SCRIPT
 from eidos_hooks.install import layout
 
@@ -36,24 +37,21 @@ class Entry(NamedTuple):
 
 
 RESUME = "(eidos:)?eidos-resume"  # With the plugin there too, it can be typed in either form.
+LONG = 30  # Seconds, for an event at which a transcript of the largest size may be read.
 ENTRIES = (
-    Entry("SessionStart", timeout=10),
-    Entry("UserPromptSubmit", timeout=5),
+    Entry("SessionStart", timeout=LONG),
+    Entry("UserPromptSubmit", timeout=LONG),
     Entry("PreToolUse", timeout=5),
     Entry("PostToolBatch", timeout=5),
-    Entry("Stop", timeout=10),
-    Entry("PreCompact", timeout=10),
+    Entry("Stop", timeout=LONG),
+    Entry("PreCompact", timeout=LONG),
     Entry("SubagentStart", timeout=5),
     Entry("SubagentStop", timeout=5),
     Entry("StopFailure", timeout=5),
-    Entry("SessionEnd", timeout=10),
-    # Claude Code limits the output of each entry, so a long recall comes in several parts.
-    Entry("SessionStart", timeout=10, matcher="compact", part="2"),
-    Entry("SessionStart", timeout=10, matcher="compact", part="3"),
-    Entry("SessionStart", timeout=10, matcher="compact", part="4"),
-    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="2"),
-    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="3"),
-    Entry("UserPromptExpansion", timeout=10, matcher=RESUME, part="4"),
+    Entry("SessionEnd", timeout=LONG),
+    # Claude Code limits the output of each entry, so a long briefing comes in several parts.
+    *(Entry("SessionStart", LONG, "compact", str(part)) for part in FURTHER_PARTS),
+    *(Entry("UserPromptExpansion", LONG, RESUME, str(part)) for part in FURTHER_PARTS),
 )
 
 

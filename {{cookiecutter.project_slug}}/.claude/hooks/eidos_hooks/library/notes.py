@@ -80,7 +80,7 @@ def _forget_rewound(event: Event, context: Context, memory: Memory) -> None:
         from eidos_hooks.claude.transcript import conversation
 
         past = context.state.without_lock(
-            lambda: conversation.read(event.transcript, undone=unwritten)
+            lambda: conversation.read(event.transcript, rewound=unwritten, is_in_turn=True)
         )
         memory.take_back([file for file, at in memory.sent_in.items() if past.is_turn_undone(at)])
     memory.searched_to = search.end_of_last_prompt

@@ -22,7 +22,6 @@ MOST_FIXED_TOKENS = (CAP - MARGIN) // 2  # Up to here nothing is raised.
 NOTICE_AT = 367_000  # Where it would have compacted, Claude Code names the limit in the transcript.
 
 MOST_SESSIONS = 20
-MOST_BYTES = 1 << 20  # Of the end of each.
 
 
 class Estimate:
@@ -145,24 +144,19 @@ def raised_limit_for(fixed_tokens: int) -> int:
 def _fixed_tokens(path: str) -> int:
     """Reads backwards, and stops at the first request that is too small to raise anything."""
     smallest = 0
-    opening: list[bytes] = []  # The messages before the earliest reply found so far.
+    opening = 0  # The characters of the messages before the earliest reply found so far.
     for line in transcript.backwards(path):
-        is_message = transcript.is_users(line)
-        if is_message:
-            opening.append(line)
-        if is_message or not (b'"usage"' in line or b"compact_boundary" in line):
-            continue
         record = transcript.parse(line)
         if transcript.is_boundary(record):
             break
+        if record.get("type") == "user" and not record.get("isCompactSummary"):
+            opening += len(transcript.text(record))
         if transcript.is_reply(record) and (tokens := transcript.Reply(record).tokens):
             if tokens <= MOST_FIXED_TOKENS:
                 return tokens
             smallest = min(tokens, smallest or tokens)
-            opening = []
-    records = [transcript.parse(line) for line in opening]
-    texts = [transcript.text(record) for record in records if not record.get("isCompactSummary")]
-    return smallest - sum(map(len, texts)) // CHARACTERS_PER_TOKEN
+            opening = 0
+    return smallest - opening // CHARACTERS_PER_TOKEN
 
 
 def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Reply | None:
@@ -181,8 +175,8 @@ def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Repl
 
 
 def _newest_reply_with(path: str, total_tokens: int) -> transcript.Reply | None:
-    for line in transcript.backwards(path, MOST_BYTES):
-        record = transcript.parse(line) if b'"usage"' in line else {}
+    for line in transcript.backwards(path):
+        record = transcript.parse(line)
         if transcript.is_reply(record):
             reply = transcript.Reply(record, path)
             output = field(record, int, "message", "usage", "output_tokens")

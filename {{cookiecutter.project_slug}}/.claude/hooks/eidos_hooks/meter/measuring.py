@@ -131,11 +131,24 @@ class Meter:
         if host and host.estimate:
             return Measurement(host.estimate, self.as_configured(host.window))
         first = transcript.first_reply(event.transcript)
-        seen = self.seen_windows.last()
-        window = self.as_configured(seen.window) if seen else self.window(first)
+        window = self.likely_window(event)
         # A first request that is larger than that holds a long prompt, which is now gone.
         fixed = min(first.tokens, window.tokens // 4)
         return Measurement(fixed + ADDED_BY_COMPACTION, window)
+
+    def likely_window(self, event: events.Event) -> Window:
+        """For an event that no reply may have come before, as after a compaction or /clear."""
+        from eidos_hooks.claude import transcript
+
+        if host := bridge.figures_for(event):
+            return self.as_configured(host.window)
+        cleared = [self.state.read(self.store, session) for session in self.session.cleared]
+        for state in (self.state, *cleared):
+            if seen := SeenWindows(MeterSession.of(state)).last():
+                return self.as_configured(seen.window)
+        reply = transcript.first_reply(event.transcript)
+        reply.model = reply.model or self.session.model
+        return self.window(reply)
 
     def window(self, reply: Reply) -> Window:
         """The window of a reply by the table."""

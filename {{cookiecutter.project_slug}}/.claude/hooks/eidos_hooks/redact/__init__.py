@@ -108,6 +108,11 @@ def without_middle(text: str, room: int) -> str:
     return "".join(start) + CUT + _end(text, half)
 
 
+def without_start(text: str, room: int) -> str:
+    """The end of a text, cut as safely."""
+    return text if len(text) <= room else _end(text, room)
+
+
 def _end(text: str, room: int) -> str:
     """The last characters, from a point at which no secret has begun."""
     rest_of_line, line_end, kept = text[-room:].partition("\n")

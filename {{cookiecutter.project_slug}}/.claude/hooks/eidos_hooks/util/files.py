@@ -73,6 +73,16 @@ def rewrite(path: str, data: bytes) -> None:
     os.chmod(path, mode)  # The umask may have narrowed it.
 
 
+def touch(path: str, note: str = "") -> None:
+    """Leaves a mark, if it can. Without a note, one that is there stays as it is."""
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        if note or not os.path.exists(path):
+            write(path, note.encode())
+    except OSError:
+        return
+
+
 def remove(path: str) -> None:
     try:
         os.remove(path)
@@ -86,6 +96,22 @@ def names(folder: str) -> list[str]:
         return sorted(os.listdir(folder))
     except OSError:
         return []
+
+
+def stats(folder: str) -> dict[str, os.stat_result]:
+    """The facts of each plain file in a folder, by its name."""
+    found = {}
+    try:
+        with os.scandir(folder) as entries:
+            plain = [entry for entry in entries if entry.is_file(follow_symlinks=False)]
+    except OSError:
+        return {}
+    for entry in plain:
+        try:
+            found[entry.name] = entry.stat()
+        except OSError:
+            continue  # It has just been removed.
+    return found
 
 
 def inside(root: str, path: str) -> bool:

@@ -2,12 +2,17 @@
 
 The newest reply is read from the file's end, so that the file's size does not matter.
 
-conversation.py  is the way in: who said what, without what was rewound.
-scan.py          is the one pass over a file that it is made from.
-messages.py      finds the user's words in one record.
-replies.py       finds what the model wrote, and how each turn ended.
-rewinds.py       finds what was undone.
+conversation.py  is the way in: a session's items, without what was rewound.
+scan.py          is the one pass over a file. It parses each line, and hands the record to:
+typed.py         for the user's words,
+turns.py         for what the model wrote, and how each turn ended,
+work.py          for calls and their results, and
+rewinds.py       for what was undone.
+found.py         holds the items within a limit on memory.
 lines.py         reads lines of any length in little memory.
+
+What a record is comes from its parsed fields. A line may be passed over for lack of a word, but
+never for where that word stands, or for the spaces around it.
 """
 
 from __future__ import annotations
@@ -49,7 +54,6 @@ class Reply:
         # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
         self.model = field(record, str, "requestedModel") or field(record, str, "message", "model")
         self.version = version(record)
-        self.is_headless = is_headless(record)
         self.text = text(record)
         self.call_ids = [field(block, str, "id") for block in blocks(record, "tool_use")]
         self.ends_turn = field(record, str, "message", "stop_reason") != "tool_use"
@@ -99,6 +103,8 @@ def text(record: Json) -> str:
 
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
     """A line's record. Empty for a half-written line, and for a subagent's unless asked for."""
+    if not line:  # As after the last line's end. An error would cost the import of `json`.
+        return {}
     try:
         record = field(
             quickjson.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict
@@ -120,14 +126,14 @@ def is_headless(record: Json) -> bool:
     return field(record, str, "entrypoint") == "sdk-cli"
 
 
+def is_from_program(record: Json) -> bool:
+    """Whether `claude -p` or such an app wrote it."""
+    return field(record, str, "entrypoint").startswith("sdk-")
+
+
 def is_boundary(record: Json) -> bool:
     """Whether the record marks a compaction."""
     return field(record, str, "subtype") == "compact_boundary"
-
-
-def is_users(line: bytes) -> bool:
-    """Whether the line is a prompt or a tool's result, without the cost of parsing it."""
-    return b'"type":"user"' in line or b'"type": "user"' in line
 
 
 def backwards(path: str, end: int | None = None) -> Iterator[bytes]:
@@ -159,14 +165,39 @@ def newest(path: str) -> Reply | None:
     """The newest reply. None if there is none since the last compaction or change of model."""
     answered = False
     for line in backwards(path):
-        if b'"usage"' in line or b"compact_boundary" in line or MODEL_COMMAND.encode() in line:
-            record = parse(line)
-            if is_reply(record):
-                return Reply(record, path, answered=answered)
-            if is_boundary(record) or _changes_model(record):
-                return None
-        answered = answered or is_users(line)
+        record = parse(line)
+        if is_reply(record) and "usage" in field(record, dict, "message"):
+            return Reply(record, path, answered=answered)
+        if is_boundary(record) or _changes_model(record):
+            return None
+        answered = answered or record.get("type") == "user"
     return None
+
+
+def last_response(path: str, after: int) -> dict[str, Json]:
+    """The model's newest record beyond an offset, if there is one. Bookkeeping follows it."""
+    offset = size(path)
+    try:
+        for line in backwards(path, offset):
+            if offset <= after:
+                break
+            offset -= len(line) + 1
+            if b'"assistant"' in line and (record := parse(line)).get("type") == "assistant":
+                return record
+    except LimitError:
+        return {"type": "assistant"}  # With so much written, one can be assumed.
+    return {}
+
+
+def continued_in(path: str) -> str:
+    """The session in which a conversation has gone on since it was sent to the background."""
+    import itertools
+
+    for line in itertools.islice(backwards(path), HEAD_LINES):
+        record = parse(line)
+        if record.get("type") in ("continued-in", "assistant"):
+            return field(record, str, "continuedInSessionId")
+    return ""
 
 
 def in_folder(folder: str) -> list[str]:
@@ -175,15 +206,17 @@ def in_folder(folder: str) -> list[str]:
     return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
 
 
-def first_reply(path: str) -> Reply:
-    """An empty one if there is none near the start."""
+def head(path: str) -> Iterator[dict[str, Json]]:
+    """The first records."""
     if os.path.isfile(path):
         with open(path, "rb") as file:
             for _ in range(HEAD_LINES):
-                record = parse(file.readline(LINE_LIMIT))
-                if is_reply(record):
-                    return Reply(record)
-    return Reply({})
+                yield parse(file.readline(LINE_LIMIT))
+
+
+def first_reply(path: str) -> Reply:
+    """An empty one if there is none near the start."""
+    return Reply(next(filter(is_reply, head(path)), {}))
 
 
 def _changes_model(record: Json) -> bool:

@@ -19,37 +19,27 @@ LONGEST_ESCAPE = len(r"\u00e9")
 
 
 class Lines:
-    """The lines of a file, for use in a `with`. A line's offset is its place in the session."""
+    """The lines of a file. A line's offset is its place in the session."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, of_subagent: bool = False) -> None:
         self._path = path
+        self._of_subagent = of_subagent
         self.skipped = 0  # Lines past the limit.
+        self.position = 0  # The end of the last line that was read.
 
-    def __enter__(self) -> Lines:
-        self._file = open(self._path, "rb")  # For single records, out of order.
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-
-    def between(self, start: int, end: int) -> Iterator[tuple[int, bytes]]:
-        """Each line that begins in this range, with its offset."""
+    def records(self, start: int, end: int) -> Iterator[tuple[int, dict[str, Json]]]:
+        """The record of each line that begins in this range, with its offset."""
+        if start >= end:  # There may be no file.
+            return
         with open(self._path, "rb", buffering=LONG_LINE) as file:
             offset = file.seek(start)
             while offset < end and (line := file.readline(LONG_LINE)):
-                if _is_whole(line):
-                    yield offset, line
-                    offset += len(line)
-                else:
-                    yield offset, self._shortened(file, line)
-                    offset = file.tell()
-
-    def record_at(self, offset: int, *, of_subagent: bool = False) -> dict[str, Json]:
-        self._file.seek(offset)
-        line = self._file.readline(LONG_LINE)
-        if not _is_whole(line):
-            line = self._shortened(self._file, line)
-        return transcript.parse(line, of_subagent=of_subagent)
+                self.position = offset + len(line)
+                if len(line) == LONG_LINE and not line.endswith(b"\n"):
+                    line = self._shortened(file, line)
+                    self.position = file.tell()
+                yield offset, transcript.parse(line, of_subagent=self._of_subagent)
+                offset = self.position
 
     def _shortened(self, file: BinaryIO, start: bytes) -> bytes:
         """A long line is nearly all one string, such as an image. Without its middle it is JSON."""
@@ -73,10 +63,6 @@ class Lines:
             self.skipped += 1
             return b"\n"
         return bytes(kept)
-
-
-def _is_whole(line: bytes) -> bool:
-    return len(line) < LONG_LINE or line.endswith(b"\n")
 
 
 def _is_within_string(piece: bytes) -> bool:

@@ -7,15 +7,12 @@ instead would lose all that lies before a gap, and the results of parallel tool 
 
 from __future__ import annotations
 
-import os
-
 from eidos_hooks import Json
 from eidos_hooks.claude import field, transcript
 from eidos_hooks.claude.transcript.lines import Lines
 
 MOST_PROMPTS = 10_000  # Nobody rewinds half as far, and memory has to be bounded.
 SEARCH_LIMIT = 8 << 20
-UUID_KEY = b'"uuid":'
 
 
 class Rewinds:
@@ -25,15 +22,15 @@ class Rewinds:
         self._prompts: dict[str, int] = {}  # The offset of the first prompt below each parent.
         self._undone: dict[str, range] = {}  # Offsets, by the uuid of the last record among them.
 
-    def see(self, offset: int, record: Json, previous_line: bytes) -> None:
+    def see(self, offset: int, record: Json, previous: str) -> None:
+        """`previous` is the uuid of the last record before it that has one."""
         if not _may_follow_rewind(record):
             return
         parent = _parent(record)
         # If the old branch goes on, it was not undone: the session is open in two terminals.
         self._undone.pop(parent, None)
         if parent in self._prompts:
-            last = _uuid(previous_line) or str(offset)
-            self._undone[last] = range(self._prompts.pop(parent), offset)
+            self._undone[previous or str(offset)] = range(self._prompts.pop(parent), offset)
         if parent and _is_prompt(record):
             self._prompts[parent] = offset
         if len(self._prompts) > MOST_PROMPTS:
@@ -52,20 +49,14 @@ class Search:
     def __init__(self, path: str, start: int) -> None:
         self.has_found_jump = False
         self.end_of_last_prompt = start
-        if os.path.isfile(path):
-            self._search(path, start)
-
-    def _search(self, path: str, start: int) -> None:
-        previous_line = next(filter(is_in_chain, transcript.backwards(path, end=start)), b"")
-        for offset, line in Lines(path).between(start, transcript.size(path)):
-            is_candidate = transcript.is_users(line[:400]) or b'"subtype"' in line[:400]
-            if is_candidate and b'"tool_result"' not in line[:400]:
-                record = transcript.parse(line)
-                if _may_follow_rewind(record):
-                    self.end_of_last_prompt = offset + len(line)
-                    self.has_found_jump |= _parent(record) != _uuid(previous_line)
-            if is_in_chain(line):
-                previous_line = line
+        earlier = (transcript.parse(line).get("uuid") for line in transcript.backwards(path, start))
+        previous = next(filter(None, earlier), "")
+        lines = Lines(path)
+        for _, record in lines.records(start, transcript.size(path)):
+            if _may_follow_rewind(record):
+                self.end_of_last_prompt = lines.position
+                self.has_found_jump |= _parent(record) != previous
+            previous = record.get("uuid") or previous
 
 
 def unwritten(path: str, tokens: int | None, *, at_prompt: bool) -> range:
@@ -91,15 +82,6 @@ def unwritten(path: str, tokens: int | None, *, at_prompt: bool) -> range:
             first_undone = offset
     is_back_at_start = tokens is None and at_prompt
     return range(first_undone, size) if is_back_at_start else range(0)
-
-
-def is_in_chain(line: bytes) -> bool:
-    """Whether the line is a record with a uuid, as opposed to Claude Code's bookkeeping."""
-    return line.startswith(b'{"parentUuid"') or UUID_KEY in line
-
-
-def _uuid(line: bytes) -> str:
-    return field(transcript.parse(line), str, "uuid")
 
 
 def _is_prompt(record: Json) -> bool:

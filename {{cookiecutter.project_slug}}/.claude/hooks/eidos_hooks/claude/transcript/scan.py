@@ -2,39 +2,28 @@
 
 from __future__ import annotations
 
-import collections
 import re
-import sys
 from array import array
+from collections.abc import Callable
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, transcript
+from eidos_hooks.claude import field, objects, transcript
 from eidos_hooks.claude.calls import Call
-from eidos_hooks.claude.transcript import messages, rewinds
+from eidos_hooks.claude.events import without_plugins_name
+from eidos_hooks.claude.transcript import turns, typed
+from eidos_hooks.claude.transcript.found import Found, placed
 from eidos_hooks.claude.transcript.lines import Lines
-from eidos_hooks.claude.transcript.replies import Replies
+from eidos_hooks.claude.transcript.rewinds import Rewinds
+from eidos_hooks.claude.transcript.work import Work
+from eidos_hooks.items import Item
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+Watcher = Callable[[int, dict[str, Json]], None]
 
-    Watcher = Callable[[int, dict[str, Json]], None]
-
-TOTAL_LIMIT = 2_000_000  # Characters of all of the user's messages.
-RECENT_CALLS = 100
-
-# Most of a transcript is tool output, and only lines with certain signs are worth parsing.
-# A result's are: an error, answers, a subagent, and a further block such as {"type":"text".
-RESULT_SIGNS = (b'"is_error":true', b'"answers"', b'"agentId"', b'},{"t')
-TELLING_CALL = re.compile(rb'"name": ?"\w*(?:Edit|Write|PlanMode)"')
-OTHER_SIGNS = (
-    b"queued_command",
-    b"_boundary",
-    b"hook_additional_context",
-    b'"subtype"',
-    b"worktreeSession",
-)
+# Only records that are still in the context can be written again, and memory has to be bounded.
+MOST_REMEMBERED = 50_000
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
+# The line with which texts/resume.md names a record.
+RESUMED_RECORD = r"(?m)^The user resumes .*\b([a-z]+-\d{8}-\d{6}-\d{6}\.md)"
 
 
 class Branch:
@@ -49,202 +38,171 @@ class Branch:
         if "worktreeSession" in record:
             self._worktree = field(record, dict, "worktreeSession")
             self._has_just_left_it = not self._worktree
-        name = field(record, str, "gitBranch")
-        if name in ("", "HEAD") or self._has_just_left_it:
+        elif record.get("type") == "assistant":
+            self._has_just_left_it = False
+        name = record.get("gitBranch")
+        if type(name) is not str or name in ("", "HEAD") or self._has_just_left_it:
             return
         # In a worktree, 2.1.119 often goes on naming the branch from which it came.
         is_outdated = name == self._worktree.get("originalBranch")
         self.name = field(self._worktree, str, "worktreeBranch") if is_outdated else name
 
-    def see_reply(self, record: Json) -> None:
-        self._has_just_left_it = False
-        self.see(record)
-
 
 class Scan:
     """Everything that it finds comes with the offset of its line."""
 
-    def __init__(self, lines: Lines, sought: str, *, of_subagent: bool) -> None:
-        """`sought` is an expression for anchors in the texts of hooks, as its first group."""
-        self.lines = lines
-        self.rewinds = rewinds.Rewinds()
-        self.said = messages.BoundedList(TOTAL_LIMIT)  # By the user.
-        self.turns = array("q")  # Where a prompt stands, whoever sent it.
-        self.compactions: dict[int, Json] = {}
-        self.replies = Replies()
-        self.writes: dict[str, tuple[int, str]] = {}  # The offset and the file, by call.
-        self.todo_lists: dict[str, tuple[int, list[Json]]] = {}
-        self.subagents: dict[str, int] = {}
-        self.places: dict[str, int] = {}  # Of the anchors.
+    def __init__(self, path: str, *, of_subagent: bool = False) -> None:
+        self.lines = Lines(path, of_subagent=of_subagent)
+        self.found = Found()
+        self.turns = turns.Turns(self.found)
+        self.work = Work(self.found)
+        self.rewinds = Rewinds()
         self.branch = Branch()
-        self.began = ""
-        self.copied_from: set[str] = set()  # The sessions of which this one is a fork.
-        self.continues = ""  # The transcript that its first prompt names, if a summary or a plan.
-        self.opens_with_plan = False
-        self.plans: dict[int, str] = {}  # The files of the plans that the user has approved.
-        self.last_written: Json = {}  # The newest record with a version, of those that were parsed.
-        self._sought = sought
-        self._awaits_plan = False  # The last call asks the user to approve one.
+        self.began = ""  # A timestamp.
+        self.is_headless = False  # Programs have sent it prompts, and no person has.
+        self.compactions: dict[int, str] = {}  # Their uuids.
+        self.prompts = array("q")  # Where each stands, whoever sent it.
+        self.unanswered = -1  # The last prompt, if Escape may have withdrawn it.
+        self.opening: Json = {}  # The first prompt, if that is a summary or a plan.
+        self._has_prompt = False
         self._follows_wake_up = False
-        self._of_subagent = of_subagent
-        self._recent_calls: collections.deque[int] = collections.deque(maxlen=RECENT_CALLS)
+        self._uuids: set[int] = set()
+        self._older_uuids: set[int] = set()
 
     def read(self, start: int, end: int, watcher: Watcher | None = None, until: str = "") -> bool:
-        """Reads a range. Stops before the compaction with the uuid `until`, and says if it has."""
-        previous_line = b""
-        for offset, line in self.lines.between(start, end):
-            if self._skim(offset, line) or watcher:
-                record = transcript.parse(line, of_subagent=self._of_subagent)
-                self.rewinds.see(offset, record, previous_line)
-                if until and record.get("uuid") == until:
-                    return True
-                self._take(offset, record)
-                if "version" in record:
-                    self.last_written = record
+        """Reads a range. Stops before the record with the uuid `until`, and says if it has."""
+        previous = ""
+        for offset, record in self.lines.records(start, end):
+            uuid = field(record, str, "uuid")
+            if until and uuid == until:
+                return True
+            if not (uuid and self._is_written_again(uuid)):
+                self._take(offset, record, previous)
                 if watcher:
                     watcher(offset, record)
-            if rewinds.is_in_chain(line):
-                previous_line = line
-        self._take_setting(transcript.parse(previous_line))
+            previous = uuid or previous
         return False
 
-    def left_out(self) -> list[str]:
-        """In words, what lay past a limit."""
-        found = []
-        if self.said.cut or self.replies.said.cut:
-            found.append("the middle of very long messages")
-        if self.said.dropped:
-            found.append(f"{self.said.dropped:,} messages from the middle")
-        if self.replies.said.dropped:
-            found.append(f"{self.replies.said.dropped:,} of the model's texts from the middle")
-        if self.lines.skipped:
-            found.append("records of the transcript that are too large to read")
-        return found
+    def items(self) -> list[Item]:
+        """For when all is read."""
+        self.turns.take_answers()
+        self.work.give_up_waiting()
+        return self.found.in_order()
 
-    def _skim(self, offset: int, line: bytes) -> bool:
-        """Notes what needs no parsing, and tells whether the line does."""
-        if line.startswith(b'{"type":"api-request'):  # Copies of whole requests.
-            return False
-        start = line[:400]
-        if b'"tool_result"' in start:
-            self.replies.see_result()
-            is_compact = b'"type":"tool_result"' in start  # As Claude Code writes it.
-            return not is_compact or self._awaits_plan or _has_any(line, RESULT_SIGNS)
-        if b'"role":"assistant"' in start:
-            return self._skim_reply(offset, line)
-        if b'"assistant"' in start and not transcript.is_users(start):  # Written in another way.
-            return self._skim_reply(offset, line)
-        return transcript.is_users(line) or _has_any(line, OTHER_SIGNS)
+    def continued_transcript(self) -> str:
+        """The last mention in the opening is Claude Code's. Any before it is the model's."""
+        return "".join(re.findall(NAMED_TRANSCRIPT, transcript.text(self.opening))[-1:])
 
-    def _skim_reply(self, offset: int, line: bytes) -> bool:
-        if line.find(b'"isSidechain":true', 0, 100) >= 0 and not self._of_subagent:
-            return False
-        self.replies.see_response(offset)
-        has_call = b'"tool_use"' in line
-        if has_call:
-            self._recent_calls.append(offset)
-        if b'"text"' in line and not self._of_subagent:
+    def _is_written_again(self, uuid: str) -> bool:
+        """Some versions do so on resuming, and at a later compaction."""
+        key = hash(uuid)
+        if key in self._uuids or key in self._older_uuids:
             return True
-        if has_call:
-            self.replies.see_call()
-        return has_call and bool(TELLING_CALL.search(line))
+        if len(self._uuids) >= MOST_REMEMBERED:
+            self._older_uuids = self._uuids
+            self._uuids = set()
+        self._uuids.add(key)
+        return False
 
-    def _take(self, offset: int, record: dict[str, Json]) -> None:
-        if record.get("type") == "assistant":
-            self._take_reply(offset, record)
-            return
-        self._take_setting(record)
-        said = messages.of_user(record, self._find_call)
-        if transcript.is_boundary(record):
-            self.compactions[offset] = record
-        elif results := transcript.blocks(record, "tool_result"):
-            self._take_results(offset, record, results)
-        elif record.get("type") == "user":
-            # On some versions, a wake-up that the model has scheduled has no mark of its own.
-            if self._follows_wake_up and not messages.is_marked_human(record):
-                said = []
-            self._follows_wake_up = False
-            self._take_prompt(offset, record)
-            self.replies.see_prompt(offset, record, is_typed=bool(said))
-        elif record.get("subtype") == "scheduled_task_fire":
-            self._follows_wake_up = True
-        elif field(record, str, "attachment", "type") == "hook_additional_context":
-            self._find_anchors(offset, field(record, list, "attachment", "content"))
-            if field(record, str, "attachment", "hookEvent") == "Stop":
-                self.replies.see_request("\n".join(field(record, list, "attachment", "content")))
-        for number, message in enumerate(said):
-            self.said.add(message.stand_at(offset, record, number))
-
-    def _take_reply(self, offset: int, record: Json) -> None:
-        self._follows_wake_up = False
-        self.branch.see_reply(record)
-        calls = _calls(record)
-        has_only_calls = calls and len(calls) == len(record["message"]["content"])
-        if not (self._of_subagent or has_only_calls):
-            self.replies.see_text(offset, record)
-        if calls:
-            self.replies.see_call()
-        for call in calls:
-            self._take_call(offset, call)
-
-    def _take_setting(self, record: dict[str, Json]) -> None:
+    def _take(self, offset: int, record: dict[str, Json], previous: str) -> None:
         self.began = self.began or field(record, str, "timestamp")
         self.branch.see(record)
-        origin = field(record, str, "forkedFrom", "sessionId") or field(record, str, "session_id")
-        if origin and origin != record.get("sessionId"):
-            self.copied_from.add(origin)
+        kind = record.get("type")
+        if kind == "assistant":
+            self._take_response(offset, record)
+        elif kind == "user" and (results := transcript.blocks(record, "tool_result")):
+            for result in results:
+                self._add_words(offset, record, self.work.see_result(offset, record, result))
+        elif kind == "user":
+            self.rewinds.see(offset, record, previous)
+            self._take_prompt(offset, record)
+        elif kind == "attachment":
+            self._take_attachment(offset, record)
+        elif kind == "system":
+            self.rewinds.see(offset, record, previous)
+            self._follows_wake_up |= record.get("subtype") == "scheduled_task_fire"
+            if transcript.is_boundary(record):
+                self.compactions[offset] = field(record, str, "uuid")
 
-    def _take_call(self, offset: int, call: Call) -> None:
-        todos = call.todos()
-        self._awaits_plan = call.tool == "ExitPlanMode"
-        if call.writes and call.file:
-            self.writes[call.id] = (offset, sys.intern(call.file))
-        elif todos is not None:
-            self.todo_lists[call.id] = (offset, todos)
-            if len(self.todo_lists) > RECENT_CALLS:
-                del self.todo_lists[next(iter(self.todo_lists))]
-
-    def _take_results(self, offset: int, record: Json, results: list[dict[str, Json]]) -> None:
-        for result in results:
-            if result.get("is_error"):
-                self.writes.pop(field(result, str, "tool_use_id"), None)
-                self.todo_lists.pop(field(result, str, "tool_use_id"), None)
-        if agent := field(record, str, "toolUseResult", "agentId"):
-            self.subagents.setdefault(agent, offset)
-        if self._awaits_plan and "plan" in field(record, dict, "toolUseResult"):
-            self.plans[offset] = field(record, str, "toolUseResult", "filePath")
-            self._awaits_plan = False
+    def _take_response(self, offset: int, record: Json) -> None:
+        self.unanswered = -1
+        self._follows_wake_up = False
+        if text := transcript.text(record):
+            self.turns.see_text(offset, record, text)
+        for block in transcript.blocks(record, "tool_use"):
+            self.turns.see_call(offset)
+            self.work.see_call(offset, record, Call.from_transcript(block))
 
     def _take_prompt(self, offset: int, record: Json) -> None:
-        self.turns.append(offset)
-        is_plan = bool(record.get("planContent"))
-        is_opening = not (self.continues or self.said.messages)
-        if is_opening and (is_plan or record.get("isCompactSummary")):
-            # The last mention is Claude Code's. Any before it is the model's.
-            named = re.findall(NAMED_TRANSCRIPT, transcript.text(record))
-            self.continues = "".join(named[-1:])
-            self.opens_with_plan = is_plan
+        """For whatever stands in the user's place, other than a tool's result."""
+        self.prompts.append(offset)
+        text = "" if typed.is_marked_human(record) else transcript.text(record)
+        if not self._has_prompt and (record.get("isCompactSummary") or record.get("planContent")):
+            self.opening = self.opening or record
+        # On some versions, a wake-up that the model has scheduled has no mark of its own.
+        is_wake_up = self._follows_wake_up and not typed.is_marked_human(record)
+        self._follows_wake_up = False
+        if record.get("isCompactSummary"):
+            self.turns.see_summary(offset, record)
+        elif record.get("planContent"):
+            self._add_words(offset, record, [typed.on_plan(record)])
+        elif text.startswith(typed.BLOCK_FEEDBACK):
+            self.turns.see_request(text)
+        elif text.startswith(typed.INTERRUPTION):
+            self.unanswered = -1
+            self.turns.end(turns.INTERRUPTED, offset, record)
+        elif not is_wake_up and (words := typed.in_prompt(record)):
+            self._begin_turn(offset, record, words)
+        elif not record.get("isMeta") or "<task-notification>" in text:
+            self.turns.see_prompt()
+            self.work.see_notice(offset, record, text)
+        else:  # The text of a command or a skill, or a scheduled prompt.
+            self.turns.take_answers()
 
-    def _find_anchors(self, offset: int, texts: list[Json]) -> None:
-        if self._sought:
-            for anchor in re.findall(self._sought, "\n".join(map(str, texts))):
-                self.places.setdefault(anchor, offset)
+    def _begin_turn(self, offset: int, record: Json, words: str) -> None:
+        self.work.give_up_waiting()
+        if self.turns.last_call >= 0:
+            # It belongs to the turn before, which a rewind of this prompt leaves standing.
+            self.turns.end(turns.CUT_OFF, offset - 1, record)
+        first_word, *rest = words.split(None, 1) or [""]
+        command = without_plugins_name(first_word)
+        self.turns.see_prompt(asks_for_checkpoint=command == "/eidos-checkpoint")
+        had_no_person = self.is_headless or not self._has_prompt
+        self.is_headless = had_no_person and transcript.is_from_program(record)
+        self._has_prompt = True
+        self.unanswered = offset if typed.can_be_withdrawn(record) else -1
+        said = _without_steering(words, command, "".join(rest))
+        self._add_words(offset, record, [Item("user", said)])
 
-    def _find_call(self, call_id: str) -> Call | None:
-        for offset in reversed(self._recent_calls):
-            for call in _calls(self.lines.record_at(offset, of_subagent=self._of_subagent)):
-                if call.id == call_id:
-                    return call
-        return None
+    def _take_attachment(self, offset: int, record: Json) -> None:
+        attachment = field(record, dict, "attachment")
+        if attachment.get("type") == "queued_command":
+            prompt = attachment.get("prompt")
+            if words := typed.in_prompt(record):
+                self._add_words(offset, record, [Item("user", words)])
+            else:
+                blocks = [field(block, str, "text") for block in objects(prompt)]
+                self.work.see_notice(offset, record, field(prompt, str) or "\n".join(blocks))
+        elif attachment.get("type") == "hook_additional_context":
+            texts = list(map(str, field(attachment, list, "content")))
+            for text in texts if attachment.get("hookEvent") == "Stop" else ():
+                self.turns.see_request(text)
+            for name in re.findall(RESUMED_RECORD, "\n".join(texts)):
+                self.found.add(placed(Item("resumed", about=name), offset, record, name))
+
+    def _add_words(self, offset: int, record: Json, said: list[Item]) -> None:
+        for number, item in enumerate(said):
+            if transcript.is_headless(record):
+                item = item._replace(kind="headless")
+            if item.text.strip():
+                self.found.add(placed(item, offset, record, str(number)))
 
 
-def _has_any(line: bytes, signs: tuple[bytes, ...]) -> bool:
-    """It runs for every line. With any() and `in` it would take several times as long."""
-    for sign in signs:  # noqa: SIM110
-        if line.rfind(sign) >= 0:
-            return True
-    return False
-
-
-def _calls(record: Json) -> list[Call]:
-    return [Call.from_transcript(block) for block in transcript.blocks(record, "tool_use")]
+def _without_steering(words: str, command: str, arguments: str) -> str:
+    """A command that only steers eidos says nothing. What follows `--` in a resume does."""
+    if command == "/eidos-resume":
+        first, *rest = arguments.split(None, 1) or [""]
+        return "".join(rest) if first == "--" else ""
+    if command == "/eidos-fresh" or (command == "/eidos-checkpoint" and not arguments):
+        return ""
+    return words

@@ -1,0 +1,168 @@
+"""Finds the user's own words in one record of a transcript.
+
+Claude Code's own marks decide where a version sets them, and the wording only where it does not.
+"""
+
+from __future__ import annotations
+
+import re
+
+from eidos_hooks import Json
+from eidos_hooks.claude import field, objects, transcript, voices
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.claude.transcript.found import in_quotes
+from eidos_hooks.items import Item
+
+QUESTION = 300  # Characters.
+INTERRUPTION = "[Request interrupted by user"
+BLOCK_FEEDBACK = "Stop hook feedback:"
+# How Claude Code's own texts begin, where they stand in the user's place without a mark.
+HOST_TEXTS = (
+    BLOCK_FEEDBACK,
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    INTERRUPTION,
+    "Tool loaded.",
+)
+# The built-in commands whose arguments are a request, and no setting.
+COMMANDS_WITH_WORDS = ("/goal", "/plan")
+PLAN = "the plan"
+MARKS_REJECTIONS = (2, 1, 358)
+REJECTION = re.compile(
+    r"""
+    (?:The\ user\ doesn't\ want\ to\ proceed\ with\ this\ tool\ use
+      |Permission\ for\ this\ tool\ use\ was\ denied)  # To a subagent.
+    \.[^\n]*[Tt]he\ user\ said:\n
+    (?!The\ user\ (?:wants\ to\ clarify|has\ indicated))  # A button's text, and not typed.
+    (?P<words>.*?)
+    (?:\n\nNote:\ The\ user's\ next\ message.*)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def in_prompt(record: Json) -> str:
+    """The words of a prompt, be that one which begins a turn or one that was typed during it."""
+    attachment = field(record, dict, "attachment")
+    if not attachment:
+        return _prompt(record, field(record, dict, "message").get("content"))
+    if attachment.get("commandMode", "prompt") != "prompt":
+        return ""
+    return _prompt(attachment, attachment.get("prompt"))
+
+
+def on_plan(record: Json) -> Item:
+    """For a prompt that opens a cleared conversation with a plan, which is the model's."""
+    words = _with_paste_edges(field(record, str, "planFeedback").strip())
+    return Item("user", words, f"approving {in_quotes(PLAN)}")
+
+
+def in_dialog(record: Json, result: Json, call: Call) -> list[Item]:
+    """What was typed on a call. The tool's own output never counts, whatever it looks like."""
+    is_unmarked = "userFeedback" not in record and "toolDenialKind" not in record
+    may_be_forged = call.tool.startswith("mcp__") and is_unmarked  # A server words its own errors.
+    subject = PLAN if call.tool == "ExitPlanMode" else call.describe()
+    found = []
+    if not may_be_forged and (words := _rejection(record, result)):
+        found.append(Item("user", words, f"rejecting {in_quotes(subject)}"))
+    elif call.tool in ("AskUserQuestion", ""):
+        found += _answers(field(record, dict, "toolUseResult"))
+    if words := _approval(record):
+        found.append(Item("user", words, f"approving {in_quotes(subject)}"))
+    return [item._replace(text=_with_paste_edges(item.text)) for item in found if item.text]
+
+
+def is_marked_human(marks: Json) -> bool:
+    return field(marks, str, "origin", "kind") == "human"
+
+
+def can_be_withdrawn(record: Json) -> bool:
+    """Escape takes back a prompt from a terminal until the model has answered.
+
+    A built-in command expects no answer.
+    """
+    is_built_in = transcript.text(record).startswith("<command-name>")
+    return "promptId" in record and not is_built_in and not transcript.is_headless(record)
+
+
+def _with_paste_edges(words: str) -> str:
+    return voices.without_paste_tags(words.replace(voices.PASTE_EDGE, ""), voices.PASTE_EDGE)
+
+
+def _prompt(marks: Json, content: Json) -> str:
+    if _is_marked_as_another(marks):
+        return ""
+    text = _own_text(content)
+    if text.startswith(("<command-message>", "<command-name>")) and "</command-name>" in text:
+        return _with_paste_edges(_command(text))
+    looks_like_another = text.startswith(HOST_TEXTS) or voices.is_from_another(text)
+    if looks_like_another and not is_marked_human(marks):
+        return ""
+    return _with_paste_edges(text)
+
+
+def _is_marked_as_another(marks: Json) -> bool:
+    flags = ("isMeta", "isCompactSummary", "isSidechain", "scheduledTaskId")
+    return (
+        any(marks.get(flag) for flag in flags)
+        or field(marks, str, "origin", "kind") not in ("", "human")
+        or marks.get("promptSource") == "system"
+        or marks.get("rowSource") == "hook"  # A plugin has added it.
+    )
+
+
+def _own_text(content: Json) -> str:
+    """The text of a message without images, tool results, and what an editor has added."""
+    if isinstance(content, str):
+        return voices.without_additions(content)
+    blocks = [block for block in objects(content) if block.get("type") == "text"]
+    texts = [voices.without_additions(field(block, str, "text")) for block in blocks]
+    return "\n".join(text for text in texts if text)
+
+
+def _command(text: str) -> str:
+    """A slash command as it was typed. Empty for most of Claude Code's own."""
+    name = text.partition("<command-name>")[2].partition("</command-name>")[0]
+    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
+    is_built_in = text.startswith("<command-name>")  # A project's has its message first.
+    if is_built_in and not (name in COMMANDS_WITH_WORDS and arguments):
+        return ""
+    return f"{name} {arguments}".strip()
+
+
+def _rejection(record: Json, result: Json) -> str:
+    if record.get("feedbackTyped") is False:
+        return ""
+    if "userFeedback" in record:
+        return field(record, str, "userFeedback").strip()
+    if not result.get("is_error"):
+        return ""
+    would_be_marked = transcript.version(record) >= MARKS_REJECTIONS
+    if would_be_marked and record.get("toolDenialKind") != "user-rejected":
+        return ""
+    found = REJECTION.fullmatch(transcript.text({"message": result}))
+    return found["words"].strip() if found else ""
+
+
+def _approval(record: Json) -> str:
+    """The text that follows a result in its record."""
+    text = _own_text(field(record, list, "message", "content"))
+    source = field(record, str, "permissionDecision", "source")
+    user_was_asked = not source or source.startswith("user")
+    if not user_was_asked or record.get("isMeta") or text.startswith(HOST_TEXTS):
+        return ""
+    return text
+
+
+def _answers(outcome: Json) -> list[Item]:
+    found = []
+    for question, choice in field(outcome, dict, "answers").items():
+        words = ", ".join(map(str, choice)) if isinstance(choice, list) else str(choice)
+        note = field(outcome, str, "annotations", question, "notes")
+        if note and note not in words:
+            words += f"\n{note}"
+        about = f"answering your question {in_quotes(question, QUESTION)}"
+        found.append(Item("user", words.strip(), about))
+    return found

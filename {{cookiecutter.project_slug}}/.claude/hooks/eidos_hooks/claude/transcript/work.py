@@ -1,0 +1,186 @@
+"""Pairs each tool call with its result, and makes items of those that are work.
+
+A read or a search that succeeded is none, since it can be done again.
+"""
+
+from __future__ import annotations
+
+import re
+
+from eidos_hooks import Json, redact
+from eidos_hooks.claude import field, transcript, voices
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.claude.transcript import typed
+from eidos_hooks.claude.transcript.found import Found, in_quotes, placed
+from eidos_hooks.items import Item
+
+SHELLS = ("Bash", "PowerShell")
+AGENTS = ("Agent", "Task", "Workflow", "SendMessage")
+STOPPERS = ("TaskStop", "KillShell")
+MOST_WAITING = 200
+# The characters that are kept of each.
+COMMAND = 4000
+OUTPUT = 500
+ERROR = 2000
+REPORT = 30_000
+
+REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denied")
+TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+BACKGROUND = "in the background"
+
+
+class Work:
+    def __init__(self, found: Found) -> None:
+        self.running: dict[str, Item] = {}  # In the background, by the id of the task.
+        self.todo_lists: dict[int, list[Json]] = {}  # By offset.
+        self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
+        self._found = found
+        self._waiting: list[tuple[Call, Item]] = []  # Each with what stands for it meanwhile.
+        self._tasks: dict[str, str] = {}  # The command, by the id of a background task.
+        self._users_command = ""
+
+    def see_call(self, offset: int, record: Json, call: Call) -> None:
+        if len(self._waiting) >= MOST_WAITING:
+            self.give_up_waiting()
+        part = re.sub(r"\W", "", call.id[-8:])
+        text = call.command if call.tool in SHELLS else call.describe()
+        stand_in = Item("unfinished", redact.without_middle(text, COMMAND))
+        self._waiting.append((call, placed(stand_in, offset, record, f"call{part}")))
+        if call.tool in AGENTS and (task := call.given("prompt") or call.given("message")):
+            about = _for_task(call.given("description"))
+            request = Item("request", redact.without_middle(task, COMMAND), about)
+            self._found.add(placed(request, offset, record, f"task{part}"))
+
+    def see_result(self, offset: int, record: Json, result: Json) -> list[Item]:
+        """Returns what the user has typed in the call's dialog."""
+        call, stand_in = self._take_call(field(result, str, "tool_use_id"))
+        said = typed.in_dialog(record, result, call)
+        if not result.get("is_error"):
+            item = self._success(offset, record, result, call, stand_in)
+        elif said or not stand_in.text:
+            item = None
+        else:
+            item = _failure(stand_in.text, _output(result))
+        if item:
+            self._found.add(placed(item, offset, record, stand_in.id.rpartition(".")[2]))
+        return said
+
+    def see_notice(self, offset: int, record: Json, text: str) -> None:
+        """For a text in the user's place that the user has not typed."""
+        if text.startswith("<bash-input>"):
+            self._users_command = redact.without_middle(_within("bash-input", text), COMMAND)
+        elif text.startswith("<bash-stdout>") and self._users_command:
+            output = f"{_within('bash-stdout', text)}\n{_within('bash-stderr', text)}".strip()
+            item = Item("command", self._users_command, "by the user", _end_of(output))
+            self._found.add(placed(item, offset, record))
+        for number, notice in enumerate(text.split("<task-notification>")[1:]):
+            if news := self._notified(notice):
+                self._found.add(placed(news, offset, record, f"notice{number}"))
+
+    def give_up_waiting(self) -> None:
+        for _, stand_in in self._waiting:
+            self._found.add(stand_in)
+        self._waiting = []
+
+    def _take_call(self, call_id: str) -> tuple[Call, Item]:
+        for index, (call, _) in enumerate(self._waiting):
+            if call.id == call_id:
+                return self._waiting.pop(index)
+        return Call.from_transcript({}), Item("unfinished")
+
+    def _success(
+        self, offset: int, record: Json, result: Json, call: Call, stand_in: Item
+    ) -> Item | None:
+        outcome = field(record, dict, "toolUseResult")
+        agent = field(outcome, str, "agentId")
+        if agent:
+            self.subagents.setdefault(agent, offset)
+        if task := field(outcome, str, "backgroundTaskId"):
+            self._tasks[task] = stand_in.text
+            self.running[task] = Item("running", f"{task}: {stand_in.text}", id=task, offset=offset)
+            return Item("command", stand_in.text, BACKGROUND)
+        if outcome.get("status") == "async_launched":
+            task = agent or field(outcome, str, "taskId")
+            name = f"{task}: a subagent, {_for_task(call.given('description') or call.tool)}"
+            self.running[task] = Item("running", name, id=task, offset=offset)
+        elif call.tool in SHELLS:
+            return Item("command", stand_in.text, output=_end_of(_output(result)))
+        elif call.writes:
+            return Item("edit", call.file)
+        elif call.tool in ("Agent", "Task"):
+            report = transcript.text({"message": outcome}) or _output(result)
+            return _report(call.given("description"), report)
+        elif call.tool == "TaskOutput":
+            return self._fetched(field(outcome, dict, "task"))
+        elif call.tool in STOPPERS:
+            self.running.pop(call.given("task_id") or call.given("shell_id"), None)
+        elif call.tool == "ExitPlanMode" and (plan := field(outcome, str, "filePath")):
+            return Item("plan", plan)
+        elif (todos := call.todos()) is not None:
+            self.todo_lists = dict([*self.todo_lists.items(), (offset, todos)][-MOST_WAITING:])
+        return None
+
+    def _notified(self, notice: str) -> Item | None:
+        facts = notice.partition("<result>")[0]  # The rest is the subagent's.
+        task = _within("task-id", facts)
+        status = _within("status", facts)
+        summary = _within("summary", facts)
+        if not (task and status):
+            return None
+        if report := _within("result", notice):
+            self.running.pop(task, None)
+            name = summary.partition('"')[2].rpartition('"')[0]
+            return _report(name or summary, report)
+        return self._ended(task, summary, has_failed=status == "failed")
+
+    def _fetched(self, task: Json) -> Item | None:
+        """The model has asked for the outcome of a task, which then sends no notification."""
+        name = field(task, str, "task_id")
+        output = field(task, str, "output")
+        if task.get("status") in (None, "running", "pending"):
+            return None
+        if task.get("task_type") == "local_bash":
+            return self._ended(name, output, has_failed=task.get("status") == "failed")
+        self.running.pop(name, None)
+        return _report(field(task, str, "description"), output)
+
+    def _ended(self, task: str, output: str, *, has_failed: bool) -> Item:
+        self.running.pop(task, None)
+        command = self._tasks.get(task, f"(the task {task})")
+        if has_failed:
+            return _failure(command, output)._replace(about=BACKGROUND)
+        return Item("command", command, f"and ended {BACKGROUND}", _end_of(output))
+
+
+def _failure(call: str, output: str) -> Item:
+    if output.startswith(REFUSALS):
+        return Item("unfinished", call, "as it was not allowed to run")
+    error = _within("tool_use_error", output) if output.startswith("<tool_use_error>") else output
+    return Item("failure", call, output=redact.without_middle(TERMINAL_CODE.sub("", error), ERROR))
+
+
+def _report(description: str, report: str) -> Item:
+    return Item("report", "", _for_task(description), redact.without_middle(report, REPORT))
+
+
+def _for_task(description: str) -> str:
+    return f"for {in_quotes(description)}" if description else ""
+
+
+def _output(result: Json) -> str:
+    text = voices.without_additions(transcript.text({"message": result}))
+    if text.startswith("<persisted-output>"):  # A note on where it was saved, and its start.
+        return "".join(text.split("\n", 2)[1:2])
+    return text
+
+
+def _end_of(output: str) -> str:
+    return TERMINAL_CODE.sub("", redact.without_start(output, OUTPUT))
+
+
+def _within(tag: str, text: str) -> str:
+    """Recent versions escape it, and then it holds no `<`."""
+    inner = text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+    if "<" in inner:
+        return inner
+    return inner.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

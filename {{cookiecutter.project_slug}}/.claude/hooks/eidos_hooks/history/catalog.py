@@ -1,0 +1,166 @@
+"""The sessions of a project: those that have a record, and those that have only a transcript.
+
+A session that was killed, or began before the install, gets its snapshot when it is first needed.
+One that has had a snapshot leaves a mark in seen/, so that a record which a person has deleted is
+not made again. That mark also names the session in which the work has gone on, if there is one.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from functools import cached_property
+
+from eidos_hooks.claude import environment, field, project_sessions, transcript
+from eidos_hooks.core.state import State
+from eidos_hooks.history.records import UNTITLED, Record, Records
+from eidos_hooks.store import SEEN, SESSIONS, Store
+from eidos_hooks.util import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.history.snapshot import Snapshot
+
+
+def title(record: Record) -> str:
+    """The records of version 0.1 have none in their front matter."""
+    if "title" in record.header:
+        return str(record.header["title"])
+    from eidos_hooks.history import document, secrets, titles
+
+    return titles.of_items(secrets.cleared(document.read(record)[0]))
+
+
+class Catalog:
+    def __init__(self, store: Store, own_session: str = "") -> None:
+        self.records = Records(store)
+        self._store = store
+        self._own = own_session
+
+    @cached_property
+    def _transcripts(self) -> dict[str, tuple[str, float]]:
+        return project_sessions.transcripts(self._store.project)
+
+    @cached_property
+    def last_used(self) -> dict[str, float]:
+        """Of every session but the one that asks, newest first."""
+        times = {session: written for session, (_, written) in self._transcripts.items()}
+        for record in self.records.listed():
+            times[record.session] = max(record.saved, times.get(record.session, 0))
+        times.pop(self._own, None)
+        return dict(sorted(times.items(), key=lambda pair: -pair[1]))
+
+    def record_of(self, session: str) -> Record | None:
+        """Its snapshot, brought up to date, or else its checkpoint."""
+        if self._news(session):
+            snapshot = self._take(session)
+            return snapshot.record if snapshot.is_saved or snapshot.error else None
+        return self.records.snapshot_of(session) or next(iter(self.records.of(session)), None)
+
+    def snapshot_of(self, session: str) -> Snapshot | None:
+        """From its transcript where that may be read, since only that has all output."""
+        from eidos_hooks.history import snapshot
+
+        if (fork := self._in_background(session)) in self.last_used:
+            return self.snapshot_of(fork)
+        if self._readable_transcript(session):
+            return self._take(session)
+        record = self.record_of(session)
+        return snapshot.stored(self.records, record) if record else None
+
+    def catch_up(self, deadline: float) -> Iterator[int]:
+        """Saves the snapshots that are missing, newest first. Yields how many are left to check."""
+        for done, session in enumerate(self.last_used):
+            if self._news(session):
+                yield len(self.last_used) - done
+                if time.monotonic() > deadline:
+                    return
+                self._take(session)
+        yield 0
+
+    def on_offer(self, cleared: list[str], branch: str, most: int | None = None) -> Record | None:
+        """After /clear only what this terminal has cleared counts. The last may be empty."""
+        if not cleared:
+            return next(self.waiting(branch, most), None)
+        for session in cleared:
+            record = self.record_of(session)
+            if record or self.is_withheld(session):
+                return record
+        return None
+
+    def waiting(self, branch: str | None, most: int | None = None) -> Iterator[Record]:
+        """The work that a new session might go on with, on a branch or on any, newest first.
+
+        That is no headless run, no mere small talk, and nothing that goes on in another terminal.
+        No more than `most` sessions are looked at.
+        """
+        busy = self._open_sessions() - {self._own}
+        for session in list(self.last_used)[:most]:
+            later = [self._in_background(session), *self.successors(session)]
+            if not busy.isdisjoint([session, *later]) or later[0] in self.last_used:
+                continue
+            news = self._news(session)
+            if news and self._is_plainly_headless(session, news):
+                continue
+            record = self.record_of(session)
+            if record is None or record.is_headless or record.header.get("title") == UNTITLED:
+                continue
+            if branch is None or record.branch in ("", branch):
+                yield record
+
+    def is_withheld(self, session: str) -> bool:
+        """It is paused, or a person has deleted its snapshot."""
+        is_seen = os.path.exists(self._store.path(SEEN, session))
+        is_deleted = is_seen and not self.records.snapshot_of(session)
+        return is_deleted or State.read(self._store, session).session.paused
+
+    def successors(self, session: str) -> list[str]:
+        """The sessions in which its work has gone on, in their order."""
+        found = [session]
+        while found.count(found[-1]) == 1:
+            try:
+                found.append(files.read(self._store.path(SEEN, found[-1]), 100).decode("ascii"))
+            except (OSError, ValueError):
+                break
+        return [later for later in found if later not in ("", session)]
+
+    def _in_background(self, session: str) -> str:
+        """The id under which it has gone on there. That has a transcript from its first turn on."""
+        return transcript.continued_in(self._transcripts.get(session, ("", 0))[0])
+
+    def _news(self, session: str) -> dict[str, object]:
+        """The model's newest record in the transcript, if the snapshot lacks it."""
+        if session not in self._transcripts:
+            return {}
+        previous = self.records.snapshot_of(session)
+        covered = field(previous.header, int, "covers") if previous else 0
+        news = transcript.last_response(self._transcripts[session][0], after=covered)
+        return news if news and self._readable_transcript(session) else {}
+
+    def _readable_transcript(self, session: str) -> bool:
+        if self.is_withheld(session):
+            return False
+        if session not in self._transcripts or self.records.snapshot_of(session):
+            return bool(environment.transcript_of(session))
+        return project_sessions.began_in(self._store.project, self._transcripts[session][0])
+
+    def _is_plainly_headless(self, session: str, news: dict[str, object]) -> bool:
+        """Spares reading the many runs of a script."""
+        was_attended = State.read(self._store, session).session.was_attended
+        return transcript.is_from_program(news) and not was_attended
+
+    def _take(self, session: str) -> Snapshot:
+        from eidos_hooks.history import snapshot
+
+        path, _ = self._transcripts.get(session, ("", 0))
+        return snapshot.take(self.records, State.read(self._store, session), path)
+
+    def _open_sessions(self) -> set[str]:
+        """Old versions go on naming a process's first session after /clear. Our note is right."""
+        found = set()
+        for name, session, started in project_sessions.open_now():
+            note = self._store.path(SESSIONS, f"process-{name}.json")
+            is_current = os.path.isfile(note) and os.path.getmtime(note) >= started
+            found.add(next(iter(files.read_object(note) if is_current else ()), session))
+        return found

@@ -1,0 +1,61 @@
+"""Clears a conversation's items of secrets. One that is found in any item goes from all."""
+
+from __future__ import annotations
+
+import re
+
+from eidos_hooks import redact
+from eidos_hooks.items import KINDS, Item
+
+QUESTION = 300  # Characters.
+ASKS_FOR_SECRET = r"""(?xi)
+    (?: pass(?:word|phrase) | secret | token | credentials? ) (?![a-z])
+  | (?<![a-z]) (?<!primary[ ]) (?<!foreign[ ]) (?<!sort[ ]) (?<!cache[ ]) (?<!partition[ ]) key \b
+"""
+
+
+def cleared(items: list[Item], taken_back: list[Item] | None = None) -> list[Item]:
+    """A secret in what was taken back can still stand in a commit's subject."""
+    secrets: set[str] = set()
+    _each_cleared(taken_back or [], secrets)
+    items = _each_cleared(items, secrets)
+    if not secrets:
+        return items
+    fields = [text for item in items for text in (item.text, item.about, item.output)]
+    fields = redact.without_echoes(fields, secrets)
+    return [
+        item._replace(text=text, about=about, output=output)
+        for item, text, about, output in zip(items, fields[0::3], fields[1::3], fields[2::3])
+    ]
+
+
+def _each_cleared(items: list[Item], secrets: set[str]) -> list[Item]:
+    found = []
+    last_reply = ""
+    for item in items:
+        if KINDS[item.kind].whose in ("user", "notes"):
+            text = _answer_cleared(item.text, item.about or last_reply, secrets)
+            last_reply = ""
+        else:
+            text = redact.redact(item.text, secrets)
+        if item.kind == "reply":
+            last_reply = item.text
+        # A nameless string in output may be an id, which has to stay where somebody names it.
+        output = item.output and redact.output(redact.redact(item.output, secrets))
+        is_same = (text, output) == (item.text, item.output)
+        found.append(item if is_same else item._replace(text=text, output=output))
+    return found
+
+
+def _answer_cleared(words: str, before: str, secrets: set[str]) -> str:
+    """A bare answer shows that it is a secret only together with the question."""
+    if len(words.split(None, 1)) == 1 and re.search(ASKS_FOR_SECRET, _question(before)):
+        named = "the password is "
+        return redact.redact(named + words, secrets).removeprefix(named)
+    return redact.redact(words, secrets)
+
+
+def _question(text: str) -> str:
+    """The last sentence that asks, or else the last."""
+    sentences = re.split(r"(?<=[.?!])\s+", text[-QUESTION:].strip())
+    return next((x for x in reversed(sentences) if "?" in x), sentences[-1])

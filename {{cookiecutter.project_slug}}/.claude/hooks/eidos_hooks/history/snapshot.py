@@ -1,0 +1,206 @@
+"""A snapshot is one session's items, read from its transcript and saved as its record."""
+
+from __future__ import annotations
+
+import heapq
+import os
+import time
+from typing import NamedTuple
+
+from eidos_hooks import Json
+from eidos_hooks.claude import environment, field, tasks, transcript
+from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.claude.transcript.conversation import Conversation
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.state import State
+from eidos_hooks.history import changes, document, pruning, secrets, titles
+from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, Record, Records, new_name
+from eidos_hooks.items import KINDS, Item, of_kind
+from eidos_hooks.redact import without_middle
+from eidos_hooks.store import SEEN, UnsavedError
+from eidos_hooks.util import files, fitting, git
+
+MOST_FILES = 100
+MOST_COMMITS = 50
+MOST_TASKS = 50
+MOST_OUTPUTS = 300  # Of commands that succeeded. No room holds those of older ones.
+MOST_FOLLOWED = 20
+TASK = 600  # Characters.
+
+
+class Snapshot(NamedTuple):
+    """Unlike its record, it can have the output of commands, and what is still running."""
+
+    items: list[Item]
+    left_out: list[str]
+    record: Record  # If it is not saved, this stands for the transcript.
+    transcript: str  # Empty if it is gone.
+    error: UnsavedError | None = None
+
+    @property
+    def is_saved(self) -> bool:
+        return self.record.path != self.transcript
+
+
+def save(event: Event, context: Context, *, is_in_turn: bool = False) -> Snapshot:
+    """That of the session which is running. It is slow, so call it without the state's lock."""
+    records = Records(context.store)
+    snapshot = take(records, context.state, event.transcript, context, is_in_turn=is_in_turn)
+    pruning.prune(records)
+    return snapshot
+
+
+def take(
+    records: Records,
+    state: State,
+    path: str,
+    running: Context | None = None,
+    *,
+    is_in_turn: bool = False,
+) -> Snapshot:
+    """That of any session. Only for one that is `running` can git tell what has changed."""
+    session = state.session_id
+    previous = records.snapshot_of(session)
+    if not os.path.isfile(path):  # Old versions name a wrong one on entering a worktree.
+        path = environment.transcript_of(session)
+    if not path and (kept := previous or next(iter(records.of(session)), None)):
+        return stored(records, kept)
+    size = transcript.size(path)
+    saved = os.path.getmtime(path) if path and not running else 0
+    rewound = range(*state.session.unwritten_rewind)
+    talk = conversation.read(path, rewound=rewound, is_in_turn=is_in_turn)
+    items = _items(talk, state, records, previous, running)
+    header = {**_header(items, talk, state, records, running), "covers": size}
+    record = Record(path, saved or time.time(), size, [session, ""])
+    record.header = header
+    if not (previous or is_in_turn or of_kind(items, "user", "headless", "resumed")):
+        return Snapshot(items, talk.left_out, record, path)
+    body = document.write([item for item in items if item.kind != "running"], talk.left_out)
+    try:
+        record = records.save(
+            previous.name if previous else new_name(SNAPSHOT), header, body, saved
+        )
+    except UnsavedError as error:
+        return Snapshot(items, talk.left_out, record, path, error)
+    _tidy_up(records, record, talk)
+    return Snapshot(items, talk.left_out, record, path)
+
+
+def _header(
+    items: list[Item], talk: Conversation, state: State, records: Records, running: Context | None
+) -> dict[str, Json]:
+    previous = records.snapshot_of(state.session_id)
+    if running:
+        branch = git.branch(running.checkout)
+        is_headless = running.is_headless
+    else:
+        branch = previous.branch if previous else ""
+        is_headless = talk.is_headless or bool(previous and previous.is_headless)
+    links = [item.about for item in of_kind(items, "resumed")]
+    resumed = records.named(links[-1]) if links else None
+    return {
+        "session": state.session_id,
+        "title": titles.of_items(items, field(resumed.header, str, "title") if resumed else ""),
+        "branch": (talk.branch or branch)[:200],
+        "headless": is_headless and not state.session.was_attended,
+        "complete": True,
+        "follows": " ".join(links[-MOST_FOLLOWED:]),
+    }
+
+
+def stored(records: Records, record: Record) -> Snapshot:
+    """What a record has, with a checkpoint of its session's that it lacks."""
+    items, left_out = document.read(record)
+    checkpoints = [x for x in records.of(record.session) if x.kind == CHECKPOINT]
+    for checkpoint in checkpoints[:1] if record.is_snapshot else ():
+        may_lack_it = not (record.header.get("complete") or of_kind(items, "checkpoint"))
+        if may_lack_it or checkpoint.saved > record.saved:
+            items += document.read(checkpoint)[0]
+    if not record.header.get("covers"):  # An earlier release knew fewer secrets.
+        items = secrets.cleared(items)
+    return Snapshot(items, left_out, record, "")
+
+
+def _items(
+    talk: Conversation,
+    state: State,
+    records: Records,
+    previous: Record | None,
+    running: Context | None,
+) -> list[Item]:
+    checkouts = git.Checkouts(records.store.root, running.checkout if running else "")
+    items = _with_short_paths(_without_replaced_work(talk.items), checkouts)
+    for index in [n for n, item in enumerate(items) if item.kind == "command"][:-MOST_OUTPUTS]:
+        items[index] = items[index]._replace(output="")
+    before = document.read(previous)[0] if previous and (talk.is_partial or not running) else []
+    if talk.is_partial:
+        known = {item.id for item in (*talk.items, *talk.taken_back)}
+        lacking = [x for x in before if x.id not in known and KINDS[x.kind].whose != "list"]
+        items = list(heapq.merge(lacking, items, key=lambda item: item.time))
+    changed = _changes(talk, running) if running else of_kind(before, "file", "commit")
+    edits = of_kind(items + _with_short_paths(talk.taken_back, checkouts), "edit")
+    edited = {item.text for item in edits}
+    items += [item for item in changed if item.text not in edited]
+    return secrets.cleared(items + _tasks(talk, state), talk.taken_back)
+
+
+def _without_replaced_work(items: list[Item]) -> list[Item]:
+    """A resume that another has followed, with no message between, was a mistake."""
+    kept: list[Item] = []
+    resumed_at = None
+    for item in items:
+        if item.kind == "resumed" and resumed_at is not None:
+            # What was done meanwhile has had its effects. Only the talk about it goes.
+            kept[resumed_at:] = [x for x in kept[resumed_at:] if KINDS[x.kind].whose == "work"]
+        if item.kind in ("resumed", "user", "headless"):
+            resumed_at = len(kept) if item.kind == "resumed" else None
+        kept.append(item)
+    return kept
+
+
+def _with_short_paths(items: list[Item], checkouts: git.Checkouts) -> list[Item]:
+    short = []
+    for item in items:
+        if item.kind == "edit" and (location := checkouts.locate(item.text)).checkout:
+            item = item._replace(text=location.path)
+        short.append(item)
+    return short
+
+
+def _changes(talk: Conversation, context: Context) -> list[Item]:
+    checkout = context.checkout
+    baseline = changes.Baseline.of(context.state)
+    # On leaving a worktree that was removed, the hook runs in the main checkout.
+    if talk.branch not in ("", git.branch(checkout)) and baseline.checkout != checkout:
+        return []
+    since = baseline.began_at or transcript.seconds(talk.began) or time.time()
+    paths, commits = changes.since(checkout, since, baseline.log_size_in(checkout))
+    return _listed("file", paths, MOST_FILES) + _listed("commit", commits[::-1], MOST_COMMITS)[::-1]
+
+
+def _tasks(talk: Conversation, state: State) -> list[Item]:
+    """Finished ones show that the session has a list, to which that of an earlier one gives way."""
+    lines: dict[bool, list[str]] = {True: [], False: []}
+    for task in tasks.listed(state.task_list, talk.todos):
+        status = "blocked" if task.blocked and task.is_open else task.status.replace("_", " ")
+        words = ": ".join(dict.fromkeys(filter(None, (task.subject, task.description))))
+        lines[task.is_open].append(f"({status}) {without_middle(words, TASK)}")
+    finished = _listed("finished task", lines[False], MOST_TASKS)
+    return finished + _listed("task", lines[True], MOST_TASKS)
+
+
+def _listed(kind: str, texts: list[str], most: int) -> list[Item]:
+    distinct = [fitting.one_line(text) for text in dict.fromkeys(texts)]
+    more = [f"… and {len(distinct) - most:,} more"] if len(distinct) > most else []
+    return [Item(kind, text) for text in distinct[:most] + more]
+
+
+def _tidy_up(records: Records, snapshot: Record, talk: Conversation) -> None:
+    """No other record of the session may keep what was taken back."""
+    gone = {item.id.partition(".")[0] for item in talk.taken_back}
+    for record in records.of(snapshot.session):
+        is_replaced = record.is_snapshot and record is not snapshot
+        if is_replaced or str(record.header.get("anchor"))[-17:] in gone:
+            records.remove(record)
+    files.touch(records.store.path(SEEN, snapshot.session))
