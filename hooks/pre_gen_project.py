@@ -50,6 +50,7 @@ VENDORED = (
     ".claude/hooks/eidos.py",
     PACKAGE,
     ".claude/commands/eidos-checkpoint.md",
+    ".claude/commands/eidos-fresh.md",
     ".claude/commands/eidos-loop.md",
     ".claude/commands/eidos-pause.md",
     ".claude/commands/eidos-resume.md",

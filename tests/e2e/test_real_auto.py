@@ -101,6 +101,7 @@ def test_after_escape_and_after_a_rewind(api, claude, bridge):
         shows(terminal, 20)  # It follows a long turn.
         terminal.press("Escape")
         terminal.rest()
+        shows(terminal, 30)
         terminal.say("third")
         shows(terminal, 40)
         terminal.rewind_last_prompt()

@@ -38,6 +38,7 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     assert "classic." not in done.stdout
     calls = re.findall(r"\$\.([\w.]+)", re.search(r"calls: .*", done.stdout)[0])
     assert calls == [
+        *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
         *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "prompt.fill", "prompt.read"),
         *("session.append", "session.id", "session.model", "session.repo", "session.root"),
         *("session.usage", "settings.read", "ui.invalidate"),
@@ -141,3 +142,25 @@ def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, pro
     passed = [json.loads(line) for line in (project.root / "figures").read_text().splitlines()]
     assert [figures["tokens"] for figures in passed] == [50_000, 60_000, 70_000, 65_000]
     assert [figures["shared"] for figures in passed] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("place", ["worktree", "long name", "namesake", "submodule"])
+def test_it_finds_the_state_wherever_the_project_is(api, claude, project, tmp_path, place):
+    project.commit_all()
+    start = tmp_path / "other"
+    if place == "worktree":
+        project.git("worktree", "add", "-q", str(start))
+    elif place == "submodule":
+        project.git("init", "-q", str(start))
+        add = ["-c", "protocol.file.allow=always", "submodule", "add", "-q", str(project.root)]
+        project.git(*add, "inner", cwd=start)
+        project.git("worktree", "add", "-q", str(tmp_path / "side"), cwd=start / "inner")
+        start = tmp_path / "side"
+    else:
+        claude.headless("This project has the folder first.")
+        name = "mön-projet" if place == "namesake" else "/".join(["long" * 20] * 3)
+        start = shutil.copytree(project.root, tmp_path / name)
+    api.script = [answer("ok", 100_000)]
+    with claude.terminal(cwd=start) as terminal:
+        terminal.say("a")
+        terminal.expect("context 25%")

@@ -16,6 +16,7 @@ from support.project import REPOSITORY, TREE, Project, tree
 PACKAGE = ".claude/hooks/eidos_hooks/"
 FILES = {
     ".claude/commands/eidos-checkpoint.md",
+    ".claude/commands/eidos-fresh.md",
     ".claude/commands/eidos-loop.md",
     ".claude/commands/eidos-pause.md",
     ".claude/commands/eidos-resume.md",

@@ -121,7 +121,10 @@ def _follow(event: events.Event, context: Context) -> None:
 
     declared = [READING, *(feature.instruction for feature in FEATURES)]
     instructions = {instruction.name: instruction for instruction in declared if instruction}
-    tracking.Tracker(context.state, context.position, instructions).follow(event, has_room)
+    tracker = tracking.Tracker(context.state, context.position, instructions)
+    if event.moved_from and not context.state.session.continues:
+        tracker.take_over(State.read(context.store, event.moved_from))
+    tracker.follow(event, has_room)
     if isinstance(event, events.Start) and event.after_compaction:
         from eidos_hooks.library import notes
 

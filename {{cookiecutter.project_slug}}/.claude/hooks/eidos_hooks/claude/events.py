@@ -10,6 +10,7 @@ import os
 from eidos_hooks import Json
 from eidos_hooks.claude import field, objects, voices
 from eidos_hooks.claude.calls import Call
+from eidos_hooks.util import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +49,12 @@ class Event:
         self.agent_type: Final = field(data, str, "agent_type")  # Empty for the compaction's agent.
         self.prompt_id: Final = field(data, str, "prompt_id")
         self.figures: Final = Figures(data)
-        self.headless: Final = _is_headless()
+        job = _job()
+        self.headless: Final = _is_headless(was_moved=field(job, bool, "interactiveLineage"))
+        # The session that the user has moved to the background, where it goes on as this one.
+        # Only the first events say so.
+        is_jobs = job.get("sessionId") == self.session
+        self.moved_from: Final = file_name(field(job, str, "movedFromSessionId")) if is_jobs else ""
         self.named_task_list: Final = os.environ.get("CLAUDE_CODE_TASK_LIST_ID", "")
 
 
@@ -265,9 +271,16 @@ def file_name(session_id: str) -> str:
     return "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in session_id[:100])
 
 
-def _is_headless() -> bool:
+def _job() -> dict[str, Json]:
+    """What Claude Code notes of a session in the background."""
+    folder = os.environ.get("CLAUDE_JOB_DIR")
+    return files.read_object(os.path.join(folder, "state.json")) if folder else {}
+
+
+def _is_headless(*, was_moved: bool) -> bool:
+    """Claude Code calls no session in the background attended, even while the user is attached."""
     attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")  # From 2.1.300.
-    if attended:
+    if attended and not was_moved:
         return attended == "0"
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
 

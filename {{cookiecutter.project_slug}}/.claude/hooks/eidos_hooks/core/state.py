@@ -101,8 +101,8 @@ class Session(Scope):
     compacts_by_hand = Field(False)  # The last was asked for, and so came between two turns.
     prompt_id = Field("")  # Of the newest event.
     turn_start = Field(0)  # The size of the transcript just before the running turn's prompt.
-    # The start and end in the transcript of a rewind that it does not show yet.
-    unwritten_rewind: Field[Sequence[int]] = Field([0, 0])
+    is_over = Field(False)  # It has had its last event, and has not started again. For the bridge.
+    continues = Field("")  # The id of the session that the user moved to the background as this.
     # From `clearing`, for `resume`: the transcripts of the sessions that this process has cleared,
     # by id, newest first.
     cleared: Field[Mapping[str, str]] = Field({})
@@ -134,6 +134,8 @@ class Turn(Scope):
     queued: Field[dict[str, Json] | None] = Field(None)  # See tracking.QueuedPrompt.
     awaits_wake_up = Field(False)  # The model has scheduled a prompt, which has yet to come.
     arrived_prompts: Field[Sequence[int]] = Field([])  # Scheduled ones, since the last Stop.
+    accepted_offer = Field("")  # From `fresh`, for `resume` and the bridge, which then clears.
+    wake_up = Field("")  # A prompt for the bridge to send, if that move has halted the turn.
     running_agents: Field[Sequence[str]] = Field([], stored_as="agents")
     compacting_agent = Field("", stored_as="compacting")
     background_calls: Field[Sequence[str]] = Field([], stored_as="background")

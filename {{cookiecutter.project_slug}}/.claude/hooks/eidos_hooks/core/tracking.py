@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from eidos_hooks.core.feature import Instruction
 
 MOST_SCHEDULED = 100
+WAKE_UP = "The session has moved to the background. Go on with what the Stop hook asked."
 
 
 class Position:
@@ -67,11 +68,25 @@ class Tracker:
             self._results(event)
         elif isinstance(event, events.Stop):
             self._stop(event)
+        elif isinstance(event, events.End):
+            self.session.is_over = True
         elif isinstance(event, events.Compact):
             self.session.compactions += 1
             self.session.compacts_by_hand = event.is_manual
         if event.prompt_id and not isinstance(event, events.Expansion):  # It can come first.
             self.session.prompt_id = event.prompt_id
+
+    def take_over(self, parent: State) -> None:
+        """The user has moved that session to the background, where it goes on as this one."""
+        self.session.continues = parent.session_id
+        self.session.was_attended = parent.session.was_attended
+        self.session.paused = parent.session.paused
+        self.session.paused_at = parent.session.paused_at
+        self.session.scheduled_prompts = parent.session.scheduled_prompts
+        self.since_compaction.stored.update(parent.since_compaction.stored)
+        self.turn.stored.update(parent.turn.stored)
+        self.turn.wake_up = WAKE_UP if self.turn.asked else ""
+        self._note_scheduled([self.turn.wake_up])
 
     def _follow_agents(self, event: events.Event, has_room: Callable[[], bool]) -> None:
         running = self.turn.running_agents
@@ -90,6 +105,7 @@ class Tracker:
 
     def _start(self, event: events.Start) -> None:
         self.session.starts += 1
+        self.session.is_over = False
         if event.after_compaction:
             self.since_compaction.stored.clear()
 
@@ -143,6 +159,7 @@ class Tracker:
             self.position.asked = asked
         self.position.has_new_reply = self.turn.awaits_reply or event.follows_block
         self.turn.awaits_reply = False
+        self.turn.wake_up = ""
         self.session.running_tasks = list(event.running_tasks or ())
         if event.lists_schedule:
             self._follow_schedule(event.scheduled_prompts)

@@ -37,7 +37,7 @@ FEATURES = (
         events=[ToolResults],
     ),
     Feature("compact_guard", keys=[Config.checkpoints, Config.compact_guard], events=[Compact]),
-    Feature("retraction", keys=[Config.checkpoints], events=[Compact, End, Prompt]),
+    Feature("retraction", keys=[Config.checkpoints], events=[Compact, Prompt]),
     Feature("clearing", keys=[Config.checkpoints], events=[Start, End], while_paused=True),
     Feature("snapshots", keys=[Config.checkpoints], events=[Start, Prompt, Compact, End]),
     Feature(
@@ -61,6 +61,7 @@ FEATURES = (
         command="/eidos-resume",
         needs_state=False,
     ),
+    Feature("fresh", keys=[Config.checkpoints], events=[Prompt], command="/eidos-fresh"),
     Feature(
         "nudge",
         keys=[Config.checkpoints, Config.remember_nudge],

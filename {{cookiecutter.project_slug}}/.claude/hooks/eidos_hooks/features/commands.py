@@ -9,7 +9,7 @@ from eidos_hooks.core.feature import Feature
 from eidos_hooks.core.outputs import Hold, Outputs, Show
 from eidos_hooks.features import FEATURES
 
-WORK_ONLY_TYPED = ("/eidos-checkpoint", "/eidos-pause", "/eidos-resume", "/eidos-search")
+WORKS_PASTED = "/eidos-loop"
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -18,7 +18,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     for feature in FEATURES:
         if feature.command and feature.command == event.command:
             yield from _refusal(feature, context)
-    is_pasted = event.first_word in WORK_ONLY_TYPED and not event.command
+    is_ours = event.first_word in ("/eidos-pause", *(x.command for x in FEATURES if x.command))
+    is_pasted = is_ours and not event.command and event.first_word != WORKS_PASTED
     if is_pasted and not context.state.session.paused:
         yield Show(f"eidos: {event.first_word} does nothing in a paste. Type it, and then paste.")
 

@@ -109,11 +109,13 @@ def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
     memory = Memory.of(context.state)
     measurement = context.measure(wait=wait)
     memory.has_bridge |= _has_host_figures(context)
-    if measurement and memory.has_bridge and context.config.context_delivery == "auto":
-        memory.footer = f"context {measurement.percent}%"
+    if memory.has_bridge and context.config.context_delivery == "auto":
+        window = context.config.context_window
+        memory.set_window = 0 if window == "auto" else window
         memory.footer_needs = f"{context.root}/{SPECS}"
-        memory.footer_window = measurement.window.tokens
-        memory.is_window_set = context.config.context_window != "auto"
+        if measurement:
+            memory.footer = f"context {measurement.percent}%"
+            memory.footer_window = measurement.window.tokens
     return measurement
 
 

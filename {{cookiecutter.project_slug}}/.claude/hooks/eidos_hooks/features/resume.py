@@ -8,6 +8,7 @@ from eidos_hooks.claude.events import Expansion, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
+from eidos_hooks.core.state import State
 from eidos_hooks.store import SEEN, WEEK
 from eidos_hooks.util import files, fitting, git, numbers
 
@@ -34,6 +35,8 @@ def _offer(event: Start, context: Context) -> Outputs:
     cleared = list(context.state.session.cleared)
     if event.headless and not cleared:
         return
+    if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
+        return  # /eidos-fresh is about to resume it.
     record = known.on_offer(cleared, git.branch(context.checkout), MOST_LOOKED_AT)
     if record is None or (age := time.time() - record.saved) > WEEK:
         return

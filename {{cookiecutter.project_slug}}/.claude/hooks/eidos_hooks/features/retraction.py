@@ -1,13 +1,12 @@
-"""Keeps out of the recall what the user has rewound just before /compact or /clear.
+"""Takes back, with the next prompt, what the user had rewound just before /compact.
 
 No record shows a rewind until the next is written, and a compaction writes its own only after the
-hooks have spoken. Claude Code's own figures give it away in time. Without them the messages are
-recalled, and after a compaction taken back with the next prompt.
+hooks have spoken. So without the bridge's note, those messages have been recalled.
 """
 
 from __future__ import annotations
 
-from eidos_hooks.claude.events import Compact, End, Prompt
+from eidos_hooks.claude.events import Compact, Prompt
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
@@ -25,19 +24,14 @@ def on_compact(event: Compact, context: Context) -> None:
     if not event.is_manual or context.in_subagent:
         return
     from eidos_hooks.claude import transcript
+    from eidos_hooks.meter import bridge
 
-    if not _note_rewind(event, context):
+    if not bridge.taken_back(context.store, context.state, event.transcript):
         Memory.of(context.state).size_at_compact = transcript.size(event.transcript)
-
-
-def on_end(event: End, context: Context) -> None:
-    if event.is_clear:  # On quitting, Claude Code gives no figures.
-        _note_rewind(event, context)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     memory = Memory.of(context.state)
-    memory.unwritten_rewind = [0, 0]
     size = memory.size_at_compact
     if not size:
         return
@@ -45,16 +39,6 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     undone = context.state.without_lock(lambda: _undone_at(event.transcript, size))
     if undone:
         yield Tell(outputs.text("rewound", count=len(undone), messages="\n".join(undone[:MOST])))
-
-
-def _note_rewind(event: Compact | End, context: Context) -> bool:
-    """Tells whether Claude Code's figures show one."""
-    from eidos_hooks.meter import bridge
-
-    undone = context.state.without_lock(lambda: bridge.unwritten_rewind(event))
-    if undone:
-        context.state.session.unwritten_rewind = [undone.start, undone.stop]
-    return bool(undone)
 
 
 def _undone_at(path: str, size: int) -> list[str]:

@@ -15,6 +15,7 @@ from functools import cached_property
 from eidos_hooks.claude import environment, field, project_sessions, transcript
 from eidos_hooks.core.state import State
 from eidos_hooks.history.records import UNTITLED, Record, Records
+from eidos_hooks.meter import bridge
 from eidos_hooks.store import SEEN, SESSIONS, Store
 from eidos_hooks.util import files
 
@@ -134,8 +135,12 @@ class Catalog:
         if session not in self._transcripts:
             return {}
         previous = self.records.snapshot_of(session)
-        covered = field(previous.header, int, "covers") if previous else 0
-        news = transcript.last_response(self._transcripts[session][0], after=covered)
+        header = previous.header if previous else {}
+        path, _ = self._transcripts[session]
+        rewound = bridge.taken_back(self._store, State(self._store, session), path)
+        has_rewound_words = len(rewound) != field(header, int, "rewound")  # As after a kill.
+        covered = 0 if has_rewound_words else field(header, int, "covers")
+        news = transcript.last_response(path, after=covered)
         return news if news and self._readable_transcript(session) else {}
 
     def _readable_transcript(self, session: str) -> bool:

@@ -35,6 +35,7 @@ class Record:
     headless  No person has typed in the session.
     complete  A snapshot has all that the session's earlier records have.
     covers    The bytes of the transcript that it was made from.
+    rewound   How many of those were left out for a rewind that it does not show.
     follows   The names of the records that its session has resumed.
     """
 

@@ -17,6 +17,7 @@ from eidos_hooks.core.state import State
 from eidos_hooks.history import changes, document, pruning, secrets, titles
 from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, Record, Records, new_name
 from eidos_hooks.items import KINDS, Item, of_kind
+from eidos_hooks.meter import bridge
 from eidos_hooks.redact import without_middle
 from eidos_hooks.store import SEEN, UnsavedError
 from eidos_hooks.util import files, fitting, git
@@ -68,10 +69,12 @@ def take(
         return stored(records, kept)
     size = transcript.size(path)
     saved = os.path.getmtime(path) if path and not running else 0
-    rewound = range(*state.session.unwritten_rewind)
+    rewound = bridge.taken_back(records.store, state, path)
     talk = conversation.read(path, rewound=rewound, is_in_turn=is_in_turn)
     items = _items(talk, state, records, previous, running)
     header = {**_header(items, talk, state, records, running), "covers": size}
+    if rewound:
+        header["rewound"] = len(rewound)
     record = Record(path, saved or time.time(), size, [session, ""])
     record.header = header
     if not (previous or is_in_turn or of_kind(items, "user", "headless", "resumed")):

@@ -72,7 +72,9 @@ def _forget_rewound(event: Event, context: Context, memory: Memory) -> None:
 
     def look() -> tuple[rewinds.Search, range]:
         # At the prompt itself, that record is not written yet.
-        unwritten = bridge.unwritten_rewind(event) if isinstance(event, Prompt) else range(0)
+        unwritten = range(0)
+        if isinstance(event, Prompt):
+            unwritten = bridge.taken_back(context.store, context.state, event.transcript)
         return rewinds.Search(event.transcript, memory.searched_to), unwritten
 
     search, unwritten = context.state.without_lock(look)

@@ -1,6 +1,6 @@
-"""Claude Code's own figures, which .claude/skills/eidos-meter/ passes on in two variables.
+"""What the bridge in .claude/skills/eidos-meter/ passes on, above all Claude Code's own figures.
 
-Whatever starts while they are set inherits them: a subagent's hook, a nested claude, a later event.
+They come in variables, which are inherited by a subagent's hook, a nested claude and a later event.
 So figures name their session and event, and those of a reply also its first call or its ending.
 """
 
@@ -11,11 +11,17 @@ import os
 from eidos_hooks import Json
 from eidos_hooks.claude import events, field
 from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
-from eidos_hooks.util import numbers, quickjson
+from eidos_hooks.store import SEEN, Store
+from eidos_hooks.util import files, numbers, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.core.state import State
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"  # Set while the hooks of a prompt, /compact or /clear run.
-REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next request or the turn's end.
+REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next one or the turn's end.
 TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"  # The id of a session, from a reading it adds until a reply.
+FRESH_VARIABLE = "CLAUDE_EIDOS_FRESH"  # Set while the hooks of /eidos-fresh run.
 MOST_TOKENS = 10**9
 UNCONFIRMED = "model-default"  # Said of the model's size until it has replied, and a limit applies.
 # Who set the window: Claude Code's word, and ours.
@@ -66,15 +72,24 @@ def has_told_reading(event: events.Event) -> bool:
     return bool(told) and events.file_name(told) == event.session
 
 
-def unwritten_rewind(event: events.Event) -> range:
-    """The offsets in the transcript of what the figures show to have just been rewound."""
-    host = figures_for(event)
-    if host is None:
-        return range(0)
-    from eidos_hooks.claude.transcript import rewinds
+def offer_to_clear(event: events.Event) -> str:
+    """What the bridge wants back in the state before it clears. Empty if it is not there to."""
+    offer = os.environ.get(FRESH_VARIABLE, "")
+    return offer if events.file_name(offer.partition(" ")[0]) == event.session else ""
 
-    tokens = host.tokens if host.has_reply else None
-    return rewinds.unwritten(event.transcript, tokens, at_prompt=isinstance(event, events.Prompt))
+
+def taken_back(store: Store, state: State, transcript_path: str) -> range:
+    """The offsets in a session's transcript that were rewound, although no record shows it.
+
+    The bridge's note says where the conversation ended afterwards. Once the model has replied
+    again, the records tell. They may then say otherwise, as `claude --continue` undoes the rewind.
+    """
+    note = files.read_object(store.path(SEEN, f"{state.session_id}.rewound"))
+    if not note:
+        return range(0)
+    from eidos_hooks.meter import rewound
+
+    return rewound.offsets(transcript_path, note)
 
 
 def _were_taken_for(event: events.Event, data: Json) -> bool:
@@ -82,8 +97,6 @@ def _were_taken_for(event: events.Event, data: Json) -> bool:
         not event.agent
         and field(data, str, "event") == event.NAME
         and events.file_name(field(data, str, "session")) == event.session
-        # The bridge of 0.2 names the prompt. A personal copy of it hides the project's.
-        and data.get("prompt", event.prompt_id) == event.prompt_id
         and _names_reply_of(event, data)
     )
 

@@ -31,12 +31,12 @@ class MeterSession(Session):
     is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
     tokens_at_fork = Field(0)
     turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
-    footer = Field("")  # What the bridge shows. It goes unless the reading sets it at each event.
+    # What the bridge shows. These two go unless the reading sets them at each event.
+    footer = Field("")
     footer_needs = Field("")  # The path of eidos/. Without it no hook runs to renew the footer.
-    # For the reading that it gives if no hook begins a turn: the window behind that footer, and
-    # whether `context_window` decides it.
+    # For a reply that no hook measures: the last footer's window, and `context_window` if set.
     footer_window = Field(0)
-    is_window_set = Field(False)
+    set_window = Field(0)
     last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
     # A compaction keeps the last reply and what follows it. This says that a reading does.
     reading_would_be_kept = Field(False)
@@ -57,6 +57,7 @@ def follow(event: events.Event, state: State) -> None:
         session.turn_began_at = time.time()
     if isinstance(event, (events.Start, events.Prompt, events.ToolResults, events.Stop)):
         session.footer = ""
+        session.footer_needs = ""
     if isinstance(event, events.Start):
         _start(event, session)
     if isinstance(event, events.Compact):

@@ -1,33 +1,38 @@
 // Managed by cookiecutter-eidos: an update replaces this folder.
 //
-// Claude Code gives the figures behind /context, and its footer, only to JavaScript that runs inside
-// it. This module passes the figures to the hooks in two variables, and shows the footer that they
-// leave. While they leave one, it also gives the reading for a turn that no hook begins.
-// .claude/hooks/eidos_hooks/meter/bridge.py tells whether figures are current, and the hooks also
-// work without them.
+// This module does for the hooks what only JavaScript inside Claude Code can do:
+// - It passes on the figures behind /context, in variables, and shows the footer.
+// - It gives the reading for a turn that no hook begins.
+// - It leaves a note of each /rewind, which fires no hook.
+// - It clears and resumes for /eidos-fresh, and starts a backgrounded loop again.
+// The hooks decide, and say so in the session's state. .claude/hooks/eidos_hooks/meter/bridge.py
+// is their side, and they also work without this module.
 //
 // It uses only events that an organisation leaves to a person's plugins, and that 2.1.300 has.
 
-/* global setTimeout, clearTimeout, setInterval, clearInterval */
-
 const PATIENCE_MS = 500;
 const REFILL_MS = 50;
-const WATCH_MS = 500;
+const WATCH_MS = 100;
+const CLEAR_TRIES = 100;
+const WAKE_UP_TRIES = 20;
 // The commands that run a hook of ours, and that hook's event.
 const HOOK_OF_COMMAND = { compact: "PreCompact", clear: "SessionEnd" };
 
 let overdueAnswers = 0; // While Claude Code owes one, it is not asked for more figures.
 let lastReply; // What names the newest reply to a hook, until its turn goes on or ends.
 let lastToolStep; // What was found after the previous reply, if that called tools.
+let requests = 0;
 let hasFooter = false; // A headless run has none.
 let footer = "";
+let footerIsOf; // Between turns: the tokens and the model that it was measured with.
 let owedReading = "none"; // "later" while a turn runs, and "now" until the next one has it.
 let hasTold = false; // It has added a reading, and no reply has come since.
+let lastSeen = {}; // The session, and its number of turns.
 let store; // The folder in which the hooks keep the session's state.
-let watch;
-let requests = 0;
+let searchedEverywhereFor; // A session.
 
 export function register(on) {
+  on("session.start", onStart);
   on("prompt.submit", onPrompt);
   on("turn.step", onStep);
   on("turn.complete", onTurnEnd);
@@ -39,13 +44,26 @@ export function register(on) {
   on("ui.render", { component: "SessionMode" }, onFooter);
 }
 
+function onStart($, event, next) {
+  if (event.isInteractive) {
+    $.clock.every(WATCH_MS, () => watch($).catch(() => {}));
+    $.clock.after(0, () => wakeUpInBackground($).catch(() => {}));
+  }
+  return next(event);
+}
+
+// Prompts and commands
+
 async function onPrompt($, event, next) {
   const isQueued = event.turnId !== undefined;
   if (!isQueued) owedReading = "none"; // The hook gives it.
+  const isFresh = /(^|:)eidos-fresh$/.test(event.command?.name);
+  if (isFresh) await inTime($, () => offerToClear($));
   const result = await withFigures($, "UserPromptSubmit", () => next(event));
   if (result.drop !== undefined && event.text.startsWith("/eidos")) {
-    setTimeout(() => inTime(() => takeOutOfPromptBox($, event.text)), REFILL_MS);
+    $.clock.after(REFILL_MS, () => inTime($, () => takeOutOfPromptBox($, event.text)));
   }
+  if (isFresh && (await isToldToClear($))) $.clock.after(0, () => startAfresh($, event.command));
   return result;
 }
 
@@ -53,7 +71,8 @@ async function onPrompt($, event, next) {
 // box. For one of ours, such as /eidos-pause, the refusal is its answer.
 async function takeOutOfPromptBox($, command) {
   const { text } = await $.prompt.read();
-  if (text.trim() === command.trim()) await $.prompt.fill({ text: "" });
+  const firstWord = (words) => words.trim().split(/\s/)[0]; // The box shows a paste in short.
+  if (firstWord(text) === firstWord(command)) await $.prompt.fill({ text: "" });
 }
 
 function onCommandWithHook($, event, next) {
@@ -64,15 +83,69 @@ function onCommandWithHook($, event, next) {
 // These figures are there only while the hooks of one event run.
 async function withFigures($, hook, runHooks) {
   lastToolStep = undefined;
-  const figures = await figuresFor($, { event: hook });
-  await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
+  const [figures] = await Promise.all([
+    figuresFor($, { event: hook }),
+    inTime($, () => noteRewind($)),
+  ]);
+  await inTime($, () => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
   try {
     return await runHooks();
   } finally {
-    await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", undefined));
+    await inTime($, () => $.env.set("CLAUDE_EIDOS_FIGURES", undefined));
     await refreshFooter($);
   }
 }
+
+// /eidos-fresh
+
+async function offerToClear($) {
+  await $.env.set("CLAUDE_EIDOS_FRESH", `${await $.session.id()} ${await $.clock.now()}`);
+}
+
+// The hooks accept the offer once the handover is on disk. A second copy of this module finds
+// the variable gone.
+async function isToldToClear($) {
+  const offer = await $.env.get("CLAUDE_EIDOS_FRESH");
+  await $.env.set("CLAUDE_EIDOS_FRESH", undefined);
+  return Boolean(offer) && (await sessionState($)).turn?.accepted_offer === offer;
+}
+
+async function startAfresh($, { name, args }) {
+  await clear($, CLEAR_TRIES);
+  const command = name.replace(/fresh$/, "resume"); // It may have a plugin's name in front.
+  await $.command.run({ command, args: args.trim() && `-- ${args.trim()}` });
+}
+
+// Claude Code refuses for as long as another plugin is still busy with the prompt.
+async function clear($, tries) {
+  try {
+    await $.command.run({ command: "clear" });
+  } catch (error) {
+    if (tries === 1) throw error;
+    await $.clock.sleep(REFILL_MS);
+    await clear($, tries - 1);
+  }
+}
+
+// Backgrounding
+
+// A session that moves to the background goes on by itself only if the user's side spoke last.
+// What a Stop has sent as context does not count as that.
+async function wakeUpInBackground($) {
+  if (!(await $.env.get("CLAUDE_JOB_DIR"))) return;
+  let state = {};
+  for (let tries = 0; tries < WAKE_UP_TRIES && !state.session?.starts; tries += 1) {
+    await $.clock.sleep(PATIENCE_MS);
+    state = await sessionState($);
+  }
+  const text = state.turn?.wake_up;
+  if (!text || requests || (await $.session.messages()).at(-1)?.role !== "assistant") return;
+  if (await $.env.get("CLAUDE_EIDOS_WOKEN")) return; // By a second copy of this module.
+  await $.env.set("CLAUDE_EIDOS_WOKEN", "1");
+  await $.prompt.submit({ text });
+}
+
+// The reading
 
 // No hook runs when a queued prompt or a `!` command begins a turn. This is the last moment at which
 // a note still reaches that turn's first request.
@@ -80,41 +153,43 @@ async function onRow($, event, next) {
   const isShellCommand = event.message.content?.[0]?.text?.startsWith("<bash-input>");
   if (owedReading === "now" && !event.agentId && (event.door === "prompt" || isShellCommand)) {
     owedReading = "none";
-    await inTime(() => tellOwedReading($));
+    await inTime($, () => tellOwedReading($));
   }
   return next(event);
 }
 
 // The variable tells the hooks, and a second copy of this module, that the model has it.
 async function tellOwedReading($) {
-  const state = await sessionState($);
-  if (!state.footer) return;
-  const figures = JSON.parse(await ask($, {}));
-  const { session, tokens } = figures;
-  if (!figures.has_reply || !tokens || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
-  const percent = Math.min(Math.round((tokens / windowOf(figures, state)) * 100), 100);
+  const percent = await ownPercent($);
+  const session = await $.session.id();
+  if (percent === undefined || (await $.env.get("CLAUDE_EIDOS_TOLD")) === session) return;
   const text = `[context used: ${percent}%]`;
   hasTold = true;
   await $.env.set("CLAUDE_EIDOS_TOLD", session);
   await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
 }
 
-// The hooks' own where `context_window` is set. Until a model has replied, Claude Code gives its
-// whole size, though a limit will apply.
-function windowOf(figures, state) {
-  if (state.is_window_set) return state.footer_window;
-  const mayShrink = figures.source === "model-default";
-  return mayShrink ? Math.min(figures.window, state.footer_window) : figures.window;
+// For when no hook has measured the newest reply. Nothing unless the hooks want a footer.
+async function ownPercent($) {
+  const settings = await footerSettings($);
+  if (!settings) return undefined;
+  const figures = JSON.parse(await ask($, {}));
+  if (!figures.has_reply || !figures.tokens) return undefined;
+  // Until a model has replied, Claude Code gives its whole size, though a limit will apply.
+  const limit = (figures.source === "model-default" && settings.footer_window) || Infinity;
+  const size = settings.set_window || Math.min(figures.window, limit);
+  return Math.min(Math.round((figures.tokens / size) * 100), 100);
 }
 
 // One request of the model's. Its figures stay for the hook that follows, so they name their reply.
 async function* onStep($, event, next) {
   if (event.agentId) return yield* next(event);
-  clearInterval(watch);
+  const followsStop = lastReply?.event === "Stop"; // The next reply may have the same ending.
   requests += 1;
+  footerIsOf = undefined;
   lastReply = undefined;
   owedReading = hasFooter ? "later" : "none";
-  passOnReply($); // The request need not wait for either of these.
+  if (followsStop) passOnReply($); // The request need not wait for either of these.
   refreshFooter($);
 
   const response = next(event);
@@ -126,7 +201,7 @@ async function* onStep($, event, next) {
   const result = await response.result;
   if (hasTold && result.usage) {
     hasTold = false;
-    await inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
+    await inTime($, () => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
   }
   if (!firstCall) oweReadingNow();
   lastReply = firstCall
@@ -149,10 +224,14 @@ async function onTurnEnd($, event, next) {
   if (!event.agentId) {
     oweReadingNow(); // Escape or an error may have ended it.
     const lastRequest = requests;
+    const hasEndedInCall = Boolean(lastReply?.call);
     lastReply = undefined;
     await passOnReply($);
-    await refreshFooter($);
-    await inTime(() => dropFooterOnceOutdated($, lastRequest));
+    await (hasEndedInCall ? showOwnPercent($) : refreshFooter($));
+    const measured = footer && (await inTime($, () => whatIsMeasured($)));
+    // A queued prompt begins its turn without waiting for us.
+    if (requests === lastRequest) footerIsOf = measured;
+    await inTime($, () => noteRewind($));
   }
   return next(event);
 }
@@ -161,26 +240,24 @@ async function onTurnEnd($, event, next) {
 async function onChangeOfWindow($, event, next) {
   const result = await next(event);
   lastToolStep = undefined;
-  dropFooter($);
+  showInFooter($, "");
   await passOnReply($);
   return result;
 }
 
 async function passOnReply($) {
   const figures = lastReply && (await figuresFor($, lastReply));
-  await inTime(() => $.env.set("CLAUDE_EIDOS_REPLY", figures));
+  await inTime($, () => $.env.set("CLAUDE_EIDOS_REPLY", figures));
 }
 
 function figuresFor($, occasion) {
   if (overdueAnswers) return undefined;
   const answer = ask($, occasion);
-  return inTime(
-    () => answer,
-    () => {
-      overdueAnswers += 1;
-      answer.catch(() => {}).then(() => (overdueAnswers -= 1));
-    },
-  );
+  const onLate = () => {
+    overdueAnswers += 1;
+    answer.catch(() => {}).then(() => (overdueAnswers -= 1));
+  };
+  return inTime($, () => answer, onLate);
 }
 
 // The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one for as
@@ -214,6 +291,8 @@ async function ask($, occasion) {
   });
 }
 
+// The footer
+
 function onFooter(_$, event, next) {
   hasFooter = true;
   const { modes } = event.props;
@@ -223,72 +302,105 @@ function onFooter(_$, event, next) {
 }
 
 async function refreshFooter($) {
-  if (hasFooter) showInFooter($, (await inTime(() => sessionState($)))?.footer ?? "");
+  if (hasFooter) showInFooter($, (await inTime($, () => footerSettings($)))?.footer ?? "");
+}
+
+async function showOwnPercent($) {
+  const percent = hasFooter ? await inTime($, () => ownPercent($)) : undefined;
+  showInFooter($, percent === undefined ? "" : `context ${percent}%`);
 }
 
 function showInFooter($, text) {
   if (text === footer) return;
   footer = text;
-  inTime(() => $.ui.invalidate("ui.render"));
+  inTime($, () => $.ui.invalidate("ui.render"));
 }
 
-// Once the project's eidos/ is gone, no hook keeps it current.
-async function sessionState($) {
-  const name = `sessions/${await $.session.id()}.json`;
-  if (!store || !(await $.fs.exists(`${store}/${name}`))) store = await storeWith($, name);
-  if (!store) return {};
-  const state = JSON.parse(await $.fs.read(`${store}/${name}`)).session;
-  return state.footer_needs && (await $.fs.exists(state.footer_needs)) ? state : {};
+// Once the project's eidos/ is gone, no hook keeps them current.
+async function footerSettings($) {
+  const { session } = await sessionState($);
+  return session?.footer_needs && (await $.fs.exists(session.footer_needs)) ? session : undefined;
 }
 
-// The hooks choose the store: see store.py. Its folder is named for a place in the main checkout.
-async function storeWith($, file) {
-  const isWindows = (await $.env.get("OS")) === "Windows_NT";
-  const home = isWindows ? await $.env.get("USERPROFILE") : await $.env.get("HOME");
-  const projects = `${(await $.env.get("CLAUDE_CONFIG_DIR")) || `${home}/.claude`}/projects`;
-  const top = (await $.session.repo())?.root ?? (await $.session.root());
-  const start = top.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
-  const chosen = await $.env.get("CLAUDE_CODE_PROJECT_DIR_NAME");
-  for (const { name } of await $.fs.list(projects)) {
-    const first = `${projects}/${name}/eidos`;
-    const isNear = name === chosen || name.startsWith(start) || start.startsWith(name);
-    if (!isNear || !(await $.fs.exists(first))) continue;
-    const namesakes = (await $.fs.list(first)).filter((entry) => /^\d+$/.test(entry.name));
-    for (const folder of [first, ...namesakes.map((entry) => `${first}/${entry.name}`)]) {
-      if (await $.fs.exists(`${folder}/${file}`)) return folder;
-    }
-  }
-}
+// Between turns
 
-// No event tells of /rewind, /resume or a change of model.
-async function dropFooterOnceOutdated($, lastRequest) {
-  const before = footer && (await whatIsMeasured($));
-  // A queued prompt begins its turn without waiting for us.
-  if (!before || requests !== lastRequest) return;
-  clearInterval(watch);
-  watch = setInterval(async () => {
-    if ((await inTime(() => whatIsMeasured($))) !== before) dropFooter($);
-  }, WATCH_MS);
+// No event that 2.1.300 has tells of /rewind, /resume or a change of model.
+async function watch($) {
+  await noteRewind($);
+  const before = footer && footerIsOf;
+  if (before && (await whatIsMeasured($)) !== before && footerIsOf === before) showInFooter($, "");
 }
 
 async function whatIsMeasured($) {
   return `${(await $.session.usage()).context.tokens} ${await $.session.model()}`;
 }
 
-function dropFooter($) {
-  clearInterval(watch);
-  showInFooter($, "");
+// The note says where the conversation now ends. It is on disk at once, so it outlives even a kill.
+async function noteRewind($) {
+  const [session, turns] = await Promise.all([$.session.id(), $.session.turns()]);
+  const hasShrunk = session === lastSeen.session && turns < lastSeen.turns;
+  lastSeen = { session, turns };
+  if (!hasShrunk) return;
+  const time = new Date(await $.clock.now()).toISOString();
+  const { tokens } = (await $.session.usage()).context;
+  // Early versions take no range, and give no ids.
+  const messages = await $.session.messages({ last: 1 }).catch(() => $.session.messages());
+  const state = await sessionState($);
+  // It shrinks as well when it is cleared or left, which the hooks have heard of by then.
+  if (!state.session || state.session.is_over || session !== (await $.session.id())) return;
+  const note = { time, tokens, last: messages.at(-1)?.uuid };
+  await $.fs.write(`${store}/seen/${session}.rewound`, JSON.stringify(note));
+}
+
+// The session's state
+
+// Empty if the hooks have left none.
+async function sessionState($) {
+  const session = await $.session.id();
+  const read = async () => JSON.parse(await $.fs.read(`${store}/sessions/${session}.json`));
+  const known = store && (await read().catch(() => undefined));
+  if (known) return known;
+  const found = await storeOf($, session);
+  store = found ?? store; // After /clear, the new session's file may be yet to come.
+  return found ? read() : {};
+}
+
+// The hooks choose it: see store.py. It is the one that has the session's file.
+async function storeOf($, session) {
+  const isWindows = (await $.env.get("OS")) === "Windows_NT";
+  const home = isWindows ? await $.env.get("USERPROFILE") : await $.env.get("HOME");
+  const projects = `${(await $.env.get("CLAUDE_CONFIG_DIR")) || `${home}/.claude`}/projects`;
+  for (const name of await foldersToSearch($, projects, session)) {
+    const first = `${projects}/${name}/eidos`;
+    if (!(await $.fs.exists(first))) continue;
+    const namesakes = (await $.fs.list(first)).filter((entry) => /^\d+$/.test(entry.name));
+    for (const folder of [first, ...namesakes.map((entry) => `${first}/${entry.name}`)]) {
+      if (await $.fs.exists(`${folder}/sessions/${session}.json`)) return folder;
+    }
+  }
+}
+
+// Nearly always its folder is named for a place above or below the repository's top. The others
+// are searched once for a session, since one that the hooks do not serve would search for ever.
+async function foldersToSearch($, projects, session) {
+  const top = (await $.session.repo())?.root ?? (await $.session.root());
+  const start = top.replace(/[^A-Za-z0-9]/g, "-").slice(0, 200);
+  const names = (await $.fs.list(projects).catch(() => [])).map((entry) => entry.name);
+  const near = names.filter((name) => name.startsWith(start) || start.startsWith(name));
+  if (searchedEverywhereFor === session) return near;
+  searchedEverywhereFor = session;
+  return new Set([...near, ...names]);
 }
 
 // The result of a call to Claude Code, or nothing if it fails or takes too long.
-function inTime(call, onLate) {
+function inTime($, call, onLate) {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => {
+    const timer = $.clock.after(PATIENCE_MS, () => {
       onLate?.();
       resolve();
-    }, PATIENCE_MS);
+    });
     const finish = (result) => {
-      clearTimeout(timer);
+      timer.cancel();
       resolve(result);
     };
     Promise.resolve().then(call).then(finish, () => finish());

@@ -12,7 +12,6 @@ from eidos_hooks.claude import field, transcript
 from eidos_hooks.claude.transcript.lines import Lines
 
 MOST_PROMPTS = 10_000  # Nobody rewinds half as far, and memory has to be bounded.
-SEARCH_LIMIT = 8 << 20
 
 
 class Rewinds:
@@ -57,31 +56,6 @@ class Search:
                 self.end_of_last_prompt = lines.position
                 self.has_found_jump |= _parent(record) != previous
             previous = record.get("uuid") or previous
-
-
-def unwritten(path: str, tokens: int | None, *, at_prompt: bool) -> range:
-    """The offsets of what a rewind has just undone, before any record shows that.
-
-    Only Claude Code's own count of tokens can tell: it is then that of an earlier reply.
-    `tokens` is None if Claude Code knows of no reply.
-    """
-    size = transcript.size(path)
-    offset = size + 1
-    first_undone = size
-    has_passed_reply = False
-    for line in transcript.backwards(path, end=size):
-        offset -= len(line) + 1
-        record = transcript.parse(line)
-        is_reply = transcript.is_reply(record)
-        if is_reply and transcript.Reply(record).tokens == tokens:
-            return range(first_undone, size)
-        if transcript.is_boundary(record) or size - offset > SEARCH_LIMIT:
-            return range(0)
-        has_passed_reply = has_passed_reply or is_reply
-        if has_passed_reply and _is_prompt(record):
-            first_undone = offset
-    is_back_at_start = tokens is None and at_prompt
-    return range(first_undone, size) if is_back_at_start else range(0)
 
 
 def _is_prompt(record: Json) -> bool:

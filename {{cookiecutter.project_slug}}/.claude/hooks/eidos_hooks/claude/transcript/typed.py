@@ -15,6 +15,7 @@ from eidos_hooks.items import Item
 
 QUESTION = 300  # Characters.
 INTERRUPTION = "[Request interrupted by user"
+BRIDGES = ("eidos-meter", "eidos-meter-personal", "eidos")  # The last is the plugin.
 BLOCK_FEEDBACK = "Stop hook feedback:"
 # How Claude Code's own texts begin, where they stand in the user's place without a mark.
 HOST_TEXTS = (
@@ -92,15 +93,21 @@ def _with_paste_edges(words: str) -> str:
 
 
 def _prompt(marks: Json, content: Json) -> str:
-    if _is_marked_as_another(marks):
-        return ""
     text = _own_text(content)
+    if _is_marked_as_another(marks) and not _is_from_fresh(marks, text):
+        return ""
     if text.startswith(("<command-message>", "<command-name>")) and "</command-name>" in text:
         return _with_paste_edges(_command(text))
     looks_like_another = text.startswith(HOST_TEXTS) or voices.is_from_another(text)
     if looks_like_another and not is_marked_human(marks):
         return ""
     return _with_paste_edges(text)
+
+
+def _is_from_fresh(marks: Json, text: str) -> bool:
+    """The bridge runs /eidos-resume with the words that the user typed after /eidos-fresh."""
+    is_bridges = field(marks, str, "origin", "name") in BRIDGES and not marks.get("isMeta")
+    return is_bridges and text.startswith("<command-message>")
 
 
 def _is_marked_as_another(marks: Json) -> bool:

@@ -1,0 +1,46 @@
+"""/eidos-fresh: saves the handover, and then lets the bridge clear the context and resume."""
+
+from __future__ import annotations
+
+from eidos_hooks.claude.events import Prompt
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.outputs import Hold, Outputs
+from eidos_hooks.meter import bridge
+from eidos_hooks.store import UnsavedError
+
+
+def on_prompt(event: Prompt, context: Context) -> Outputs:
+    if event.command == "/eidos-fresh":
+        yield Hold(f"eidos: {_answer(event, context)}")
+
+
+def _answer(event: Prompt, context: Context) -> str:
+    if not context.position.user_typed:  # Its words would come back as the user's.
+        return "only you can start afresh, and Claude has scheduled this command."
+    if event.headless:
+        return "a headless run cannot start afresh. Begin a new run with /eidos-resume."
+    try:
+        has_work = context.state.without_lock(lambda: _save_handover(event, context))
+    except Exception as error:  # Whatever has failed, the model must not get the command.
+        context.log(error)
+        why = f" ({error})" if isinstance(error, UnsavedError) else ""
+        advice = f"Use /compact instead, and see: {context.store.copy.command} doctor"
+        return f"nothing was cleared, as the work cannot be saved{why}. {advice}"
+    if not has_work:
+        return "there is nothing to hand over yet. Type your prompt without /eidos-fresh."
+    offer = bridge.offer_to_clear(event)
+    if offer and not context.state.obstacle:
+        context.state.turn.accepted_offer = offer
+        return "the work is saved. Starting afresh."
+    resume = f"/eidos-resume -- {event.arguments}" if event.arguments else "/eidos-resume"
+    return f"the work is saved, but eidos cannot clear here. Type /clear, and then: {resume}"
+
+
+def _save_handover(event: Prompt, context: Context) -> bool:
+    """Tells whether there was any."""
+    from eidos_hooks.history import snapshot
+
+    saved = snapshot.save(event, context)
+    if saved.error:
+        raise saved.error
+    return saved.is_saved
