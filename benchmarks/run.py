@@ -68,6 +68,25 @@ def many_records(bench: Bench) -> Iterator[Check]:
         yield Check(f"{name} with 2,000 records ({many:.0f} ms) / with none", many / few, 2)
 
 
+def many_transcripts(bench: Bench) -> Iterator[Check]:
+    """As on the first day in a project that has long been worked in."""
+    (bench.folder / "second").mkdir()
+    crowded = Bench(bench.folder / "second", bench.runs)
+    folder = crowded.records.parents[1]
+    folder.mkdir(parents=True, exist_ok=True)
+    for _ in range(2000):
+        make_transcript(folder / f"{uuid.uuid4()}.jsonl", 0.25, 5)
+    own = make_transcript(bench.folder / "own.jsonl", 0.01, 1)
+    jobs = [functools.partial(_milliseconds, x, "SessionStart", own) for x in (bench, crowded)]
+    few, many = bench.medians(*jobs, runs=15)
+    yield Check(f"SessionStart with 2,000 transcripts ({many:.0f} ms) / with none", many / few, 2)
+    first = crowded.hook("UserPromptSubmit", own, prompt="/eidos-search what is the cause?")
+    if "The cause of" not in first.output:
+        raise SystemExit("The search found nothing, so its time would mean nothing.")
+    timeout = crowded.settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["timeout"]
+    yield Check("A first /eidos-search of 500 MB, seconds", first.milliseconds / 1000, timeout)
+
+
 def _milliseconds(bench: Bench, name: str, transcript: Path) -> float:
     return bench.hook(name, transcript).milliseconds
 
@@ -104,6 +123,7 @@ PARTS = {
     "compaction": compaction.measure,
     "library": library,
     "records": many_records,
+    "transcripts": many_transcripts,
     "search": search,
     "generation": generation,
     "claude": in_claude_code,

@@ -39,28 +39,43 @@ class Writer:
         usage = {"input_tokens": 5, "cache_read_input_tokens": 119_995, "output_tokens": 300}
         self.write("assistant", {"model": "claude-opus-5-6", "content": [block], "usage": usage})
 
-    def tool_call(self, tool: str, result_size: int) -> None:
+    def call(self, tool: str, given: dict[str, str], output: str, *, fails: bool = False) -> None:
         call_id = uuid.uuid4().hex
-        given = {"file_path": "src/a.py"}
         self.reply({"type": "tool_use", "id": call_id, "name": tool, "input": given})
-        code = '1\tx = f("y")\n' * (result_size // 32)  # The record holds it twice.
-        result = {"tool_use_id": call_id, "type": "tool_result", "content": code}
-        outcome = {"type": "text", "file": {"content": code}}
-        self.write("user", {"content": [result]}, toolUseResult=outcome)
+        result = {"tool_use_id": call_id, "type": "tool_result", "content": output}
+        outcome = {"type": "text", "file": {"content": output}}  # The record holds it twice.
+        self.write("user", {"content": [{**result, "is_error": fails}]}, toolUseResult=outcome)
+
+    def work(self, step: int, result_size: int) -> None:
+        """Half are reads, a quarter edits and a quarter commands. One in 40 fails, or reports."""
+        code = '1\tx = f("y")\n' * (result_size // 32)
+        log = "tests/test_a.py::test_load PASSED\n" * (result_size // 80)
+        command = {"command": f"pytest -q tests/test_{step}.py 2>&1 | tail -n 200"}
+        if step % 40 == 0:
+            self.call("Bash", command, f"Exit code 1\n{log}Failure {step}.", fails=True)
+            self.reply({"type": "text", "text": f"The cause of {step} is found. {SENTENCE}"})
+            self.call("Edit", {"file_path": "src/a.py"}, code)
+        elif step % 40 == 1:
+            self.call("Agent", {"description": "Review", "prompt": SENTENCE}, SENTENCE * 20)
+        elif step % 4 == 0:
+            self.call("Bash", command, log)
+        else:
+            tool = "Edit" if step % 4 == 1 else "Read"
+            self.call(tool, {"file_path": f"src/part{step % 50}.py"}, code)
 
 
 def make_transcript(
-    path: Path, megabytes: int, messages: int = 150, result_size: int = 8000
+    path: Path, megabytes: float, messages: int = 150, result_size: int = 8000
 ) -> Path:
-    """Turns of a prompt of 100 characters, reads and edits, and a reply of 550."""
-    tools = itertools.cycle(["Read", "Edit", "Read", "Read"])
+    """Turns of a prompt of 100 characters, work, and a reply of 550."""
+    steps = itertools.count()
     with path.open("w") as file:
         writer = Writer(file)
         for number in range(1, messages + 1):
             prompt = f"Item {number:04}: {'work on it ' * 7}so in order."
             writer.write("user", {"content": prompt})
-            while file.tell() < (megabytes << 20) * number / messages:
-                writer.tool_call(next(tools), result_size)
+            while file.tell() < megabytes * (1 << 20) * number / messages:
+                writer.work(next(steps), result_size)
             text = f"Reply {number} begins. {SENTENCE * 8}Reply {number} ends."
             writer.reply({"type": "text", "text": text})
     return path

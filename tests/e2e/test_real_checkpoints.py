@@ -36,7 +36,7 @@ def test_a_constraint_survives_an_automatic_compaction(api, any_claude, project)
     assert len(api.summaries) == 1
     assert "Some work was done" in after
     assert after.count("Never touch the billing tables.") == 1
-    assert "## Files changed\n\n- new.py" in project.records("snapshot")[0].read_text()
+    assert "-->\n  new.py" in project.records("snapshot")[0].read_text()
     assert not any(ASKED in request.text for request in api.requests)
 
 
@@ -78,7 +78,7 @@ def test_a_snapshot_has_the_users_answers_and_a_subagents_files(api, claude, pro
         terminal.rest()
         terminal.say("/compact")
     snapshot = project.records("snapshot")[0].read_text()
-    assert ("Which?" in snapshot and "\n  Postgres" in snapshot, "- helped.py" in snapshot) == (
+    assert ("Which?" in snapshot and "\n  Postgres" in snapshot, "\n  helped.py" in snapshot) == (
         True,
         True,
     )
@@ -89,15 +89,20 @@ def test_open_tasks_survive_a_compaction(api, claude):
         answer("", 20_000, ("TaskCreate", {"subject": "Add tests", "description": "All"}))
     ]
     claude.headless("plan", "/compact", "go on")
-    assert "Open tasks:\n> - Add tests" in api.requests[-1].text
+    assert "Open tasks:\n> (pending) Add tests: All" in api.requests[-1].text
 
 
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
     api.script = [answer(), *[answer("a", 265_000)] * 3]
     claude.headless("zero", "one", "two", "three")
-    assert ["guardian-" in request.news for request in api.requests] == [False, False, True, False]
-    [record] = project.records("guardian")
-    assert "\n  two" in record.read_text()
+    assert ["A snapshot of" in request.news for request in api.requests] == [
+        False,
+        False,
+        True,
+        False,
+    ]
+    [record] = project.records("snapshot")
+    assert "\n  one" in record.read_text()
 
 
 def test_the_guard_holds_compact_once_and_a_typed_checkpoint_lets_it_through(api, claude, project):
@@ -135,7 +140,7 @@ def test_a_new_session_gets_a_pointer_and_not_the_others_recall(api, claude):
         terminal.say("the first session's aim")
         terminal.quit()
     claude.headless("another aim", "/compact", "go on")
-    assert 'An earlier session, "the first session\'s aim", left a record' in api.requests[1].text
+    assert 'Earlier work, "the first session\'s aim" (' in api.requests[1].text
     assert "another aim" in api.requests[2].text
     assert "first session's aim" not in api.requests[2].text
 

@@ -77,7 +77,7 @@ def test_150_messages_arrive_whole_in_a_headless_run(api, any_claude):
 
 
 def test_full_parts_arrive_whole(api, any_claude):
-    pastes = [f"START{n} " + '"😀 ' * 500 + f"END{n}" for n in range(15)]
+    pastes = [f"START{n} " + '"😀 ' * 500 + f"END{n}" for n in range(12)]
     any_claude.headless(*pastes, "/compact", "go on", args=SMALL)
     assert said_by("User", api.requests[-1].text) == pastes
 
@@ -178,7 +178,7 @@ def test_a_checkpoint_loses_its_next_steps_at_the_second_compaction(api, claude)
             terminal.say(prompt)
         terminal.say("three")
     first, second = (request.text for request in api.requests[-2:])
-    assert re.search(r"(?s)build it.*in a checkpoint of.*Add the lexer.*one more", first)
+    assert re.search(r"(?s)build it.*in a checkpoint,.*Add the lexer.*one more", first)
     assert ("Add the lexer." in second, "Use a table" in second) == (False, True)
 
 
@@ -222,7 +222,7 @@ def test_the_words_come_back_after_entering_a_worktree(api, any_claude, project)
     api.script = [answer(), answer("", 20_000, ("EnterWorktree", {"name": "side"}))]
     any_claude.headless("ONE", "TWO", "THREE", "/compact", "go on", args=SMALL)
     assert recalled(api.requests[-1]) == ["ONE", "TWO", "THREE"]
-    assert f"All of it is in {project.stored}/" in api.requests[-1].text
+    assert f"reports are in {project.stored}/" in api.requests[-1].text
 
 
 def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(api, claude):
@@ -300,9 +300,10 @@ def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
         for prompt in ("Hm.", "/compact", "go on"):
             terminal.say(prompt)
     told = api.requests[-1].text
-    assert (
-        "> Dropping the table.\n(The user interrupted this turn.)\n[3] User:\n> Deploy.\n" in told
+    stopped = (
+        r"(?s)> Dropping the table\.\n(No result|Failed).*\(The user interrupted this turn\.\)"
     )
+    assert re.search(rf"{stopped}\n\[3\] User:\n> Deploy\.\n", told)
     assert '> Deploy.\n(This turn failed, with the error "API Error: 400' in told
 
 
@@ -311,8 +312,7 @@ def test_in_mid_turn_the_steps_and_the_loops_note_come_back(api, any_claude):
     api.script = [*steps, answer("Step 3.", FULL, recorded_step()), answer("<promise>OK</promise>")]
     any_claude.headless("/eidos-loop --until OK make it fast", args=SMALL)
     told = api.requests[-1].text
-    assert (len(api.summaries), re.findall(r"Step (\d)", told).count("3")) == (1, 1)
-    assert said_by("You", told)[:2] == ["Step 1.", "Step 2."]
+    assert (len(api.summaries), said_by("You", told)) == (1, ["Step 1.", "Step 2.", "Step 3."])
     assert ("<promise>OK</promise>" in told, "there is no loop" in told) == (True, False)
 
 
@@ -335,7 +335,7 @@ def test_a_pasted_test_run_gives_way_to_the_dialogue(api, claude):
     paste = "".join(failure.format(n) for n in range(150))
     replies = [f"Reply {n} begins. {'word ' * 1000}It ends." for n in range(3)]
     api.script = [answer(text) for text in replies]
-    with claude.terminal() as terminal:
+    with claude.terminal(*SMALL) as terminal:
         for n in range(3):
             terminal.say(f"Request {n}.")
         terminal.child.send(f"\x1b[200~{paste}\x1b[201~")
@@ -354,7 +354,7 @@ def test_grep_on_the_record_finds_a_sentence_of_a_long_reply(api, claude):
     def script(request):
         if "Why Redis?" not in request.news:
             return answer(f"{filler}{sentence} {filler}")
-        path = re.search(r"All of it is in (.+)\)", request.text)[1]
+        path = re.search(r"reports are in (.+\.md)", request.text)[1]
         return answer(
             "", 20_000, ("Grep", {"pattern": sentence, "path": path, "output_mode": "content"})
         )

@@ -48,7 +48,7 @@ def test_clear_resume_compact_clear_and_resume_again(api, any_claude):
             terminal.say(prompt)
     assert len(api.requests) == first + 3
     for request in api.requests[first:]:
-        counts = [request.text.count(x) for x in (RULE, "Use a table", "- Add the lexer")]
+        counts = [request.text.count(x) for x in (RULE, "Use a table", "(pending) Add the lexer")]
         assert counts == [1, 1, 1]
     assert "First say briefly where the work stands" in api.requests[-1].news
     assert "User:\n> Keep it small." in api.requests[-1].news

@@ -135,13 +135,15 @@ def _groups(items: list[Item], indexes: range) -> dict[str, list[int]]:
         item = items[index]
         if not KINDS[item.kind].opener:
             continue
-        is_repeat = (item.kind, item.text) in later_work
-        if item.kind in ("command", "edit"):
-            later_work.add((item.kind, item.text))
-        names = ["any", "command"] if is_repeat else ["any", *_names(items, index)]
-        if not (is_repeat and item.kind == "edit"):
-            for name in names:
-                groups[name].append(index)
+        work_done = (item.kind, item.text or item.output)
+        if work_done not in later_work:
+            names = ["any", *_names(items, index)]
+        else:  # A command may have had other output then.
+            names = ["any", "command"] if item.kind == "command" else []
+        if item.kind in ("command", "edit", "report"):
+            later_work.add(work_done)
+        for name in names:
+            groups[name].append(index)
     work = [n for n in groups["any"] if items[n].kind == "step" or _is_work(items[n])]
     commands = [n for n in work if items[n].kind in ("command", "failure")]
     groups["newest work"] = sorted({*work[:NEWEST_WORK], *commands[:NEWEST_COMMANDS]}, reverse=True)

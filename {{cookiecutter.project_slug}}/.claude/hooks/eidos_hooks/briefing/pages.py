@@ -82,9 +82,10 @@ def _closing(handover: Handover, left_out: str) -> str:
 
 
 def _counts(items: list[Item]) -> collections.Counter[str]:
-    """A file counts once, however often it was edited."""
+    """A file counts once however often it was edited, and so does a report that came twice."""
     counts = collections.Counter(item.kind for item in items)
-    counts["edit"] = len({item.text for item in items if item.kind == "edit"})
+    for kind in ("edit", "report"):
+        counts[kind] = len({item.text or item.output for item in items if item.kind == kind})
     work = [name for name, kind in KINDS.items() if kind.whose == "work" or name == "step"]
     counts["work"] = sum(counts[name] for name in work)
     return collections.Counter({name: counts[name] for name in COUNTED})

@@ -33,8 +33,6 @@ def _offer(event: Start, context: Context) -> Outputs:
     if known.last_used:
         yield Tell(outputs.text("can-search", command=context.store.copy.command))
     cleared = list(context.state.session.cleared)
-    if event.headless and not cleared:
-        return
     if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
         return  # /eidos-fresh is about to resume it.
     record = known.on_offer(cleared, git.branch(context.checkout), MOST_LOOKED_AT)
@@ -43,7 +41,8 @@ def _offer(event: Start, context: Context) -> Outputs:
     title = catalog.title(record)
     yield Tell(outputs.text("pointer", title=title, time=record.time, path=record.path))
     when = "" if cleared else f" ({numbers.age(age)})"
-    yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
+    if cleared or not event.headless:
+        yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:

@@ -54,9 +54,11 @@ def on_end(event: End, context: Context) -> None:
 
 
 def _save_before_compaction(event: Compact, context: Context) -> None:
-    if os.path.isfile(event.transcript):
-        time.sleep(LAG)
+    """The recall saves it again, by when the transcript has to have caught up."""
+    caught_up = time.monotonic() + LAG
     _save(event, context, is_in_turn=not event.is_manual)
+    if os.path.isfile(event.transcript):
+        time.sleep(max(caught_up - time.monotonic(), 0))
 
 
 def _save(event: Event, context: Context, *, is_in_turn: bool = False) -> str:

@@ -75,7 +75,8 @@ class Chooser:
 
     def others(self, taken: Snapshot) -> list[Record]:
         """Where its work has gone on since, and the other work of the last day."""
-        if self.is_cleared or taken.record.kind == records.RESUMED:
+        is_last_cleared = [taken.record.session] == list(self._context.state.session.cleared)[:1]
+        if is_last_cleared or taken.record.kind == records.RESUMED:
             return []
         later = self.catalog.successors(taken.record.session)[-1:]
         found = [self.catalog.record_of(x) for x in later if x != self._event.session]

@@ -16,9 +16,10 @@ from eidos_hooks.prose import terms
 from eidos_hooks.util import numbers
 
 BEST = 5
-PASSAGE = 900  # Characters.
+PASSAGE = 1200  # Characters.
 SATURATION = 1.2  # BM25's k1.
-LENGTH_WEIGHT = 0.75  # BM25's b.
+LENGTH_WEIGHT = 0.5  # BM25's b.
+WORK_WEIGHT = 0.85  # What was said of a thing mostly tells more than a call that has its words.
 SPEAKERS = {
     "user": "the user",
     "model": "the model",
@@ -84,6 +85,7 @@ def without_summaries(items: list[Item]) -> list[Item]:
 
 def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
     """The items that have any of the terms, the best first. Of equal texts, the newest."""
+    by_kind = {kind: terms.counts(wanted, words) for kind, words in KEYWORDS.items()}
     hits: dict[str, Hit] = {}
     total = 0
     characters = 0
@@ -92,16 +94,17 @@ def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
             text = _whole(item)
             total += 1
             characters += len(text)
-            if text in hits or titles.is_search(item) or not any(terms.counts(wanted, text)):
-                continue
-            counts = terms.counts(wanted, f"{KEYWORDS.get(item.kind, '')} {text}")
-            hits[text] = Hit(record, item, counts, len(text))
+            counts = [] if text in hits or titles.is_search(item) else terms.counts(wanted, text)
+            if any(counts):
+                counts = list(map(max, counts, by_kind.get(item.kind, counts)))
+                hits[text] = Hit(record, item, counts, len(text))
     holders = [len(each) - each.count(0) for each in zip(*(hit.counts for hit in hits.values()))]
     weights = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in holders]
 
     def score(hit: Hit) -> float:
         length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * hit.length * total / characters
-        return sum(x * n / (n + SATURATION * length) for x, n in zip(weights, hit.counts))
+        weight = WORK_WEIGHT if hit.speaker == "tool" else 1
+        return weight * sum(x * n / (n + SATURATION * length) for x, n in zip(weights, hit.counts))
 
     return sorted(hits.values(), key=score, reverse=True)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from eidos_hooks import redact
@@ -30,29 +31,30 @@ def cleared(items: list[Item], taken_back: list[Item] | None = None) -> list[Ite
 
 
 def _each_cleared(items: list[Item], secrets: set[str]) -> list[Item]:
+    # Paths, commands and their output often repeat.
+    clear_text = functools.cache(lambda text: redact.redact(text, secrets))
+    clear_output = functools.cache(lambda output: redact.output(output, secrets))
     found = []
     last_reply = ""
     for item in items:
+        text = item.text
         if KINDS[item.kind].whose in ("user", "notes"):
-            text = _answer_cleared(item.text, item.about or last_reply, secrets)
+            text = _as_answer(text, item.about or last_reply, secrets)
             last_reply = ""
-        else:
-            text = redact.redact(item.text, secrets)
-        if item.kind == "reply":
-            last_reply = item.text
-        # A nameless string in output may be an id, which has to stay where somebody names it.
-        output = item.output and redact.output(redact.redact(item.output, secrets))
+        elif item.kind == "reply":
+            last_reply = text
+        text, output = clear_text(text), clear_output(item.output)
         is_same = (text, output) == (item.text, item.output)
         found.append(item if is_same else item._replace(text=text, output=output))
     return found
 
 
-def _answer_cleared(words: str, before: str, secrets: set[str]) -> str:
+def _as_answer(words: str, before: str, secrets: set[str]) -> str:
     """A bare answer shows that it is a secret only together with the question."""
     if len(words.split(None, 1)) == 1 and re.search(ASKS_FOR_SECRET, _question(before)):
         named = "the password is "
         return redact.redact(named + words, secrets).removeprefix(named)
-    return redact.redact(words, secrets)
+    return words
 
 
 def _question(text: str) -> str:

@@ -41,9 +41,12 @@ def redact(text: str, found: set[str] | None = None) -> str:
 
 
 def output(text: str, found: set[str] | None = None) -> str:
-    """The same for what a tool or a subagent gave back. There any random string may be a secret."""
+    """The same for what a tool or a subagent gave back. There any random string may be a secret.
+
+    Such a string is not added to `found`. It may be an id, which stays where somebody names it.
+    """
     text = redact(text, found)
-    return _without(list(nameless.find(text)), text, set() if found is None else found)
+    return _without(list(nameless.find(text)), text, set())
 
 
 def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:

@@ -91,7 +91,8 @@ def tokens(usage: Json) -> int:
 
 
 def blocks(record: Json, kind: str) -> list[dict[str, Json]]:
-    return [block for block in objects(record, "message", "content") if block.get("type") == kind]
+    content = field(record, list, "message", "content")
+    return [block for block in content if type(block) is dict and block.get("type") == kind]
 
 
 def text(record: Json) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from eidos_hooks import Json
 from eidos_hooks.claude import field, objects, transcript
-from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import without_plugins_name
 from eidos_hooks.claude.transcript import turns, typed
 from eidos_hooks.claude.transcript.found import Found, placed
@@ -127,11 +126,13 @@ class Scan:
     def _take_response(self, offset: int, record: Json) -> None:
         self.unanswered = -1
         self._follows_wake_up = False
-        if text := transcript.text(record):
+        calls = transcript.blocks(record, "tool_use")
+        has_only_calls = calls and len(calls) == len(record["message"]["content"])
+        if not has_only_calls and (text := transcript.text(record)):
             self.turns.see_text(offset, record, text)
-        for block in transcript.blocks(record, "tool_use"):
+        for block in calls:
             self.turns.see_call(offset)
-            self.work.see_call(offset, record, Call.from_transcript(block))
+            self.work.see_call(offset, record, block)
 
     def _take_prompt(self, offset: int, record: Json) -> None:
         """For whatever stands in the user's place, other than a tool's result."""

@@ -29,6 +29,7 @@ HOST_TEXTS = (
 )
 # The built-in commands whose arguments are a request, and no setting.
 COMMANDS_WITH_WORDS = ("/goal", "/plan")
+OUTCOME = "toolUseResult"
 PLAN = "the plan"
 MARKS_REJECTIONS = (2, 1, 358)
 REJECTION = re.compile(
@@ -60,6 +61,12 @@ def on_plan(record: Json) -> Item:
     return Item("user", words, f"approving {in_quotes(PLAN)}")
 
 
+def may_have_dialog(record: Json, result: Json) -> bool:
+    """Most results are successes that stand alone in their record."""
+    is_alone = len(record["message"]["content"]) == 1 and not result.get("is_error")
+    return not is_alone or "userFeedback" in record or "answers" in field(record, dict, OUTCOME)
+
+
 def in_dialog(record: Json, result: Json, call: Call) -> list[Item]:
     """What was typed on a call. The tool's own output never counts, whatever it looks like."""
     is_unmarked = "userFeedback" not in record and "toolDenialKind" not in record
@@ -69,7 +76,7 @@ def in_dialog(record: Json, result: Json, call: Call) -> list[Item]:
     if not may_be_forged and (words := _rejection(record, result)):
         found.append(Item("user", words, f"rejecting {in_quotes(subject)}"))
     elif call.tool in ("AskUserQuestion", ""):
-        found += _answers(field(record, dict, "toolUseResult"))
+        found += _answers(field(record, dict, OUTCOME))
     if words := _approval(record):
         found.append(Item("user", words, f"approving {in_quotes(subject)}"))
     return [item._replace(text=_with_paste_edges(item.text)) for item in found if item.text]

@@ -16,6 +16,7 @@ from eidos_hooks.items import Item
 
 SHELLS = ("Bash", "PowerShell")
 AGENTS = ("Agent", "Task", "Workflow", "SendMessage")
+READS = ("Read", "Grep", "Glob")
 STOPPERS = ("TaskStop", "KillShell")
 MOST_WAITING = 200
 # The characters that are kept of each.
@@ -35,34 +36,44 @@ class Work:
         self.todo_lists: dict[int, list[Json]] = {}  # By offset.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
         self._found = found
-        self._waiting: list[tuple[Call, Item]] = []  # Each with what stands for it meanwhile.
+        self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and record.
+        self._early: dict[str, tuple[Json, Json]] = {}  # A result's record and block, by call.
         self._tasks: dict[str, str] = {}  # The command, by the id of a background task.
         self._users_command = ""
 
-    def see_call(self, offset: int, record: Json, call: Call) -> None:
+    def see_call(self, offset: int, record: Json, block: Json) -> None:
         if len(self._waiting) >= MOST_WAITING:
             self.give_up_waiting()
-        part = re.sub(r"\W", "", call.id[-8:])
-        text = call.command if call.tool in SHELLS else call.describe()
-        stand_in = Item("unfinished", redact.without_middle(text, COMMAND))
-        self._waiting.append((call, placed(stand_in, offset, record, f"call{part}")))
-        if call.tool in AGENTS and (task := call.given("prompt") or call.given("message")):
-            about = _for_task(call.given("description"))
-            request = Item("request", redact.without_middle(task, COMMAND), about)
-            self._found.add(placed(request, offset, record, f"task{part}"))
+        self._waiting.append((block, offset, record))
+        if block.get("name") in AGENTS:
+            call = Call.from_transcript(block)
+            if task := call.given("prompt") or call.given("message"):
+                about = _for_task(call.given("description"))
+                request = Item("request", redact.without_middle(task, COMMAND), about)
+                self._found.add(placed(request, offset, record, f"task{_name(call)}"))
+        # The result of a quick call can be written before the call itself.
+        if self._early and (early := self._early.pop(field(block, str, "id"), None)):
+            self.see_result(offset, *early)
 
     def see_result(self, offset: int, record: Json, result: Json) -> list[Item]:
         """Returns what the user has typed in the call's dialog."""
-        call, stand_in = self._take_call(field(result, str, "tool_use_id"))
-        said = typed.in_dialog(record, result, call)
+        block = self._take_call(result.get("tool_use_id"))
+        if not block:
+            self._early = dict([*self._early.items()][-MOST_WAITING:])
+            self._early[field(result, str, "tool_use_id")] = (record, result)
+        has_dialog = typed.may_have_dialog(record, result)
+        if block.get("name") in READS and not has_dialog:  # As half of all calls are.
+            return []
+        call = Call.from_transcript(block)
+        said = typed.in_dialog(record, result, call) if has_dialog else []
         if not result.get("is_error"):
-            item = self._success(offset, record, result, call, stand_in)
-        elif said or not stand_in.text:
+            item = self._success(offset, record, result, call)
+        elif said or not block:
             item = None
         else:
-            item = _failure(stand_in.text, _output(result))
+            item = _failure(_as_run(call), _output(result))
         if item:
-            self._found.add(placed(item, offset, record, stand_in.id.rpartition(".")[2]))
+            self._found.add(placed(item, offset, record, _name(call)))
         return said
 
     def see_notice(self, offset: int, record: Json, text: str) -> None:
@@ -78,35 +89,34 @@ class Work:
                 self._found.add(placed(news, offset, record, f"notice{number}"))
 
     def give_up_waiting(self) -> None:
-        for _, stand_in in self._waiting:
-            self._found.add(stand_in)
+        for block, offset, record in self._waiting:
+            call = Call.from_transcript(block)
+            self._found.add(placed(Item("unfinished", _as_run(call)), offset, record, _name(call)))
         self._waiting = []
 
-    def _take_call(self, call_id: str) -> tuple[Call, Item]:
-        for index, (call, _) in enumerate(self._waiting):
-            if call.id == call_id:
-                return self._waiting.pop(index)
-        return Call.from_transcript({}), Item("unfinished")
+    def _take_call(self, call_id: Json) -> Json:
+        for index, (block, _, _) in enumerate(self._waiting):
+            if block.get("id") == call_id:
+                return self._waiting.pop(index)[0]
+        return {}
 
-    def _success(
-        self, offset: int, record: Json, result: Json, call: Call, stand_in: Item
-    ) -> Item | None:
+    def _success(self, offset: int, record: Json, result: Json, call: Call) -> Item | None:
+        if call.writes:
+            return Item("edit", call.file)
         outcome = field(record, dict, "toolUseResult")
         agent = field(outcome, str, "agentId")
         if agent:
             self.subagents.setdefault(agent, offset)
         if task := field(outcome, str, "backgroundTaskId"):
-            self._tasks[task] = stand_in.text
-            self.running[task] = Item("running", f"{task}: {stand_in.text}", id=task, offset=offset)
-            return Item("command", stand_in.text, BACKGROUND)
+            self._tasks[task] = _as_run(call)
+            self.running[task] = Item("running", f"{task}: {_as_run(call)}", id=task, offset=offset)
+            return Item("command", _as_run(call), BACKGROUND)
         if outcome.get("status") == "async_launched":
             task = agent or field(outcome, str, "taskId")
             name = f"{task}: a subagent, {_for_task(call.given('description') or call.tool)}"
             self.running[task] = Item("running", name, id=task, offset=offset)
         elif call.tool in SHELLS:
-            return Item("command", stand_in.text, output=_end_of(_output(result)))
-        elif call.writes:
-            return Item("edit", call.file)
+            return Item("command", _as_run(call), output=_end_of(_output(result)))
         elif call.tool in ("Agent", "Task"):
             report = transcript.text({"message": outcome}) or _output(result)
             return _report(call.given("description"), report)
@@ -150,6 +160,15 @@ class Work:
         if has_failed:
             return _failure(command, output)._replace(about=BACKGROUND)
         return Item("command", command, f"and ended {BACKGROUND}", _end_of(output))
+
+
+def _as_run(call: Call) -> str:
+    return redact.without_middle(call.command if call.tool in SHELLS else call.describe(), COMMAND)
+
+
+def _name(call: Call) -> str:
+    """Tells it from the other calls of its record."""
+    return f"call{call.id[-6:]}"
 
 
 def _failure(call: str, output: str) -> Item:
