@@ -39,8 +39,9 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     calls = re.findall(r"\$\.([\w.]+)", re.search(r"calls: .*", done.stdout)[0])
     assert calls == [
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
-        *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "prompt.fill", "prompt.read"),
-        *("session.append", "session.id", "session.model", "session.repo", "session.root"),
+        *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
+        *("prompt.fill", "prompt.read", "prompt.submit", "session.append", "session.id"),
+        *("session.messages", "session.model", "session.repo", "session.root", "session.turns"),
         *("session.usage", "settings.read", "ui.invalidate"),
     ]
 
@@ -144,18 +145,18 @@ def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, pro
     assert [figures["shared"] for figures in passed] == [False, True, True, False]
 
 
-@pytest.mark.parametrize("place", ["worktree", "long name", "namesake", "submodule"])
+@pytest.mark.parametrize("place", ["worktree", "long name", "namesake", "chosen name"])
 def test_it_finds_the_state_wherever_the_project_is(api, claude, project, tmp_path, place):
     project.commit_all()
     start = tmp_path / "other"
     if place == "worktree":
         project.git("worktree", "add", "-q", str(start))
-    elif place == "submodule":
-        project.git("init", "-q", str(start))
-        add = ["-c", "protocol.file.allow=always", "submodule", "add", "-q", str(project.root)]
-        project.git(*add, "inner", cwd=start)
-        project.git("worktree", "add", "-q", str(tmp_path / "side"), cwd=start / "inner")
-        start = tmp_path / "side"
+    elif place == "chosen name":
+        start = project.root
+        (tmp_path / "config").mkdir()
+        shutil.copy(claude.home / ".claude.json", tmp_path / "config")
+        claude.env["CLAUDE_CONFIG_DIR"] = str(tmp_path / "config")
+        claude.env["CLAUDE_CODE_PROJECT_DIR_NAME"] = "chosen"
     else:
         claude.headless("This project has the folder first.")
         name = "mön-projet" if place == "namesake" else "/".join(["long" * 20] * 3)
