@@ -25,6 +25,9 @@ if __name__ == "__main__":
 
         sys.exit(cli.main(script, sys.argv[1:]))
 
+    from eidos_hooks import quickimport
+
+    sys.meta_path.insert(0, quickimport.Importer())
     words = [word for word in sys.argv[2:] if not word.startswith("--")]
     event = "".join(words[:1])
     part = "".join(words[1:2])

@@ -39,9 +39,10 @@ def main(
 
     If `is_wanted` says no, nothing is printed or written.
     """
-    data = sys.stdin.buffer.read(INPUT_LIMIT + 1)
-    while sys.stdin.buffer.read(1 << 20):
-        pass
+    data = bytearray()
+    while piece := sys.stdin.buffer.read(1 << 16):  # Reserving room for the most would cost time.
+        if len(data) <= INPUT_LIMIT:
+            data += piece
     if not data or not os.path.isdir(os.path.join(store.root, SPECS)):
         return
     try:

@@ -121,9 +121,9 @@ def shared_root(root: str) -> str:
 
     A submodule is a repository of its own. A bare one has no checkout, and stands in for it.
     """
-    own = git_folder(root)
-    if not own:
+    if not os.path.isfile(os.path.join(top_or_start(root), ".git")):
         return root
+    own = git_folder(root)
     # Only a linked worktree has this file. It must point back, as git has made it.
     back = os.path.join(own, _line(os.path.join(own, "gitdir")))
     if os.path.realpath(back) != os.path.realpath(os.path.join(top(root), ".git")):

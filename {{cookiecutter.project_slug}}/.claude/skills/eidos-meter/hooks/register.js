@@ -12,12 +12,15 @@
 
 const PATIENCE_MS = 500;
 const REFILL_MS = 50;
-const WATCH_MS = 100;
+const TICK_MS = 200;
+const TICKS_FOR_FOOTER = 3;
 const CLEAR_TRIES = 100;
 const WAKE_UP_TRIES = 20;
 // The commands that run a hook of ours, and that hook's event.
 const HOOK_OF_COMMAND = { compact: "PreCompact", clear: "SessionEnd" };
 
+const waiting = new Set(); // For an answer of Claude Code's.
+let ticks = 0;
 let overdueAnswers = 0; // While Claude Code owes one, it is not asked for more figures.
 let lastReply; // What names the newest reply to a hook, until its turn goes on or ends.
 let lastToolStep; // What was found after the previous reply, if that called tools.
@@ -45,10 +48,11 @@ export function register(on) {
 }
 
 function onStart($, event, next) {
-  if (event.isInteractive) {
-    $.clock.every(WATCH_MS, () => watch($).catch(() => {}));
-    $.clock.after(0, () => wakeUpInBackground($).catch(() => {}));
-  }
+  $.clock.every(TICK_MS, () => {
+    giveUpOnLateCalls();
+    if (event.isInteractive) watch($).catch(() => {});
+  });
+  $.clock.after(0, () => wakeUpInBackground($).catch(() => {}));
   return next(event);
 }
 
@@ -58,10 +62,10 @@ async function onPrompt($, event, next) {
   const isQueued = event.turnId !== undefined;
   if (!isQueued) owedReading = "none"; // The hook gives it.
   const isFresh = /(^|:)eidos-fresh$/.test(event.command?.name);
-  if (isFresh) await inTime($, () => offerToClear($));
+  if (isFresh) await inTime(() => offerToClear($));
   const result = await withFigures($, "UserPromptSubmit", () => next(event));
   if (result.drop !== undefined && event.text.startsWith("/eidos")) {
-    $.clock.after(REFILL_MS, () => inTime($, () => takeOutOfPromptBox($, event.text)));
+    $.clock.after(REFILL_MS, () => inTime(() => takeOutOfPromptBox($, event.text)));
   }
   if (isFresh && (await isToldToClear($))) $.clock.after(0, () => startAfresh($, event.command));
   return result;
@@ -85,13 +89,13 @@ async function withFigures($, hook, runHooks) {
   lastToolStep = undefined;
   const [figures] = await Promise.all([
     figuresFor($, { event: hook }),
-    inTime($, () => noteRewind($)),
+    inTime(() => noteRewind($)),
   ]);
-  await inTime($, () => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
+  await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
   try {
     return await runHooks();
   } finally {
-    await inTime($, () => $.env.set("CLAUDE_EIDOS_FIGURES", undefined));
+    await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", undefined));
     await refreshFooter($);
   }
 }
@@ -153,7 +157,7 @@ async function onRow($, event, next) {
   const isShellCommand = event.message.content?.[0]?.text?.startsWith("<bash-input>");
   if (owedReading === "now" && !event.agentId && (event.door === "prompt" || isShellCommand)) {
     owedReading = "none";
-    await inTime($, () => tellOwedReading($));
+    await inTime(() => tellOwedReading($));
   }
   return next(event);
 }
@@ -201,7 +205,7 @@ async function* onStep($, event, next) {
   const result = await response.result;
   if (hasTold && result.usage) {
     hasTold = false;
-    await inTime($, () => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
+    await inTime(() => $.env.set("CLAUDE_EIDOS_TOLD", undefined));
   }
   if (!firstCall) oweReadingNow();
   lastReply = firstCall
@@ -228,10 +232,10 @@ async function onTurnEnd($, event, next) {
     lastReply = undefined;
     await passOnReply($);
     await (hasEndedInCall ? showOwnPercent($) : refreshFooter($));
-    const measured = footer && (await inTime($, () => whatIsMeasured($)));
+    const measured = footer && (await inTime(() => whatIsMeasured($)));
     // A queued prompt begins its turn without waiting for us.
     if (requests === lastRequest) footerIsOf = measured;
-    await inTime($, () => noteRewind($));
+    await inTime(() => noteRewind($));
   }
   return next(event);
 }
@@ -247,7 +251,7 @@ async function onChangeOfWindow($, event, next) {
 
 async function passOnReply($) {
   const figures = lastReply && (await figuresFor($, lastReply));
-  await inTime($, () => $.env.set("CLAUDE_EIDOS_REPLY", figures));
+  await inTime(() => $.env.set("CLAUDE_EIDOS_REPLY", figures));
 }
 
 function figuresFor($, occasion) {
@@ -257,7 +261,7 @@ function figuresFor($, occasion) {
     overdueAnswers += 1;
     answer.catch(() => {}).then(() => (overdueAnswers -= 1));
   };
-  return inTime($, () => answer, onLate);
+  return inTime(() => answer, onLate);
 }
 
 // The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one for as
@@ -302,18 +306,18 @@ function onFooter(_$, event, next) {
 }
 
 async function refreshFooter($) {
-  if (hasFooter) showInFooter($, (await inTime($, () => footerSettings($)))?.footer ?? "");
+  if (hasFooter) showInFooter($, (await inTime(() => footerSettings($)))?.footer ?? "");
 }
 
 async function showOwnPercent($) {
-  const percent = hasFooter ? await inTime($, () => ownPercent($)) : undefined;
+  const percent = hasFooter ? await inTime(() => ownPercent($)) : undefined;
   showInFooter($, percent === undefined ? "" : `context ${percent}%`);
 }
 
 function showInFooter($, text) {
   if (text === footer) return;
   footer = text;
-  inTime($, () => $.ui.invalidate("ui.render"));
+  inTime(() => $.ui.invalidate("ui.render"));
 }
 
 // Once the project's eidos/ is gone, no hook keeps them current.
@@ -327,7 +331,7 @@ async function footerSettings($) {
 // No event that 2.1.300 has tells of /rewind, /resume or a change of model.
 async function watch($) {
   await noteRewind($);
-  const before = footer && footerIsOf;
+  const before = ticks % TICKS_FOR_FOOTER === 0 && footer && footerIsOf;
   if (before && (await whatIsMeasured($)) !== before && footerIsOf === before) showInFooter($, "");
 }
 
@@ -392,17 +396,27 @@ async function foldersToSearch($, projects, session) {
   return new Set([...near, ...names]);
 }
 
-// The result of a call to Claude Code, or nothing if it fails or takes too long.
-function inTime($, call, onLate) {
+// The result of a call to Claude Code, or nothing if it fails or takes too long. A timer for each
+// call would cost about as much as the call, so all go by the one that ticks anyway.
+function inTime(call, onLate) {
   return new Promise((resolve) => {
-    const timer = $.clock.after(PATIENCE_MS, () => {
-      onLate?.();
-      resolve();
-    });
     const finish = (result) => {
-      timer.cancel();
+      waiting.delete(wait);
       resolve(result);
     };
+    const giveUp = () => {
+      onLate?.();
+      finish();
+    };
+    const wait = { since: ticks, giveUp };
+    waiting.add(wait);
     Promise.resolve().then(call).then(finish, () => finish());
   });
+}
+
+function giveUpOnLateCalls() {
+  ticks += 1;
+  for (const wait of waiting) {
+    if ((ticks - wait.since) * TICK_MS > PATIENCE_MS) wait.giveUp();
+  }
 }
