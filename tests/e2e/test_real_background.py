@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import threading
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from eidos_hooks.core.state import State
 from support.api import answer
 from support.processes import PATIENCE, Family
+from support.project import said_by
 
 DONE = "<promise>DONE</promise>"
 
@@ -91,6 +93,21 @@ def test_a_pause_follows(api, claude, project):
     assert "context used" not in work(api)[1].news
     session = State.read(project.store, fork(claude)["sessionId"]).session
     assert (session.paused, session.continues) == (True, parent)
+
+
+def test_a_resume_has_what_was_said_in_the_background(api, claude):
+    with claude.terminal() as terminal:
+        terminal.say("Keep the LEDGER in SQLite.")
+        terminal.press("Left")
+        open_again(terminal)
+        terminal.type("No, use POSTGRES.")
+        terminal.until(lambda: claude.recorded("turn_duration") == 3)  # One of them is a copy.
+        stop = [claude.program, "stop", fork(claude)["daemonShort"]]
+        subprocess.run(stop, env=claude.environment(), check=True, capture_output=True)
+    with claude.terminal() as terminal:
+        terminal.say("/eidos-resume")
+    told = next(request.text for request in api.requests if "earlier work" in request.text)
+    assert said_by("User", told) == ["Keep the LEDGER in SQLite.", "No, use POSTGRES."]
 
 
 def test_it_is_attended_but_a_run_that_it_starts_is_not(api, claude, project):

@@ -36,8 +36,8 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "classic." not in done.stdout
-    calls = re.findall(r"\$\.([\w.]+)", re.search(r"calls: .*", done.stdout)[0])
-    assert calls == [
+    module = (project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE).read_text()
+    assert sorted(set(re.findall(r"\$\.([\w.]+)\(", module))) == [
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
         *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
         *("prompt.fill", "prompt.read", "prompt.submit", "session.append", "session.id"),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from eidos_hooks import T
 from eidos_hooks.claude import events
 from eidos_hooks.core.feature import READING
@@ -123,12 +121,6 @@ class Context:
 
             self._mentions[call] = mentions.in_call(call, self)
         return self._mentions[call]
-
-    def path_for_model(self, path: str) -> str:
-        """A path from the project's folder, made whole if the model works in another."""
-        if self._event.cwd in ("", self.root):
-            return path
-        return os.path.join(self.root, path)
 
     def log(self, error: BaseException, source: str = "") -> None:
         """Notes an error for `doctor`, under the running feature's name unless one is given."""
