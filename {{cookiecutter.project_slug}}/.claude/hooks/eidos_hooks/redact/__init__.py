@@ -20,6 +20,7 @@ from eidos_hooks.redact.values import MARK
 MOST_PASSES = 4
 SHORTEST_ECHO = 7
 MOST_ECHOES = 100
+RUN = r"[A-Za-z0-9]+"
 
 CUT = " […] "
 LONGEST_LINE = 300  # Up to here, a line that a cut falls into is dropped whole.
@@ -60,6 +61,9 @@ def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
         if len(secret) >= SHORTEST_ECHO
         and (values.looks_chosen(secret) or values.looks_generated(secret))
     ]
+    if len(telling) > MOST_ECHOES:  # Output can have thousands, few of which stand anywhere else.
+        words = {word for text in texts for word in re.findall(RUN, text)}
+        telling = [secret for secret in telling if words.issuperset(re.findall(RUN, secret))]
     longest_first = sorted(telling, key=len, reverse=True)[:MOST_ECHOES]
     pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])"
     return [
