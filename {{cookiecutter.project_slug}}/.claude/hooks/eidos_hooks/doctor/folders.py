@@ -28,7 +28,7 @@ def findings(setup: Setup) -> Iterator[Finding]:
 def _sharing(root: str, command: str) -> Iterator[Finding]:
     """What keeps our files from reaching teammates."""
     if found := ignored.find(root):
-        yield Finding(WARNING, found.problem(), "\n".join(found.fix(command)))
+        yield Finding(WARNING, found.problem, "\n".join(found.fix(command)))
     top = git.top(root)
     for name in (settings.SCRIPT, settings.SHARED):
         if top and not files.inside(top, os.path.join(root, name)):
