@@ -1,17 +1,14 @@
-"""Which transcripts are a project's, and which sessions are open in some terminal."""
+"""Which transcripts are a project's, how their sessions began, and which are open now."""
 
 from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 
-from eidos_hooks import SPECS
+from eidos_hooks import LABEL, SPECS
 from eidos_hooks.claude import environment, events, field, transcript
 from eidos_hooks.util import files, git
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 NAMES_ITS_PROCESS = (2, 1, 300)  # To hooks, and keeps its own note of the session up to date.
 
@@ -41,15 +38,56 @@ def transcripts(project: str) -> dict[str, tuple[str, float]]:
     return found
 
 
+def in_checkout(project: str, root: str) -> Iterator[str]:
+    """The transcripts of starts at or below the project's folder in one checkout, latest first."""
+    root = os.path.realpath(root)
+    for path, _ in sorted(transcripts(project).values(), key=lambda pair: -pair[1]):
+        is_at_root = os.path.basename(os.path.dirname(path)) == environment.folder_name(root)
+        start, _ = beginning(path)
+        is_here = os.path.isdir(start) and is_within(start, root) and began_in(project, path)
+        if is_at_root or is_here:
+            yield path
+
+
+def is_within(folder: str, root: str) -> bool:
+    """False for a folder in a repository of its own."""
+    is_inside = folder == root or files.inside(root, folder)
+    return is_inside and git.top(folder) == git.top(root)
+
+
+def beginning(path: str) -> tuple[str, str]:
+    """The real folder in which a transcript's session began, and when. Empty if unknown."""
+    try:
+        first = next(record for record in transcript.head(path) if field(record, str, "cwd"))
+    except (OSError, StopIteration):
+        return "", ""
+    return os.path.realpath(first["cwd"]), field(first, str, "timestamp")
+
+
 def began_in(project: str, path: str) -> bool:
     """Whether a transcript's session was one of this project's, as far as it tells."""
-    start = next(filter(None, (field(record, str, "cwd") for record in transcript.head(path))), "")
+    start, _ = beginning(path)
     if not start:
         return True
-    place = git.shared_root(os.path.realpath(start))
-    is_inside = files.inside(project, place) or place == project
-    is_in_other = git.top(place) != git.top(project)
-    return is_inside and not is_in_other and git.nearest_with(SPECS, place) in (project, None)
+    place = git.shared_root(start)
+    return is_within(place, project) and git.nearest_with(SPECS, place) in (project, None)
+
+
+def was_guided(path: str) -> bool:
+    """Whether a hook of ours gave the model a text at the session's start."""
+    for record in transcript.head(path):
+        is_ours = field(record, str, "attachment", "command") == LABEL
+        if is_ours and "additionalContext" in field(record, str, "attachment", "stdout"):
+            return True
+    return False
+
+
+def moved_to(path: str) -> str:
+    """The folder to which /cd last took the session of a transcript. Empty if it never did."""
+    with open(path, "rb") as file:
+        records = [transcript.parse(line) for line in file if b"relocatedCwd" in line]
+    moves = [record for record in records if field(record, str, "type") == "relocated"]
+    return field(moves[-1], str, "relocatedCwd") if moves else ""
 
 
 def open_now() -> Iterator[tuple[str, str, float]]:

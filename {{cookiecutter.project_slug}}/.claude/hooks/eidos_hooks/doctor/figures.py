@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from eidos_hooks.claude import sessions, transcript
+from eidos_hooks.claude import project_sessions, transcript
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
 from eidos_hooks.doctor import WARNING, Finding, Setup
@@ -106,11 +106,11 @@ def _why_no_bridge(store: Store, path: str) -> str:
 
 def _last_measured_transcript(store: Store) -> str:
     """After /clear, the newest session may have had no reply."""
-    paths = [session.transcript for session in sessions.in_project(Path(store.root))]
-    for path in sorted(paths, key=os.path.getmtime, reverse=True):
-        if MeterSession.of(State.read(store, path.stem)).windows:
-            return str(path)
-    return sessions.newest_transcript(store.root) or ""
+    paths = list(itertools.islice(project_sessions.in_checkout(store.project, store.root), 50))
+    for path in paths:
+        if MeterSession.of(State.read(store, Path(path).stem)).windows:
+            return path
+    return paths[0] if paths else ""
 
 
 def _newest_reply(path: str) -> transcript.Reply | None:

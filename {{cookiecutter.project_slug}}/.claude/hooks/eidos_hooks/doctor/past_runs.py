@@ -6,27 +6,34 @@ that session catches them all, one session late.
 
 from __future__ import annotations
 
+import itertools
 import json
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from eidos_hooks import SPECS, store
-from eidos_hooks.claude import sessions, settings
-from eidos_hooks.claude.sessions import PastSession
+from eidos_hooks.claude import events, project_sessions, settings, transcript
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import layout, settings_file
 from eidos_hooks.util import files, git
-from eidos_hooks.util.files import BadFileError
 
 FIELDS = ("time", "event", "feature", "error")
 MOST = 5
+MOST_TRANSCRIPTS = 50
+
+
+class PastSession(NamedTuple):
+    began: float  # In seconds since the epoch.
+    folder: Path  # Where it was started.
+    transcript: str
 
 
 def session_findings(setup: Setup) -> Iterator[Finding]:
     root = Path(setup.root).resolve()
-    session = next(iter(sessions.in_project(root)), None)
+    session = max(_recent_sessions(setup, root), default=None)
     installed = _installed_at(setup)
     if not session or installed is None:
         return
@@ -36,12 +43,20 @@ def session_findings(setup: Setup) -> Iterator[Finding]:
         advice = "\n    ".join(_advice(setup, root, session))
         yield Finding(FAULT, f"None of our hooks ran in {newest}.", advice)
         return
-    moved = Path(sessions.moved_to(session.transcript) or root)
-    is_below = root in moved.parents and git.top(str(moved)) == git.top(str(root))
+    moved = Path(project_sessions.moved_to(session.transcript) or root)
+    is_below = root in moved.parents and project_sessions.is_within(str(moved), str(root))
     if is_below and settings.LOCAL not in setup.wired_files and (cures := _cures(setup)):
         subfolder = moved.relative_to(root).as_posix()
         problem = f"/cd {subfolder} turned our hooks off in {newest}. It unloads {settings.SHARED}."
         yield Finding(FAULT, problem, "\n    ".join(cures))
+
+
+def _recent_sessions(setup: Setup, root: Path) -> Iterator[PastSession]:
+    paths = project_sessions.in_checkout(setup.store.project, setup.root)
+    for path in itertools.islice(paths, MOST_TRANSCRIPTS):
+        folder, timestamp = project_sessions.beginning(path)
+        if timestamp and project_sessions.is_within(folder, str(root)):
+            yield PastSession(transcript.seconds(timestamp), Path(folder), path)
 
 
 def _installed_at(setup: Setup) -> float | None:
@@ -77,12 +92,10 @@ def _arrived_at(path: Path) -> float:
 
 
 def _hooks_ran(setup: Setup, session: PastSession) -> bool:
-    """They leave files in the store of the project, which is at or above the start."""
-    for folder in (session.folder, *session.folder.parents):
-        served = store.Store(str(folder), setup.store.copy)
-        if any(Path(served.path(store.SESSIONS)).glob(f"{session.id}.*")):
-            return True
-    return session.was_guided  # The user may have deleted the store since.
+    """They leave files in the store, but the user may have deleted those since."""
+    name = events.file_name(Path(session.transcript).stem)
+    has_files = any(Path(setup.store.path(store.SESSIONS)).glob(f"{name}.*"))
+    return has_files or project_sessions.was_guided(session.transcript)
 
 
 def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
@@ -91,8 +104,6 @@ def _advice(setup: Setup, root: Path, session: PastSession) -> list[str]:
         subfolder = session.folder.relative_to(root).as_posix()
         lines.append(f"- It was started in {subfolder}/, where {settings.SHARED} is not loaded.")
         lines += [f"  {cure}" for cure in cures]
-    for hazard in _hazards_on_old_versions(setup):
-        lines.append(f"- It was version {session.version}. {hazard}")
     lines += [f"- {cause}" for cause in settings_file.UNSEEN_CAUSES]
     lines.append("Then start a new session, and run this again.")
     return lines
@@ -111,14 +122,6 @@ def _cures(setup: Setup) -> list[str]:
         if setup.running == "project" and settings.LOCAL not in setup.wired_files:
             cures.append(f"On recent versions this will do too: {setup.command} wire --local")
     return cures
-
-
-def _hazards_on_old_versions(setup: Setup) -> Iterator[BadFileError]:
-    for name in setup.wired_files or [setup.home_settings]:
-        try:
-            yield from settings_file.hazards_on_old_versions(settings_file.load(setup.root, name))
-        except BadFileError:
-            continue  # It is reported with the other faults of the file.
 
 
 def recent_errors(log: str) -> list[dict[str, str]]:

@@ -107,12 +107,6 @@ def hazards(document: JsonText, *, overruled: bool = False) -> Iterator[BadFileE
         yield document.error((DISABLE,), f"{DISABLE} is on", "Remove it.")
 
 
-def hazards_on_old_versions(document: JsonText) -> Iterator[BadFileError]:
-    for flaw in schema.flaws(document.value()):
-        if flaw.only_old:
-            yield _error(document, flaw)
-
-
 def turns_hooks_back_on(root: str) -> bool:
     """Only the local file can overrule `disableAllHooks` in the others."""
     return settings.read(os.path.join(root, settings.LOCAL)).get(DISABLE) is False
