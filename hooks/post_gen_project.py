@@ -262,7 +262,7 @@ def prove_wiring(plan: Plan) -> list[str]:
     for entry in ENTRIES:
         if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.
             commands.pop(entry.words, None)
-    results = check.run(os.getcwd(), commands, plan.config.context_delivery)
+    results = check.run(os.getcwd(), commands)
     for result in results:
         if result.fault:
             raise RefusalError(f"the check of {result.event} failed: {result.fault}")

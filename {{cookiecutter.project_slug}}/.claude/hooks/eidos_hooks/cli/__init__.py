@@ -22,48 +22,18 @@ DAMAGED = """the files in eidos_hooks/ are incomplete or damaged: {}.
 An update puts them back. If this is a fresh checkout, run `doctor` where they were committed:
 git may ignore some of them there."""
 
-
-class Command:
-    """`options` gives the help for each flag, and for each argument.
-
-    An argument is optional, unless it ends in three dots and so takes one word or more.
-    """
-
-    def __init__(self, purpose: str, options: dict[str, str]) -> None:
-        self.purpose = purpose
-        self.options = options
-
-
 JSON = {"--json": "print JSON"}
-DRY_RUN = {"--dry-run": "print the change and make none"}
-COMMANDS = {
-    "doctor": Command("check the wiring by running it; exit 1 on a fault", JSON),
-    "wire": Command(
-        "write our entries into .claude/settings.json",
-        {
-            **DRY_RUN,
-            "--local": "use settings.local.json, which also serves subfolders",
-            "--user": "install or update the hooks in your own Claude folder, for all repositories",
-            "--force": "save a broken file, start anew",
-        },
-    ),
-    "unwire": Command(
-        "remove our entries from the settings",
-        {
-            **DRY_RUN,
-            "--local": "from settings.local.json only",
-            "--user": "remove the hooks from your own Claude folder",
-            "--purge": "remove our files too",
-        },
-    ),
-    "usage": Command(
-        "chart a session's context use", {**JSON, "transcript": "default: the newest"}
-    ),
-    "specs": Command("list the specs, the most stale first", JSON),
-    "checkpoints": Command(
-        "list the saved records, or show one", {**JSON, "record": "its number or name"}
-    ),
-    "search": Command("find passages in the records", {**JSON, "words...": "what to look for"}),
+WIRE_FLAGS = {
+    "--dry-run": "print the change and make none",
+    "--local": "use settings.local.json, which also serves subfolders",
+    "--user": "install or update the hooks in your own Claude folder, for all repositories",
+    "--force": "save a broken file, start anew",
+}
+UNWIRE_FLAGS = {
+    "--dry-run": "print the change and make none",
+    "--local": "from settings.local.json only",
+    "--user": "remove the hooks from your own Claude folder",
+    "--purge": "remove our files too",
 }
 
 
@@ -145,13 +115,21 @@ def _parser(program: str) -> ArgumentParser:
     parser = argparse.ArgumentParser(prog=program.replace("%", "%%"))
     parser.add_argument("--version", action="version", version=f"eidos {VERSION}")
     subparsers = parser.add_subparsers(dest="command", required=True)
-    for name, command in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=command.purpose, description=command.purpose)
-        for option, meaning in command.options.items():
-            if option.startswith("--"):
-                subparser.add_argument(option, action="store_true", help=meaning)
-            elif option.endswith("..."):
-                subparser.add_argument(option.removesuffix("..."), nargs="+", help=meaning)
-            else:
-                subparser.add_argument(option, nargs="?", help=meaning)
+
+    def add(name: str, purpose: str, flags: dict[str, str]) -> ArgumentParser:
+        command = subparsers.add_parser(name, help=purpose, description=purpose)
+        for flag, meaning in flags.items():
+            command.add_argument(flag, action="store_true", help=meaning)
+        return command
+
+    add("doctor", "check the wiring by running it; exit 1 on a fault", JSON)
+    add("wire", "write our entries into .claude/settings.json", WIRE_FLAGS)
+    add("unwire", "remove our entries from the settings", UNWIRE_FLAGS)
+    usage = add("usage", "chart a session's context use", JSON)
+    usage.add_argument("transcript", nargs="?", help="default: the newest")
+    add("specs", "list the specs, the most stale first", JSON)
+    checkpoints = add("checkpoints", "list the saved records, or show one", JSON)
+    checkpoints.add_argument("record", nargs="?", help="its number or name")
+    search = add("search", "find passages in the records", JSON)
+    search.add_argument("words", nargs="+", help="what to look for")
     return parser

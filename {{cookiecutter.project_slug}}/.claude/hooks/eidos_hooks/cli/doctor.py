@@ -38,7 +38,7 @@ def run(store: Store, arguments: Namespace) -> int:
 def _report(setup: Setup) -> dict[str, Any]:
     root = setup.root
     config, overrides = config_file.in_use(root)
-    runs = wired_entries.run_trials(setup, config.context_delivery)
+    runs = wired_entries.run_trials(setup)
     log = setup.store.path(ERRORS)
     errors = past_runs.recent_errors(log)
     findings = [
@@ -63,7 +63,7 @@ def _report(setup: Setup) -> dict[str, Any]:
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
         "window": figures.report(setup.store, config),
-        "events": [{**x._asdict(), "file": file} for file, results in runs for x in results],
+        "events": [{**x._asdict(), "file": file} for file in runs for x in runs[file]],
         "errors": errors,
         "findings": [finding._asdict() for finding in findings],
     }

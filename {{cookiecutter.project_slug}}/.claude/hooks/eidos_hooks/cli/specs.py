@@ -14,6 +14,7 @@ from eidos_hooks.library import staleness
 from eidos_hooks.library.listing import Listing
 from eidos_hooks.library.spec_file import LinkChecker, SpecFile
 from eidos_hooks.store import Store
+from eidos_hooks.util import numbers
 
 
 class Row(NamedTuple):
@@ -40,7 +41,7 @@ def _rows(root: str) -> list[Row]:
     commits = staleness.commits_since(root, [spec.spec() for spec in specs]) or {}
     rows = []
     for spec in specs:
-        dead_links = [link.path for link in checker.check(spec).dead]
+        dead_links = [link.path for link in checker.dead_links(spec)]
         rows.append(Row(spec.path, spec.tldr, commits.get(spec.path), dead_links))
     return rows
 
@@ -63,9 +64,7 @@ def _lines(rows: list[Row]) -> Iterator[str]:
         yield row.path
         yield f"  {' '.join(row.tldr.split()) or '(no tldr)'}"
         if row.commits:
-            count = f"{row.commits:,} commits have"
-            if row.commits == 1:
-                count = "1 commit has"
+            count = numbers.counted(row.commits, "commit has", "commits have")
             yield paint(f"  {count} changed its files since it last changed.", YELLOW)
         for link in row.dead_links:
             yield paint(f"  Dead link: {link}", YELLOW)

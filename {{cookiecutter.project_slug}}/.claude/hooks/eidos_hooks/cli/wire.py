@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import Namespace
 
@@ -11,6 +10,7 @@ from eidos_hooks.config import Config
 from eidos_hooks.install import compact_at, personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
 from eidos_hooks.store import Store
+from eidos_hooks.util import git
 
 
 def run(store: Store, arguments: Namespace) -> int:
@@ -33,16 +33,12 @@ def run(store: Store, arguments: Namespace) -> int:
         _warn(str(hazard))
     for problem in compact_at.hidden_values(root):
         _warn(problem)
-    if arguments.local and not _is_top_of_repository(root):
+    if arguments.local and git.top(root) != root:
         _warn(
             "this project is not the top of a git repository, so Claude Code will not load "
             f"{LOCAL} in its subfolders. For those, run: {store.copy.command} wire --user"
         )
     return 0
-
-
-def _is_top_of_repository(root: str) -> bool:
-    return os.path.exists(os.path.join(root, ".git"))
 
 
 def _warn(text: str) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from eidos_hooks.claude import settings
 from eidos_hooks.config import FILE, KEYS, NULL, VARIABLE_PREFIX, Config
@@ -16,27 +15,23 @@ PLUGIN_KEY = "context_tracking_max"
 SNIPPETS = "eidos/inject/feature"
 
 
-class InUse(NamedTuple):
-    config: Config
-    overrides: dict[str, str]  # For each key that a variable sets, where that variable is from.
+def in_use(root: str) -> tuple[Config, dict[str, str]]:
+    """The config, and for each key that a variable sets, where that variable is from.
 
-
-def in_use(root: str) -> InUse:
-    """Hooks get the shell's variables, and over them those in the `env` of each settings file."""
-    sources = {"the environment": dict(os.environ)}
+    Hooks get the shell's variables, and over them those in the `env` of each settings file.
+    """
+    variables = dict(os.environ)
+    origins = dict.fromkeys(variables, "the environment")
     for path in settings.paths(root):
-        sources[path.removeprefix(os.path.join(root, ""))] = settings.variables(path)
-    variables = {}
-    origins = {}
-    for source, found in sources.items():
-        variables.update(found)
-        origins.update(dict.fromkeys(found, source))
+        for name, value in settings.variables(path).items():
+            variables[name] = value
+            origins[name] = path.removeprefix(os.path.join(root, ""))
     overrides = {}
     for name, value in variables.items():
         key = name.removeprefix(VARIABLE_PREFIX).lower()
         if name.startswith(VARIABLE_PREFIX) and value and key in KEYS:
             overrides[key] = f"{name} in {origins[name]}"
-    return InUse(Config(root, variables), overrides)
+    return Config(root, variables), overrides
 
 
 def findings(root: str, config: Config) -> Iterator[Finding]:
@@ -51,6 +46,5 @@ def findings(root: str, config: Config) -> Iterator[Finding]:
                 yield Finding(WARNING, problem, "Set it to null.")
         elif key not in KEYS and key not in own_switches:
             for near in difflib.get_close_matches(key.lower(), KEYS, n=1, cutoff=0.85):
-                yield Finding(
-                    WARNING, f"{FILE}:{line}: {key} is not ours.", f"Did you mean {near}?"
-                )
+                problem = f"{FILE}:{line}: {key} is not ours."
+                yield Finding(WARNING, problem, f"Did you mean {near}?")

@@ -70,27 +70,17 @@ def _skipped(rules: Listing, specs: Listing) -> Iterator[Finding]:
             yield _warning(path, "this file is not read", "If it is a rule, end its name in .md.")
 
 
-def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
-    for doubt in _doubts(file):
-        yield _warning(f"{file.path}:{doubt.line}", doubt.problem, doubt.fix)
-
-
 def _doubts_of_spec(spec: SpecFile, checker: LinkChecker) -> Iterator[Finding]:
-    verdict = checker.check(spec)
-    for link in verdict.dead:
+    dead = checker.dead_links(spec)
+    for link in dead:
         problem = f"its Mapping names {link.path}, which matches nothing"
         fix = f"On line {link.line}, write the path from the repository's root."
         yield _warning(spec.path, problem, fix)
-    if spec.mapping.line and not verdict.live and not verdict.dead:
+    is_alive = any(checker.matches_something(spec, link) for link in spec.mapping.links)
+    if spec.mapping.line and not is_alive and not dead:
         problem = "its Mapping names no file, so the spec is never sent"
         fix = "List its files, one a line, as in `- src/pay/`, or remove the section."
         yield _warning(f"{spec.path}:{spec.mapping.line}", problem, fix)
-
-
-class Doubt(NamedTuple):
-    line: int
-    problem: str
-    fix: str
 
 
 class Slip(NamedTuple):
@@ -130,48 +120,49 @@ SLIPS = (
 )
 
 
-def _doubts(file: RuleFile) -> Iterator[Doubt]:
+def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
     for entry in file.header.replaced:
         problem = f"{entry.key} comes again further down, and only that one counts"
-        yield Doubt(entry.line, problem, "Merge the two.")
+        yield _warning(f"{file.path}:{entry.line}", problem, "Merge the two.")
     for key, entry in file.header.entries.items():
+        place = f"{file.path}:{entry.line}"
         condition = CONDITIONS.get(key.lower())
         if condition == "tools":
-            yield from _misspelt_tools(entry.line, file.rule.tools)
-            yield from _unfit_tools(entry.line, file.rule)
+            yield from _misspelt_tools(place, file.rule.tools)
+            yield from _unfit_tools(place, file.rule)
         elif condition in ("pattern", "prompt"):
             for slip in SLIPS:
                 if re.search(slip.sign, str(entry.value)):
-                    yield Doubt(entry.line, f"{key}: {slip.problem}", slip.fix)
+                    yield _warning(place, f"{key}: {slip.problem}", slip.fix)
         elif condition is None and key.lower() not in LABELS:
-            yield _unknown_key(entry.line, key)
+            yield _unknown_key(place, key)
 
 
-def _unknown_key(line: int, key: str) -> Doubt:
+def _unknown_key(place: str, key: str) -> Finding:
     if near := difflib.get_close_matches(key.lower(), CONDITIONS, n=1, cutoff=0.7):
-        return Doubt(line, f"{key} is ignored", f"Did you mean {CONDITIONS[near[0]]}?")
+        return _warning(place, f"{key} is ignored", f"Did you mean {CONDITIONS[near[0]]}?")
     problem = f"{key} is ignored, so the rule may match more than you meant"
-    return Doubt(line, problem, "The conditions are tools, paths, pattern and prompt.")
+    return _warning(place, problem, "The conditions are tools, paths, pattern and prompt.")
 
 
-def _misspelt_tools(line: int, names: list[str]) -> Iterator[Doubt]:
+def _misspelt_tools(place: str, names: list[str]) -> Iterator[Finding]:
     """Tools come and go, so an unknown name is doubted only if it is much like a common one."""
     common = {tool.lower(): tool for tool in COMMON_TOOLS}
     for name in names:
         if name in common or name.endswith("*"):
             continue
-        if near := difflib.get_close_matches(name, common, n=1, cutoff=0.65):
-            yield Doubt(line, f"there may be no tool {name}", f"Did you mean {common[near[0]]}?")
+        for near in difflib.get_close_matches(name, common, n=1, cutoff=0.65):
+            yield _warning(place, f"there may be no tool {name}", f"Did you mean {common[near]}?")
 
 
-def _unfit_tools(line: int, rule: Rule) -> Iterator[Doubt]:
+def _unfit_tools(place: str, rule: Rule) -> Iterator[Finding]:
     """None of the rule's tools has what another of its conditions is tried on."""
     if rule.pattern and _names_only(rule, calls.WITHOUT_TEXT):
         problem = "these tools have no command or new text for `pattern`, so the rule is never sent"
-        yield Doubt(line, problem, "Remove `pattern`. To match files, use `paths`.")
+        yield _warning(place, problem, "Remove `pattern`. To match files, use `paths`.")
     if rule.paths and _names_only(rule, calls.WITHOUT_PATH):
         problem = "these tools have no file for `paths`, so the rule is never sent"
-        yield Doubt(line, problem, "Remove `paths`.")
+        yield _warning(place, problem, "Remove `paths`.")
 
 
 def _names_only(rule: Rule, tools: tuple[str, ...]) -> bool:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from eidos_hooks import VERSION
 from eidos_hooks.claude import settings
@@ -15,6 +14,7 @@ from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import FILE, KEYS, Config, spell
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import check, compact_at, layout, settings_file, wiring
+from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.meter import measurement
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonText
@@ -61,37 +61,31 @@ def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
 
 
 def _entries(document: JsonText, level: str, fix: str) -> Iterator[Finding]:
-    """The hooks work without the further parts, but have less room."""
-    parts = [entry for entry in wiring.missing_entries(document) if entry.part]
-    if stale := ", ".join(wiring.stale_events(document, left_out=parts)):
+    missing, surplus = wiring.differences(document, ENTRIES)
+    names = [f"{x.event} (part {x.part})" if x.part else x.event for x in missing]
+    names += [hook.event for hook in surplus]
+    if not surplus and all(entry.part for entry in missing):
+        level = WARNING  # The hooks work without the further parts, but have less room.
+    if stale := ", ".join(dict.fromkeys(names)):
         problem = f"{document.name}: our entry is missing, stale or doubled for {stale}."
         yield Finding(level, problem, fix)
-    if parts:
-        names = ", ".join(f"{entry.event} (part {entry.part})" for entry in parts)
-        effect = "so less comes back after a compaction or on a resume"
-        yield Finding(WARNING, f"{document.name} lacks our entries for {names}, {effect}.", fix)
 
 
 def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
     """Values of the user's that stand against the two keys which `wire` carries out."""
     root = setup.root
+    wire = f"{setup.command} wire"
     for problem in compact_at.hidden_values(root):
-        fix = (
-            f"Put your value into {LOCAL}, or set compact_at to null and run: {setup.command} wire"
-        )
+        fix = f"Put your value into {LOCAL}, or set compact_at to null and run: {wire}"
         yield Finding(WARNING, problem, fix)
     for name in (SHARED, LOCAL):
         if config.status_line and wiring.has_foreign_status_line(root, name):
-            fix = (
-                f"To get the meter, move yours to your home settings and run: {setup.command} wire"
-            )
+            fix = f"To get the meter, move yours to your home settings and run: {wire}"
             yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
     percent = compact_at.values_in(settings.merged(settings.paths(root)))[measurement.PERCENT]
     if config.compact_at and percent and str(percent) != str(config.compact_at):
         problem = f"compact_at is {config.compact_at}, but {measurement.PERCENT} is {percent}."
-        yield Finding(
-            WARNING, problem, f"If you set it yourself, remove it. Run: {setup.command} wire"
-        )
+        yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {wire}")
 
 
 def _has_orphaned_entries(setup: Setup) -> bool:
@@ -125,34 +119,25 @@ def _without_effect(config: Config) -> Iterator[Finding]:
             yield Finding(WARNING, problem, "Install the hooks in the project, and wire them.")
 
 
-class Run(NamedTuple):
-    file: str  # The settings file whose commands were run.
-    results: list[check.Result]
+def run_trials(setup: Setup) -> dict[str, list[check.Result]]:
+    """The results, by the settings file whose commands were run.
 
-
-def run_trials(setup: Setup, delivery: str) -> list[Run]:
-    """Only a project's own copy runs its commands, which nobody may have vetted."""
-    runs = []
+    Only a project's own copy runs its commands, which nobody may have vetted.
+    """
+    runs = {}
     if setup.running == "project":
         for name in setup.wired_files:
-            runs.append(Run(name, check.run(setup.root, _commands(setup, name), delivery)))
+            commands = wiring.commands(settings_file.load(setup.root, name).value())
+            runs[name] = check.run(setup.root, commands)
     if setup.personal_version == VERSION:
-        runs.append(Run(setup.home_settings, check.run_personal(setup.home, delivery)))
+        runs[setup.home_settings] = check.run_personal(setup.home)
     if setup.running == "plugin":
-        folder = Path(setup.store.copy.folder)
-        runs.append(Run(PLUGIN, check.run_personal(folder, delivery, as_plugin=True)))
+        runs[PLUGIN] = check.run_personal(Path(setup.store.copy.folder), as_plugin=True)
     return runs
 
 
-def _commands(setup: Setup, name: str) -> dict[str, str]:
-    try:
-        return wiring.commands(settings_file.load(setup.root, name).value())
-    except BadFileError:
-        return {}  # It is reported with the other faults of the file.
-
-
-def trial_findings(setup: Setup, runs: list[Run]) -> Iterator[Finding]:
-    for file, results in runs:
+def trial_findings(setup: Setup, runs: dict[str, list[check.Result]]) -> Iterator[Finding]:
+    for file, results in runs.items():
         level = FAULT
         cure = "generate the project again"
         if file == setup.home_settings:

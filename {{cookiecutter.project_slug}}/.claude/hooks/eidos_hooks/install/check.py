@@ -40,17 +40,13 @@ class Sample(NamedTuple):
     claim: str = "runs"
     expected: tuple[str, ...] = ()  # What the output must hold. With none, it must be empty.
 
-    @property
-    def session(self) -> str:
-        return str(self.data["session_id"])
-
     def accepts(self, output: str) -> bool:
         if self.expected:
             return all(text in output for text in self.expected)
         return not output
 
 
-def _samples(project: Path, delivery: str) -> list[Sample]:
+def _samples(project: Path) -> list[Sample]:
     """The samples in their order. The transcript that they name is written into the project."""
     message = {"content": "Done.", "model": "sample", "usage": USAGE}
     transcript = project / "transcript.jsonl"
@@ -61,62 +57,32 @@ def _samples(project: Path, delivery: str) -> list[Sample]:
         "cwd": str(project),
         "context_window": SIZE,
     }
-    samples = [*_further_parts(), *_turn(delivery), *_work(project), *_ending()]
-    return [sample._replace(data={**common, **sample.data}) for sample in samples]
-
-
-def _variables(project: Path, claude_folder: Path) -> dict[str, str]:
-    """The variables by which Claude Code would name these folders to a hook."""
-    return {"CLAUDE_PROJECT_DIR": project.as_posix(), "CLAUDE_CONFIG_DIR": str(claude_folder)}
-
-
-def _further_parts() -> list[Sample]:
-    """As a subagent's, or each would wait for the entries that run beside it in a session."""
-    data = {"agent_id": "a", "source": "compact", "command_name": "other"}
-    return [Sample(entry.words, data) for entry in ENTRIES if entry.matcher]
-
-
-def _turn(delivery: str) -> list[Sample]:
-    reading = {"decision": "block", "reason": READING}
-    prompt = Sample("UserPromptSubmit", {})
-    if delivery == "quiet":
-        reading = {"systemMessage": READING}
-        prompt = Sample("UserPromptSubmit", {}, "passes on the reading", (CONTEXT + READING,))
+    # As a subagent's, or each would wait for the entries that run beside it in a session.
+    part = {"agent_id": "a", "source": "compact", "command_name": "other"}
+    block = json.dumps({"decision": "block", "reason": READING})
     continued = {"stop_hook_active": True, "session_id": "second"}
-    return [
-        Sample("SessionStart", {}, "gives the guidance", (CONTEXT, "[context used: X%]")),
-        Sample("Stop", {}, f"reports {READING}", (json.dumps(reading),)),
-        Sample("Stop", continued, "is silent the second time"),
-        prompt,
-    ]
-
-
-def _work(project: Path) -> list[Sample]:
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(project / "a.txt")}}
     rejected = {**edit, "tool_response": "<tool_use_error>No changes to make</tool_use_error>"}
+    # With a transcript it would wait for that to catch up. SessionEnd reads one instead.
+    compaction = {"trigger": "auto", "transcript_path": ""}
     agent = {"agent_id": "a", "agent_type": "sample", "last_assistant_message": "Done."}
-    return [
+    figures = {**SIZE, "used_percentage": 42, "current_usage": USAGE}
+    samples = [
+        *(Sample(entry.words, part) for entry in ENTRIES if entry.matcher),
+        Sample("SessionStart", {}, "gives the guidance", (CONTEXT, "[context used: X%]")),
+        Sample("Stop", {}, f"reports {READING}", (block,)),
+        Sample("Stop", continued, "is silent the second time"),
+        Sample("UserPromptSubmit", {}),
         Sample("PreToolUse", edit),
         Sample("PostToolBatch", {"tool_calls": [rejected]}, "explains a rejected Edit", (CONTEXT,)),
-        # With a transcript it would wait for that to catch up. SessionEnd reads one instead.
-        Sample(
-            "PreCompact",
-            {"trigger": "auto", "transcript_path": ""},
-            "briefs the summariser",
-            ("summary",),
-        ),
+        Sample("PreCompact", compaction, "briefs the summariser", ("summary",)),
         Sample("SubagentStart", agent),
         Sample("SubagentStop", agent),
         Sample("StopFailure", agent),
-    ]
-
-
-def _ending() -> list[Sample]:
-    figures = {**SIZE, "used_percentage": 42, "current_usage": USAGE}
-    return [
         Sample(STATUS_LINE, {"context_window": figures}, "shows the meter", ("42%",)),
         Sample("SessionEnd", {"reason": "other"}),
     ]
+    return [sample._replace(data={**common, **sample.data}) for sample in samples]
 
 
 class Result(NamedTuple):
@@ -139,18 +105,18 @@ def shell(name: str = "sh") -> str:
     return "bash"
 
 
-def run(root: str, commands: dict[str, str], delivery: str) -> list[Result]:
+def run(root: str, commands: dict[str, str]) -> list[Result]:
     """Runs a project's commands, which are given by the words of their entries."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
-        trial = Trial(Path(scratch), delivery, cwd=root)
+        trial = Trial(Path(scratch), cwd=root)
         _copy_hooks(Path(root, layout.FOLDER), trial.project / layout.FOLDER)
         return trial.run(commands)
 
 
-def run_personal(source: Path, delivery: str, *, as_plugin: bool = False) -> list[Result]:
+def run_personal(source: Path, *, as_plugin: bool = False) -> list[Result]:
     """Runs the hooks of a Claude folder as a personal install does, or as the plugin."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
-        trial = Trial(Path(scratch), delivery, cwd=scratch)
+        trial = Trial(Path(scratch), cwd=scratch)
         _copy_hooks(source, trial.home)
         launcher = entries.personal_launcher(trial.home)
         if as_plugin:
@@ -170,20 +136,19 @@ def _copy_hooks(source: Path, destination: Path) -> None:
 class Trial:
     """A project and a Claude folder, both empty, in which the samples are played."""
 
-    def __init__(self, scratch: Path, delivery: str, cwd: str) -> None:
+    def __init__(self, scratch: Path, cwd: str) -> None:
         self.project = scratch / "project"
         self.home = scratch / "home"
-        self._delivery = delivery
         self._cwd = cwd  # A version manager picks the Python by it.
         self._environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-        self._environment.update(_variables(self.project, self.home))
+        self._environment["CLAUDE_PROJECT_DIR"] = self.project.as_posix()
+        self._environment["CLAUDE_CONFIG_DIR"] = str(self.home)
         (self.project / SPECS).mkdir(parents=True)
         lines = [f"{key}: true" for key in config.SWITCHES]
-        lines.append(f"{config.Config.context_delivery.name}: {delivery}")
         (self.project / config.FILE).write_text("\n".join(lines))
 
     def run(self, commands: dict[str, str]) -> list[Result]:
-        session = _samples(self.project, self._delivery)
+        session = _samples(self.project)
         return [self._try(commands[x.event], x) for x in session if x.event in commands]
 
     def _try(self, command: str, sample: Sample) -> Result:
@@ -199,7 +164,7 @@ class Trial:
 
     def _locks(self, sample: Sample) -> list[Path]:
         """A hook that ran leaves one."""
-        return self._stored(f"{store.SESSIONS}/{sample.session}.*lock")
+        return self._stored(f"{store.SESSIONS}/{sample.data['session_id']}.*lock")
 
     def _stored(self, pattern: str) -> list[Path]:
         return list(self.home.glob(f"projects/*/{store.FOLDER}/{pattern}"))

@@ -172,8 +172,3 @@ def is_our_command(command: str) -> bool:
     if command.startswith(f"{_PERSONAL.setup}for py in "):
         return layout.SCRIPT in command and f" {_PERSONAL.flag} " in command
     return bool(_IN_LOOP.fullmatch(command) or _BY_HAND.fullmatch(command))
-
-
-def runs_our_hook(command: str) -> bool:
-    """True also of a command that does other things beside."""
-    return "eidos.py hook" in command.replace('"', "")

@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 
 from eidos_hooks import MARK
-from eidos_hooks.claude import field
 from eidos_hooks.meter import bridge
 from eidos_hooks.util import files
 
@@ -29,8 +28,12 @@ BRIDGE_IN_PROJECT = f".claude/skills/{BRIDGE_NAME}"
 BRIDGE_MANIFEST = ".claude-plugin/plugin.json"
 BRIDGE_HOOKS = "hooks/hooks.json"
 BRIDGE_MODULE = "hooks/register.js"
-# What the module has to hold for the figures to arrive.
-MODULE_PARTS = ("export function register(", "$.session.usage(", f'$.env.set("{bridge.VARIABLE}"')
+# What each file has to hold for the figures to arrive.
+BRIDGE_TEXTS = {
+    BRIDGE_MANIFEST: [f'"{BRIDGE_NAME}'],
+    BRIDGE_HOOKS: ["./register.js"],
+    BRIDGE_MODULE: ["export function register(", "$.session.usage(", bridge.VARIABLE],
+}
 
 
 def is_marked(path: Path) -> bool:
@@ -76,38 +79,16 @@ def files_in(part: Path) -> list[Path]:
 def bridge_faults(root: str, folder: str = BRIDGE_IN_PROJECT) -> list[str]:
     """One sentence for each file that is missing or damaged."""
     found = []
-    checks = {
-        BRIDGE_MANIFEST: _check_manifest,
-        BRIDGE_HOOKS: _check_hooks,
-        BRIDGE_MODULE: _check_module,
-    }
-    for name, check in checks.items():
+    for name, needed in BRIDGE_TEXTS.items():
         path = f"{folder}/{name}"
         try:
-            check(files.read_text(os.path.join(root, path)))
+            text = files.read_text(os.path.join(root, path))
+            if name.endswith(".json"):
+                json.loads(text)
+            if not all(part in text for part in needed):
+                found.append(f"{path} is damaged.")
         except FileNotFoundError:
             found.append(f"{path} is missing.")
-        except OSError as error:
-            found.append(f"{path} cannot be read: {error.strerror}.")
-        except json.JSONDecodeError as error:
-            found.append(f"{path}:{error.lineno}: this is not JSON.")
-        except (ValueError, RecursionError) as error:
-            found.append(f"{path}: {error}.")
+        except (OSError, ValueError, RecursionError):
+            found.append(f"{path} is damaged.")
     return found
-
-
-def _check_manifest(text: str) -> None:
-    if field(json.loads(text), str, "name") not in (BRIDGE_NAME, PERSONAL_BRIDGE_NAME):
-        raise ValueError(f"its name is not {BRIDGE_NAME}")
-
-
-def _check_hooks(text: str) -> None:
-    module = f"./{os.path.basename(BRIDGE_MODULE)}"
-    if module not in field(json.loads(text), list, "modules"):
-        raise ValueError(f"it does not list {module}")
-
-
-def _check_module(text: str) -> None:
-    as_written = text.replace("'", '"')  # A formatter may have changed the quotes.
-    if not all(part in as_written for part in MODULE_PARTS):
-        raise ValueError("it does not pass on the figures")

@@ -31,7 +31,7 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
     wiring.set_entries(document, ENTRIES)
     wanted = _files_to_install(source, home)
     different = [path for path, data in wanted.items() if not _has_text(path, data)]
-    for result in check.run_personal(source, "stop"):
+    for result in check.run_personal(source):
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
 

@@ -90,7 +90,9 @@ def commands(values: dict[str, Any]) -> dict[str, str]:
 def wire(root: str, document: JsonText, config: Config) -> None:
     """Give it the config file alone, since the environment is one person's, for one moment."""
     set_entries(document, ENTRIES)
-    set_status_line(document, wanted=wants_status_line(root, document.name, config))
+    # Ours in the local file would hide the project's own.
+    hides_theirs = document.name == LOCAL and has_foreign_status_line(root, SHARED)
+    set_status_line(document, wanted=config.status_line and not hides_theirs)
     compact_at.write(document, config.compact_at, _beneath(root, document.name))
 
 
@@ -98,12 +100,6 @@ def unwire(document: JsonText) -> None:
     compact_at.write(document, None, {})
     set_status_line(document, wanted=False)
     set_entries(document, ())
-
-
-def wants_status_line(root: str, name: str, config: Config) -> bool:
-    """Ours in the local file would hide the project's own."""
-    hides_theirs = name == LOCAL and has_foreign_status_line(root, SHARED)
-    return config.status_line and not hides_theirs
 
 
 def _beneath(root: str, name: str) -> dict[str, Any]:
@@ -114,20 +110,32 @@ def _beneath(root: str, name: str) -> dict[str, Any]:
     return settings.merged([home, os.path.join(root, SHARED)])
 
 
-def set_entries(document: JsonText, wanted: Sequence[Entry]) -> None:
-    """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
+def differences(document: JsonText, wanted: Sequence[Entry]) -> tuple[list[Entry], list[Hook]]:
+    """The entries that the file lacks in their present form, and the other hooks of ours in it."""
     launcher = launcher_for(document.name)
     missing = list(wanted)
     surplus = []
     for hook in settings_file.hooks(document):
-        entry = next((entry for entry in missing if _stands_for(hook, entry)), None)
-        if entry and hook.value == hook_for(entry, launcher):
+        entry = next((entry for entry in missing if _is_right(hook, entry, launcher)), None)
+        if entry:
             missing.remove(entry)
         elif is_ours(hook.value):
-            surplus.append(hook.place)
-    for place in reversed(surplus):  # From the end, so that the other places stay right.
-        document.remove(_with_emptied_holders(document, place))
-    _add_hooks(document, hooks_for(missing, launcher))
+            surplus.append(hook)
+    return missing, surplus
+
+
+def _is_right(hook: Hook, entry: Entry, launcher: Launcher) -> bool:
+    matcher = "" if hook.matcher == "*" else hook.matcher
+    is_in_place = hook.event == entry.event and matcher == entry.matcher
+    return is_in_place and hook.value == hook_for(entry, launcher)
+
+
+def set_entries(document: JsonText, wanted: Sequence[Entry]) -> None:
+    """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
+    missing, surplus = differences(document, wanted)
+    for hook in reversed(surplus):  # From the end, so that the other places stay right.
+        document.remove(_with_emptied_holders(document, hook.place))
+    _add_hooks(document, hooks_for(missing, launcher_for(document.name)))
 
 
 def _with_emptied_holders(document: JsonText, hook: JsonPath) -> JsonPath:
@@ -183,28 +191,6 @@ def has_foreign_status_line(root: str, name: str) -> bool:
     return STATUS_LINE in values and not is_ours(values[STATUS_LINE])
 
 
-def missing_entries(document: JsonText) -> list[Entry]:
-    """Those for which the file has no command of ours, not even an outdated one."""
-    ours = [hook for hook in settings_file.hooks(document) if is_ours(hook.value)]
-    return [entry for entry in ENTRIES if not any(_stands_for(hook, entry) for hook in ours)]
-
-
-def _stands_for(hook: Hook, entry: Entry) -> bool:
-    matcher = "" if hook.matcher == "*" else hook.matcher
-    has_words = f"hook {entry.words} " in f"{field(hook.value, str, 'command')} "
-    return hook.event == entry.event and matcher == entry.matcher and has_words
-
-
-def stale_events(document: JsonText, left_out: Sequence[Entry] = ()) -> list[str]:
-    """The events for which `wire` would add, replace or remove an entry, other than these."""
-    repaired = copy.copy(document)
-    set_entries(repaired, [entry for entry in ENTRIES if entry not in left_out])
-    before = field(document.value(), dict, HOOKS)
-    after = field(repaired.value(), dict, HOOKS)
-    events = dict.fromkeys([*hooks_for(), *before])
-    return [event for event in events if before.get(event) != after.get(event)]
-
-
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
     """The keys of the config whose values the file does not reflect."""
     wired = copy.copy(document)
@@ -226,8 +212,6 @@ def _status_line_form(values: dict[str, Any]) -> Any:
 
 def second_runs(document: JsonText) -> list[str]:
     """The events at which a command of the user's runs our hook, beside other things."""
-    return [
-        hook.event
-        for hook in settings_file.hooks(document)
-        if entries.runs_our_hook(field(hook.value, str, "command")) and not is_ours(hook.value)
-    ]
+    theirs = [hook for hook in settings_file.hooks(document) if not is_ours(hook.value)]
+    unquoted = [(x.event, field(x.value, str, "command").replace('"', "")) for x in theirs]
+    return [event for event, command in unquoted if "eidos.py hook" in command]

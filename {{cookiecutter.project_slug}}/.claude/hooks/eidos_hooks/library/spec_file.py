@@ -6,7 +6,6 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from eidos_hooks.library import globs
 from eidos_hooks.library.documents import Spec
@@ -70,11 +69,6 @@ def _tldr(header: str) -> str:
     return ""
 
 
-class Verdict(NamedTuple):
-    live: list[Link]
-    dead: list[Link]  # A link to a note is in neither list, nor is a guess that names no file.
-
-
 class LinkChecker:
     def __init__(self, root: str, notes: Iterable[str]) -> None:
         """`notes` are the paths of the Markdown files in eidos/."""
@@ -85,21 +79,17 @@ class LinkChecker:
             steps = path.lower().removesuffix(".md").split("/")
             self._note_names |= {"/".join(steps[start:]) for start in range(len(steps))}
 
-    def check(self, spec: SpecFile) -> Verdict:
-        verdict = Verdict(live=[], dead=[])
-        for link in spec.mapping.links:
-            if self._matches_something(spec, link):
-                verdict.live.append(link)
-            elif not link.is_guess and not self._is_note(spec, link):
-                verdict.dead.append(link)
-        return verdict
+    def dead_links(self, spec: SpecFile) -> list[Link]:
+        """A link to a note is not dead, nor is a guess that names no file."""
+        links = [x for x in spec.mapping.links if not x.is_guess and not self._is_note(spec, x)]
+        return [link for link in links if not self.matches_something(spec, link)]
 
     def _is_note(self, spec: SpecFile, link: Link) -> bool:
         name = spec.from_root(link).lower().removesuffix(".md")
         is_named_like_one = link.is_wiki and re.fullmatch(NOTE_NAME, name)
         return not name or name in self._note_names or bool(is_named_like_one)
 
-    def _matches_something(self, spec: SpecFile, link: Link) -> bool:
+    def matches_something(self, spec: SpecFile, link: Link) -> bool:
         path = spec.from_root(link)
         if not path or path.startswith("../"):
             return False

@@ -156,13 +156,10 @@ class Meter:
 
     def window_at(self, reply: Reply, timestamp: str) -> Window:
         """The window of a past reply: the one seen in its turn, or else the table's."""
-        from datetime import datetime
+        from eidos_hooks.claude import transcript
 
-        try:
-            moment = datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
-        except (ValueError, OverflowError):
-            return self.window(reply)
-        seen = self.seen_windows.at(moment)
+        moment = transcript.seconds(timestamp)
+        seen = self.seen_windows.at(moment) if moment else None
         if seen and not seen.assumed:
             return self.as_configured(seen.window)
         return self.window(reply)

@@ -53,14 +53,3 @@ def digest(text: str) -> int:
 def one_line(text: str) -> str:
     """The text on one line, with nothing in it that a terminal would obey."""
     return "".join(sign for sign in " ".join(text.split()) if sign.isprintable())
-
-
-def share(texts: list[str], room: int, ending: str) -> list[str]:
-    """Cuts texts to equal shares of the room. Short ones leave what they spare to the long."""
-    shared = list(texts)
-    shortest_first = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    for done, index in enumerate(shortest_first):
-        each = room // (len(texts) - done)
-        shared[index] = clip(texts[index], each - len(GAP), ending)
-        room -= size(shared[index] + GAP)
-    return shared

@@ -28,11 +28,8 @@ def parse(text: str, units: dict[str, int]) -> float:
 
 def age(seconds: float) -> str:
     for unit, length in AGES.items():
-        count = int(seconds // length)
-        if count == 1:
-            return f"1 {unit} ago"
-        if count > 1:
-            return f"{count} {unit}s ago"
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
 
 
