@@ -84,6 +84,7 @@ NEWEST_COMMANDS = 5
 SHORT_ANSWER = 60  # Characters.
 LONG_STEP = 200
 LIST = r"(?m)^\W{0,4}(?:\w+ )?[\dA-D][.):]"
+SIGN_OF_FAILURE = r"(?m)\bFAIL(?:ED)?\b|\b[1-9]\d* (?:failed|errors?)\b|^(?:[Ee]rror|panic)\b"
 ANNOUNCEMENT = r"(?i)(?:now|let me|let's|i'll|next)\b[^.!]{0,100}[.:]?$"
 LOOKS_AROUND = (
     r"(?:cd \S+ && )?(?:cat|ls|grep|rg|find|head|tail|sed -n|wc|git (?:diff|show|status|log))\b"
@@ -166,7 +167,7 @@ def _names(items: list[Item], index: int) -> list[str]:
         return ["typed"]  # Without its ending, a request would pass for finished.
     if item.kind in ("plan", "running", "task"):
         return ["standing"]
-    if item.kind == "unfinished":
+    if item.kind == "unfinished" or _has_failed(item):
         return ["failure"]
     if item.kind == "command" and not re.match(LOOKS_AROUND, item.text):
         return ["command", "doing command"]
@@ -174,11 +175,18 @@ def _names(items: list[Item], index: int) -> list[str]:
         answered = ["answered"] if _has_short_answer(items, index) else []
         return ["reply", *answered, *(["short reply"] if len(item.text) <= SHORT_REPLY else [])]
     if item.kind == "step":
-        if len(item.text) > LONG_STEP or items[index - 1].kind in ("failure", "report"):
+        is_conclusion = items[index - 1].kind == "report" or _has_failed(items[index - 1])
+        if len(item.text) > LONG_STEP or is_conclusion:
             return ["step", "telling step"]
         if not re.match(ANNOUNCEMENT, item.text):
             return ["step", "plain step"]
     return [item.kind]
+
+
+def _has_failed(item: Item) -> bool:
+    """A pipe hides the exit status, but not the last lines."""
+    is_piped_failure = item.kind == "command" and re.search(SIGN_OF_FAILURE, item.output)
+    return item.kind == "failure" or bool(is_piped_failure)
 
 
 def _has_short_answer(items: list[Item], index: int) -> bool:

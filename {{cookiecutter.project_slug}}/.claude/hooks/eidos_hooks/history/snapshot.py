@@ -25,7 +25,7 @@ from eidos_hooks.util import files, fitting, git
 MOST_FILES = 100
 MOST_COMMITS = 50
 MOST_TASKS = 50
-MOST_OUTPUTS = 300  # Of commands that succeeded. No room holds those of older ones.
+MOST_OUTPUTS = 1000  # Of commands that succeeded. No room holds those of older ones.
 MOST_FOLLOWED = 20
 TASK = 600  # Characters.
 
