@@ -1,3 +1,4 @@
+export DIR ?= my-project
 PYTHON ?= python3
 PYTHON39 ?= python3.9
 PYTHON315 ?= python3.15
@@ -9,10 +10,10 @@ RUFF ?= .venv/bin/ruff
 OUR_RUFF := $(RUFF) --config pyproject.toml
 ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-all test-py39 test-py315 lint ruff bench
+.PHONY: new test test-all test-py39 test-py315 lint ruff bench picture
 
-new: .venv/new ## Generate a project. ARGS go to cookiecutter. With no input, it takes the defaults.
-	.venv/bin/cookiecutter . $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
+new: .venv/new ## Makes the project DIR, or adds the hooks to it. With no input, it takes the defaults.
+	.venv/bin/cookiecutter-eidos "$$DIR" $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
 
 test: .venv/test ## The fast tests, and the main ones of generation and of the real Claude Code.
 	.venv/bin/pytest -q -n 2 -m quick $(ARGS)
@@ -25,7 +26,7 @@ test-py39 test-py315: test-py%: .venv%/fast ## The vendored code, on the oldest 
 
 lint: .venv/lint
 	$(MAKE) --no-print-directory ruff
-	.venv/bin/mypy '$(VENDORED)/eidos.py' '$(VENDORED)/eidos_hooks' hooks src benchmarks
+	.venv/bin/mypy '$(VENDORED)/eidos.py' '$(VENDORED)/eidos_hooks' hooks src benchmarks docs
 	DENO_NO_UPDATE_CHECK=1 .venv/bin/deno lint --rules-include=no-undef - < '$(BRIDGE)'
 
 ruff: ## The first part of lint.
@@ -36,6 +37,9 @@ ruff: ## The first part of lint.
 
 bench: .venv/test ## Exits 1 if a target in docs/performance.md is missed.
 	.venv/bin/python -B benchmarks/run.py $(ARGS)
+
+picture: .venv/test ## Draws the README's picture again, from a scripted run of the real program.
+	.venv/bin/python -B docs/picture.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

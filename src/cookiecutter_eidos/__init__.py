@@ -112,7 +112,7 @@ def main(words: tuple[str, ...], no_input: bool, user: bool) -> None:
     if not starts_with_folder:
         generate(Path(), parse_answers(words), no_input=no_input)
         return
-    folder = Path(words[0]).resolve()
+    folder = Path(words[0]).expanduser().resolve()
     answers = parse_answers(words[1:])
     if folder.exists() and not folder.is_dir():
         raise click.UsageError(f"{folder} is not a folder.")

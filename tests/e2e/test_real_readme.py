@@ -9,9 +9,13 @@ from support.project import REPOSITORY
 
 
 @pytest.mark.quick
-def test_what_survives_three_compactions(api, claude):
+def test_what_survives_three_compactions(api, claude, project):
+    project.write("test.sh", "echo test_due_date is a day early; exit 1")
+    edit = ("Write", {"file_path": str(project.root / "importer.py"), "content": "UTC = True"})
     api.script = [
-        answer("Ported. It goes through a staging table, since the ledger is locked at night."),
+        answer("", 20_000, ("Bash", {"command": "sh test.sh"})),
+        answer("The dates are read in local time.", 20_000, edit),
+        answer("Ported, with dates in UTC."),
         answer("", 20_000, ("Bash", {"command": "dropdb legacy"})),
         answer("Renamed to legacy_old. Should empty rows be skipped?"),
     ]

@@ -43,5 +43,4 @@ def _make(event: Event, context: Context, rooms: list[int]) -> Made:
         return parts.Made([], "")
     window = Meter(context.store, context.config, context.state).likely_window(event)
     briefing = pages.lay_out(whole, outputs.text("recall"), rooms, window.tokens)
-    news = f"eidos: brought back {briefing.news}. The record is {own.record.path}"
-    return parts.Made(briefing.pages, news)
+    return parts.Made(briefing.pages, f"eidos: brought back {briefing.news}.")
