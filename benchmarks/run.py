@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import compaction
+import fresh
 import real_program
 from harness import TEMPLATE, Bench, Check
 from workload import add_library, add_records, make_transcript
@@ -127,6 +128,7 @@ PARTS = {
     "search": search,
     "generation": generation,
     "claude": in_claude_code,
+    "fresh": fresh.measure,
 }
 
 

@@ -12,13 +12,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from rich.console import CONSOLE_SVG_FORMAT, Console
+from rich.console import Console
 from rich.text import Text
 
 REPOSITORY = Path(__file__).parents[1]
 COLUMNS = 104
-# Rich would have each reader's browser fetch a font.
-SVG = re.sub(r"(?s)@font-face \{\{.*?\}\}\s*|<!--.*?-->", "", CONSOLE_SVG_FORMAT)
+FONT_RULE = r"(?s)@font-face \{.*?\}\s*|<!--.*?-->"  # It would have each browser fetch a font.
 LOOK_ALIKES = {"⎿": "└", "⏸": "‖"}  # For signs that few fonts have.
 TEST = "echo '1 failed: test_due_date is a day early'; exit 1\n"
 
@@ -48,7 +47,12 @@ def play(folder: Path) -> list[tuple[str, list[Text]]]:
             terminal.say("/compact")
             terminal.say("Now fix it.")
             terminal.expect("context 11%")
-            scenes.append(("After a compaction, the model has the conversation and its work back", screen(terminal, "❯ /compact")))
+            scenes.append(
+                (
+                    "After a compaction, the model has the conversation and its work back",
+                    screen(terminal, "❯ /compact"),
+                )
+            )
             terminal.type("/eidos-fresh add it to the changelog")
             terminal.expect("context 6%")
             terminal.rest()
@@ -59,7 +63,7 @@ def play(folder: Path) -> list[tuple[str, list[Text]]]:
 
 def screen(terminal: Any, start: str = "❯") -> list[Text]:
     """The lines that are not empty, from the first that begins so."""
-    lines = []
+    lines: list[Text] = []
     for row, plain in enumerate(terminal.lines):
         if plain.strip() and (lines or plain.startswith(start)):
             line = Text()
@@ -80,8 +84,8 @@ def main() -> None:
     for number, (caption, lines) in enumerate(scenes, 1):
         console.print(f"\n {number}. {caption} ", style="bold reverse")
         console.print(*lines, sep="\n", no_wrap=True)
-    picture = console.export_svg(title="Claude Code with eidos", code_format=SVG, unique_id="t")
-    (REPOSITORY / "docs/picture.svg").write_text(picture, encoding="utf-8")
+    picture = console.export_svg(title="Claude Code with eidos", unique_id="t")
+    (REPOSITORY / "docs/picture.svg").write_text(re.sub(FONT_RULE, "", picture), encoding="utf-8")
 
 
 if __name__ == "__main__":

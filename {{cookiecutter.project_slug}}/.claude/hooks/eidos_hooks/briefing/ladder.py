@@ -28,8 +28,10 @@ class Rung(NamedTuple):
 
 
 LADDER = (
-    Rung("newest reply", 1000),
+    Rung("newest reply", 300),
+    Rung("typed", 200, 100, share=0.3),
     Rung("newest work", 200, 200, share=0.3),
+    Rung("newest reply", 1000),
     Rung("standing", 200, share=0.15),
     Rung("checkpoint", 1500),
     Rung("typed", 1000, 300),
@@ -73,6 +75,7 @@ LADDER = (
 )
 # Earlier sessions have no newest work, and the user's words come first.
 EARLIER_LADDER = (
+    Rung("typed", 200, 100),
     Rung("typed", 1000, 300),
     *(rung for rung in LADDER if not rung.group.startswith("newest")),
 )
@@ -93,16 +96,20 @@ LOOKS_AROUND = (
 Cost = Callable[[int, Length], float]
 
 
-def choose(items: list[Item], first_newest: int, room: int, cost: Cost) -> dict[int, Length]:
-    """The size of each item that is shown, by its index."""
+def choose(
+    items: list[Item], first_newest: int, room: float, spare: float, cost: Cost
+) -> dict[int, Length]:
+    """The length of each item that is shown, by its index.
+
+    `spare` is room beyond that. The user's earlier words go there before they take any of `room`.
+    """
     earlier = _groups(items, range(first_newest))
     newest = _groups(items, range(first_newest, len(items)))
-    _, reserved = _climb(EARLIER_LADDER[:1], earlier, room * EARLIER_WORDS_SHARE, cost)
-    sizes, spent = _climb(LADDER, newest, room - reserved, cost)
-    earlier_sizes, _ = _climb(
-        EARLIER_LADDER, earlier, min(room * EARLIER_SHARE, room - spent), cost
-    )
-    return {**earlier_sizes, **sizes}
+    _, reserved = _climb(EARLIER_LADDER[:2], earlier, room * EARLIER_WORDS_SHARE, cost)
+    total = room + min(reserved, spare)
+    sizes, spent = _climb(LADDER, newest, total - reserved, cost)
+    left = min(room * EARLIER_SHARE, total - spent)
+    return {**_climb(EARLIER_LADDER, earlier, left, cost)[0], **sizes}
 
 
 def _climb(

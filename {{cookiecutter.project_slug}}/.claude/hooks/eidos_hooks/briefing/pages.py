@@ -53,7 +53,8 @@ def lay_out(handover: Handover, opening: str, rooms: list[int], window: int) -> 
         text = "\n".join(wording.lines(items[index], size, numbers_of[index])) + "\n"
         return max(fitting.size(text), len(text.encode("utf-8", "replace")) * room / byte_room)
 
-    sizes = ladder.choose(items, len(handover.earlier), room, cost)
+    spare = max(room / byte_room - 1, 0) * room  # On pages that the bytes leave empty.
+    sizes = ladder.choose(items, len(handover.earlier), room, spare, cost)
     blocks: list[list[str]] = []
     for index in sorted(sizes):
         lines = wording.lines(items[index], sizes[index], numbers_of[index])
@@ -74,7 +75,9 @@ def _closing(handover: Handover, left_out: str) -> str:
     source = handover.source
     places = []
     if source.is_saved:
-        places.append(outputs.text("in-record", path=source.record.path))
+        has_work = "covers" in source.record.header  # Older records and notes have none.
+        name = "in-record" if has_work else "in-plain-record"
+        places.append(outputs.text(name, path=source.record.path))
     if source.transcript:
         name = "rest-in-transcript" if source.is_saved else "in-transcript"
         places.append(outputs.text(name, path=source.transcript))

@@ -35,7 +35,7 @@ def lines(item: Item, size: Length, number: int) -> list[str]:
         parts += end
     found += _with_gaps(parts, ">")
     if item.output and size.bulk:
-        output = re.sub(r"\n\s*\n", "\n", HOSTS_TAG.sub("&lt;", item.output))
+        output = re.sub(r"\n\s*\n", "\n", item.output)
         if item.kind == "command":  # Its last lines say how it went.
             found += quoted(_cut(output, size.bulk, start_share=0)[-1].strip(), "|")
         else:
@@ -46,7 +46,8 @@ def lines(item: Item, size: Length, number: int) -> list[str]:
 
 def quoted(text: str, mark: str = ">") -> list[str]:
     """Whatever a reader might take for the end of a line counts as one."""
-    return [f"{mark} {line}" if line else mark for line in text.splitlines()]
+    lines = HOSTS_TAG.sub("&lt;", text).splitlines()
+    return [f"{mark} {line}" if line else mark for line in lines]
 
 
 def _with_gaps(parts: list[str], mark: str) -> list[str]:

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 # How the tags begin of blocks that an editor, an app or Claude Code adds to what the user typed.
 EDITOR_TAGS = ("ide_",)
+REVIEWS = "ci-monitor-event"  # The desktop app's, with other people's review comments.
 ADDED_TAGS = (
     *EDITOR_TAGS,
     "system-reminder",
     "system_instruction",
     "system-instruction",
     "browser_instruction",
-    "ci-monitor-event",  # The desktop app's, with other people's review comments.
+    REVIEWS,
 )
 # Claude Code wraps a long paste in this. An id makes sure that the paste cannot close it.
 PASTE = r'(?s)<pasted_content((?: id="\w+")?)>\n?(.*?)\n?</pasted_content\1>'
@@ -35,7 +36,8 @@ def without_additions(text: str, tags: tuple[str, ...] = ADDED_TAGS) -> str:
     """The text without the blocks that were added at its start and its end."""
     text = text.strip()
     while (tag := _opening_tag(text)).startswith(tags) and f"</{tag}>" in text:
-        text = text.partition(f"</{tag}>")[2].strip()
+        cut = text.rpartition if tag == REVIEWS else text.partition  # They can quote the tag.
+        text = cut(f"</{tag}>")[2].strip()
     while (tag := _closing_tag(text)).startswith(tags) and f"\n<{tag}>" in text:
         text = text.rpartition(f"\n<{tag}>")[0].strip()
     return text
@@ -62,7 +64,7 @@ def is_from_another(text: str) -> bool:
         return any(f"<{tag}" in text for tag in SENDER_TAGS)
     rest = without_additions(text)
     if not rest:  # Some versions wrap a notification in a reminder.
-        return "<task-notification>" in text or "<ci-monitor-event" in text
+        return "<task-notification>" in text or f"<{REVIEWS}" in text
     tag = _opening_tag(rest)
     if tag == "channel" and not rest.startswith("<channel source="):
         return False  # A piece of an RSS feed, for one.

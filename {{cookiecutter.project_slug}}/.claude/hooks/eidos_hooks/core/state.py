@@ -107,6 +107,11 @@ class Session(Scope):
     # by id, newest first.
     cleared: Field[Mapping[str, str]] = Field({})
     running_tasks: Field[Sequence[str]] = Field([])  # In the background, at the last Stop.
+    # For `snapshot`, on what still runs in the background: the transcript's size when this process
+    # took the session up; what ran at /clear, by id; and what ran when the last was cleared.
+    process_began_at = Field(0)
+    tasks_at_end: Field[Mapping[str, str]] = Field({})
+    inherited_tasks: Field[Mapping[str, str]] = Field({})
     named_task_list = Field("")  # A terminal that resumes the session may have another.
     unsaved = Field("")  # Why a record was lost, until the user has been told.
     scheduled_prompts: Field[Sequence[int]] = Field([])  # Digests of what Claude Code will send.

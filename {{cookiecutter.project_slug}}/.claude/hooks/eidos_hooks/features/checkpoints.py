@@ -156,6 +156,6 @@ def _write(event: Stop, context: Context) -> str:
         "anchor": anchor[:100],
     }
     known = records.Records(context.store)
-    record = known.save(records.new_name(records.CHECKPOINT), header, checkpoint.text)
+    record = known.save(records.new_name(records.CHECKPOINT), header, ["", checkpoint.text.strip()])
     pruning.prune(known)
     return record.path

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from eidos_hooks.briefing.parts import Made
 
 RESUME = "/eidos-resume"
-MOST_LOOKED_AT = 50  # Sessions, at a start.
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -35,12 +34,12 @@ def _offer(event: Start, context: Context) -> Outputs:
     cleared = list(context.state.session.cleared)
     if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
         return  # /eidos-fresh is about to resume it.
-    record = known.on_offer(cleared, git.branch(context.checkout), MOST_LOOKED_AT)
-    if record is None or (age := time.time() - record.saved) > WEEK:
+    record = known.on_offer(cleared, git.branch(context.checkout), within=WEEK)
+    if record is None:
         return
     title = catalog.title(record)
     yield Tell(outputs.text("pointer", title=title, time=record.time, path=record.path))
-    when = "" if cleared else f" ({numbers.age(age)})"
+    when = "" if cleared else f" ({numbers.age(time.time() - record.saved)})"
     if cleared or not event.headless:
         yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
 
@@ -84,9 +83,10 @@ def _make(event: Prompt | Expansion, context: Context, rooms: list[int]) -> Made
         files.touch(context.store.path(SEEN, record.session), event.session)
     trusts_run = event.headless and chooser.is_cleared
     whole = handover.build(chooser.catalog.records, source, is_resumed=True, trusts_run=trusts_run)
-    has_prompt = choosing.is_prompt(event.arguments) and event.arguments != "--"
+    has_prompt = choosing.has_prompt(event.arguments)
     what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
-    opening = outputs.text("resume", path=record.path, next=what_next)
+    ids = [item.id for item in source.items if item.id and item.kind != "running"]
+    opening = outputs.text("resume", path=record.path, last="".join(ids[-1:]) or 1, next=what_next)
     window = Meter(context.store, context.config, context.state).likely_window(event)
     briefing = pages.lay_out(whole, opening, rooms, window.tokens)
     age = numbers.age(time.time() - record.saved)

@@ -11,6 +11,10 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Session
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from eidos_hooks.history.snapshot import Snapshot
+
 LAG = 0.15  # Seconds for the newest request to reach the transcript.
 
 
@@ -34,7 +38,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     measurement = context.measure()
     if measurement and measurement.reached(context.config.guardian_threshold):
         memory.guarded_start = memory.starts
-        path = context.state.without_lock(lambda: _save(event, context))
+        path = context.state.without_lock(lambda: _save(event, context)).record.path
         if measurement.is_due_for_compaction:  # Which would keep the advice to compact.
             return
         left = measurement.describe_tokens_left()
@@ -50,7 +54,8 @@ def on_compact(event: Compact, context: Context) -> Outputs:
 
 def on_end(event: End, context: Context) -> None:
     if not event.headless and not context.in_subagent:
-        context.state.without_lock(lambda: _save(event, context))
+        items = context.state.without_lock(lambda: _save(event, context)).items
+        context.state.session.tasks_at_end = {x.id: x.text for x in items if x.kind == "running"}
 
 
 def _save_before_compaction(event: Compact, context: Context) -> None:
@@ -61,11 +66,10 @@ def _save_before_compaction(event: Compact, context: Context) -> None:
         time.sleep(max(caught_up - time.monotonic(), 0))
 
 
-def _save(event: Event, context: Context, *, is_in_turn: bool = False) -> str:
-    """Returns the record's path."""
+def _save(event: Event, context: Context, *, is_in_turn: bool = False) -> Snapshot:
     from eidos_hooks.history import snapshot
 
     saved = snapshot.save(event, context, is_in_turn=is_in_turn)
     if saved.error:
         raise saved.error
-    return saved.record.path
+    return saved

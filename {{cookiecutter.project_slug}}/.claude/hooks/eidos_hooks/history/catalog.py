@@ -7,6 +7,7 @@ not made again. That mark also names the session in which the work has gone on, 
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ from eidos_hooks.util import files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
+
+MOST_IN_A_HURRY = 200  # Sessions.
 
 
 def title(record: Record) -> str:
@@ -53,7 +56,9 @@ class Catalog:
         return dict(sorted(times.items(), key=lambda pair: -pair[1]))
 
     def record_of(self, session: str) -> Record | None:
-        """Its snapshot, brought up to date, or else its checkpoint."""
+        """Its snapshot, brought up to date, or else its checkpoint. None while it is paused."""
+        if State.read(self._store, session).session.paused:
+            return None
         if self._news(session):
             snapshot = self._take(session)
             return snapshot.record if snapshot.is_saved or snapshot.error else None
@@ -80,34 +85,37 @@ class Catalog:
                 self._take(session)
         yield 0
 
-    def on_offer(self, cleared: list[str], branch: str, most: int | None = None) -> Record | None:
+    def on_offer(self, cleared: list[str], branch: str, within: float = math.inf) -> Record | None:
         """After /clear only what this terminal has cleared counts. The last may be empty."""
         if not cleared:
-            return next(self.waiting(branch, most), None)
+            return next(self.waiting(branch, within), None)
         for session in cleared:
             record = self.record_of(session)
             if record or self.is_withheld(session):
                 return record
         return None
 
-    def waiting(self, branch: str | None, most: int | None = None) -> Iterator[Record]:
+    def waiting(self, branch: str | None, within: float = math.inf) -> Iterator[Record]:
         """The work that a new session might go on with, on a branch or on any, newest first.
 
         That is no headless run, no mere small talk, and nothing that goes on in another terminal.
-        No more than `most` sessions are looked at.
+        `within` is in seconds, for a caller that has no time to go through all.
         """
         busy = self._open_sessions() - {self._own}
-        for session in list(self.last_used)[:most]:
+        for count, (session, used) in enumerate(self.last_used.items()):
+            if time.time() - used > within or (count == MOST_IN_A_HURRY and within < math.inf):
+                return
+            news = self._news(session)
+            if news and self._is_plainly_other(session, news, branch):
+                continue
             later = [self._in_background(session), *self.successors(session)]
             if not busy.isdisjoint([session, *later]) or later[0] in self.last_used:
-                continue
-            news = self._news(session)
-            if news and self._is_plainly_headless(session, news):
                 continue
             record = self.record_of(session)
             if record is None or record.is_headless or record.header.get("title") == UNTITLED:
                 continue
-            if branch is None or record.branch in ("", branch):
+            is_on_branch = branch is None or record.branch in ("", branch)
+            if is_on_branch and time.time() - record.saved <= within:
                 yield record
 
     def is_withheld(self, session: str) -> bool:
@@ -150,8 +158,10 @@ class Catalog:
             return bool(environment.transcript_of(session))
         return project_sessions.began_in(self._store.project, self._transcripts[session][0])
 
-    def _is_plainly_headless(self, session: str, news: dict[str, object]) -> bool:
-        """Spares reading the many runs of a script."""
+    def _is_plainly_other(self, session: str, news: dict[str, object], branch: str | None) -> bool:
+        """Spares reading the many runs of a script, and the sessions of other branches."""
+        if branch is not None and field(news, str, "gitBranch") not in ("", "HEAD", branch):
+            return True
         was_attended = State.read(self._store, session).session.was_attended
         return transcript.is_from_program(news) and not was_attended
 

@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Iterable
 
+from eidos_hooks import prose
 from eidos_hooks.claude import transcript
 from eidos_hooks.claude.events import Event
 from eidos_hooks.core.context import Context
@@ -18,7 +19,7 @@ from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item
 from eidos_hooks.prose import terms
 from eidos_hooks.redact import excerpt
-from eidos_hooks.store import DAY, UnsavedError
+from eidos_hooks.store import DAY, MONTH, UnsavedError
 from eidos_hooks.util import files, fitting, git, numbers
 
 NOTES_LIMIT = 200_000  # Characters.
@@ -60,7 +61,7 @@ class Chooser:
 
     def choose(self, wanted: str) -> Snapshot:
         """`wanted` is a record's number or name, a session's id, a path, words, or nothing."""
-        if not wanted or is_prompt(wanted):
+        if not wanted or wanted.split()[0] == "--":  # What follows that is for the model.
             return self._take_offered()
         wanted = wanted.strip("\"'").removeprefix("@").strip("\"'")
         record = self.catalog.records.find(wanted)
@@ -80,8 +81,8 @@ class Chooser:
             return []
         later = self.catalog.successors(taken.record.session)[-1:]
         found = [self.catalog.record_of(x) for x in later if x != self._event.session]
-        for record in self.catalog.waiting(self._branch, most=20):
-            if time.time() - record.saved > DAY or len(found) > MOST_OTHERS:
+        for record in self.catalog.waiting(self._branch, within=DAY):
+            if len(found) > MOST_OTHERS:
                 break
             has_gone_on = bool(self.catalog.successors(record.session))
             if record.session != taken.record.session and not has_gone_on:
@@ -119,24 +120,29 @@ class Chooser:
         *_, unread = self.catalog.catch_up(deadline)
         subject = _subject(words)
         listed = self.catalog.records.listed()
-        attended = [x for x in listed if not x.is_headless and x.session != self._event.session]
-        by_title = [(x, [Item("notes", catalog.title(x))]) for x in attended]
-        if titled := _best(words, subject, by_title):
+        attended = {x for x in listed if not x.is_headless and x.session != self._event.session}
+        by_title = [(x, [Item("notes", catalog.title(x))]) for x in listed if x in attended]
+        titled = _best(words, subject, by_title)
+        # Of "finish the tests", one word is left to match.
+        is_vague = prose.is_follow_up(words) or (len(subject) == 1 and len(words.split()) > 2)
+        if titled and not is_vague:
             return titled[0].session
         deadline = time.monotonic() + SEARCH_SECONDS
         every = search.in_records(self.catalog.records, but=self._event.session)
         in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, every)
-        inside = _best(words, subject, (x for x in in_time if x[0] in attended))
-        offered = self._offered()
-        if not inside:
+        matching = titled + _best(words, subject, (x for x in in_time if x[0] in attended))
+        if not matching:
             more = " Some are not read yet, so try again." if unread else ""
             raise self._refusal(f'no earlier session matches "{_shown(words)}".{more}')
-        if not offered or offered.session in [record.session for record in inside]:
-            return (offered or inside[0]).session
-        raise NothingToResumeError(
-            f"which do you mean?\nThe last work, {offer(offered)}\n"
-            f"One that has those words, {offer(inside[0])}\n{AS_PROMPT}"
-        )
+        offered = self._offered()
+        is_in_offered = offered and offered.session in [record.session for record in matching]
+        if offered and is_in_offered and (not titled or titled[0].session == offered.session):
+            return offered.session
+        if titled and not (is_in_offered or prose.is_follow_up(words)):
+            return titled[0].session
+        choices = [f"The last work, {offer(offered)}"] if offered else []
+        choices.append(f"One that has those words, {offer(matching[0])}")
+        raise NothingToResumeError("\n".join(["which do you mean?", *choices, AS_PROMPT]))
 
     def _notes(self, file: str, name: str) -> Snapshot:
         """They are saved, so that they outlive the file and the next compaction."""
@@ -164,7 +170,7 @@ class Chooser:
         return ""
 
     def _refusal(self, reason: str) -> NothingToResumeError:
-        recent = itertools.islice(self.catalog.waiting(None, most=50), MOST_LISTED)
+        recent = itertools.islice(self.catalog.waiting(None, within=MONTH), MOST_LISTED)
         lines = [offer(record) for record in recent]
         if lines:
             reason += " The recent ones are:"
@@ -173,9 +179,8 @@ class Chooser:
         return NothingToResumeError("\n".join([reason, *lines, listing]))
 
 
-def is_prompt(arguments: str) -> bool:
-    """What follows `--` is not looked for. It is for the model."""
-    return arguments.split(None, 1)[:1] == ["--"]
+def has_prompt(arguments: str) -> bool:
+    return bool(re.match(r"--\s+\S", arguments)) or prose.is_follow_up(arguments)
 
 
 def offer(record: Record) -> str:

@@ -34,15 +34,13 @@ WIDTH = 450
 FOLD_AFTER = (r"(?s).*[.!?:;](?= )|.*[。！？]", r"(?s).*\S(?= )")
 
 
-def write(items: list[Item], left_out: list[str]) -> str:
-    """The output of a command that succeeded is never written: it may be that of `cat .env`."""
-    parts = []
+def write(items: list[Item], left_out: list[str]) -> Iterator[str]:
+    """The lines. The output of a command that succeeded is left out: it may be `cat .env`'s."""
     for kind, group in itertools.groupby(items, key=lambda item: item.kind):
-        parts.append(f"\n## {KINDS[kind].heading}\n")
-        parts += [_entry(x._replace(output="") if kind == "command" else x) for x in group]
+        yield f"\n## {KINDS[kind].heading}\n"
+        yield from (_entry(x._replace(output="") if kind == "command" else x) for x in group)
     if left_out:
-        parts += [f"\n## {LEFT_OUT}\n", *(f"- {what}" for what in left_out)]
-    return "\n".join(parts).strip() or "Nothing has happened yet."
+        yield from (f"\n## {LEFT_OUT}\n", *(f"- {what}" for what in left_out))
 
 
 def _entry(item: Item) -> str:

@@ -75,12 +75,14 @@ def _chain(records: Records, source: Snapshot, own: list[Item]) -> Iterator[list
                 budget -= record.size
                 resumed = snapshot.stored(records, record)
                 held = _with_speakers(resumed, trusts_run=False, trusts_opening=False)
-                # That session may have gone on after it was resumed.
-                held = [x for x in held if not item.time or x.time <= item.time]
+                ids = [x.id for x in held]
+                if item.text and item.text in ids:  # That session may have gone on since.
+                    end = ids.index(item.text) + 1
+                    held[end:] = [x for x in held[end:] if not x.id]
                 if record.kind == RESUMED:
                     session += held
                 else:
-                    waiting.append((held, [item]))
+                    waiting.append((held, [item._replace(text="")]))
         yield session + ending
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
 import time
+from collections.abc import Iterable
 from functools import cached_property
 
 from eidos_hooks import Json, cache
@@ -34,6 +36,7 @@ class Record:
     anchor    The uuid of the reply that a checkpoint was.
     headless  No person has typed in the session.
     complete  A snapshot has all that the session's earlier records have.
+    began     The time of the session's first record.
     covers    The bytes of the transcript that it was made from.
     rewound   How many of those were left out for a rewind that it does not show.
     follows   The names of the records that its session has resumed.
@@ -123,15 +126,19 @@ class Records:
                 return record
         return None
 
-    def save(self, name: str, header: dict[str, Json], body: str, saved: float = 0) -> Record:
+    def save(
+        self, name: str, header: dict[str, Json], body: Iterable[str], saved: float = 0
+    ) -> Record:
         """The texts must have been cleared of secrets. `saved` is its time, if that is not now."""
         given = {"format": FORMAT, **header}
         lines = [f"{key}: {json.dumps(x, ensure_ascii=False)}" for key, x in given.items() if x]
-        data = "\n".join(["---", *lines, "---", "", body.strip(), ""]).encode("utf-8", "replace")
+        data = bytearray()
+        for line in itertools.chain(["---", *lines, "---"], body):
+            data += f"{line}\n".encode("utf-8", "replace")
         others = [record for record in self.all if record.name != name]
         try:
             path = self.store.prepare(RECORDS, name).replace(os.sep, "/")
-            files.write(path, data)
+            files.write(path, bytes(data))
             if saved:
                 os.utime(path, (saved, saved))
         except OSError as error:

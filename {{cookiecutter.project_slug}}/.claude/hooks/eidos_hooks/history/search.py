@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from eidos_hooks import redact
 from eidos_hooks.claude.voices import PASTE_EDGE
+from eidos_hooks.core.state import State
 from eidos_hooks.history import catalog, document, titles
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.items import KINDS, Item
@@ -66,7 +67,7 @@ def in_records(records: Records, but: str = "") -> Iterator[Source]:
     """Newest first, without one session's. A complete snapshot stands for its earlier records."""
     covered = {but} - {""}
     for record in records.listed():
-        if record.session in covered:
+        if record.session in covered or State.read(records.store, record.session).session.paused:
             continue
         if record.header.get("complete"):
             covered.add(record.session)
@@ -86,7 +87,7 @@ def without_summaries(items: list[Item]) -> list[Item]:
 def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
     """The items that have any of the terms, the best first. Of equal texts, the newest."""
     by_kind = {kind: terms.counts(wanted, words) for kind, words in KEYWORDS.items()}
-    hits: dict[str, Hit] = {}
+    hits: dict[int, Hit] = {}
     total = 0
     characters = 0
     for record, items in sources:
@@ -94,10 +95,11 @@ def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
             text = _whole(item)
             total += 1
             characters += len(text)
-            counts = [] if text in hits or titles.is_search(item) else terms.counts(wanted, text)
+            is_passed_over = hash(text) in hits or titles.is_search(item)
+            counts = [] if is_passed_over else terms.counts(wanted, text)
             if any(counts):
                 counts = list(map(max, counts, by_kind.get(item.kind, counts)))
-                hits[text] = Hit(record, item, counts, len(text))
+                hits[hash(text)] = Hit(record, item, counts, len(text))
     holders = [len(each) - each.count(0) for each in zip(*(hit.counts for hit in hits.values()))]
     weights = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in holders]
 

@@ -15,10 +15,10 @@ ASKS_FOR_SECRET = r"""(?xi)
 """
 
 
-def cleared(items: list[Item], taken_back: list[Item] | None = None) -> list[Item]:
-    """A secret in what was taken back can still stand in a commit's subject."""
+def cleared(items: list[Item], unshown: list[Item] | None = None) -> list[Item]:
+    """`unshown` are only searched. A secret in what was rewound can still stand in a commit."""
     secrets: set[str] = set()
-    _each_cleared(taken_back or [], secrets)
+    _each_cleared(unshown or [], secrets)
     items = _each_cleared(items, secrets)
     if not secrets:
         return items

@@ -56,11 +56,11 @@ def take(
     records: Records,
     state: State,
     path: str,
-    running: Context | None = None,
+    live: Context | None = None,
     *,
     is_in_turn: bool = False,
 ) -> Snapshot:
-    """That of any session. Only for one that is `running` can git tell what has changed."""
+    """That of any session. Only for the `live` one can git tell what has changed."""
     session = state.session_id
     previous = records.snapshot_of(session)
     if not os.path.isfile(path):  # Old versions name a wrong one on entering a worktree.
@@ -68,11 +68,12 @@ def take(
     if not path and (kept := previous or next(iter(records.of(session)), None)):
         return stored(records, kept)
     size = transcript.size(path)
-    saved = os.path.getmtime(path) if path and not running else 0
+    saved = os.path.getmtime(path) if path and not live else 0
     rewound = bridge.taken_back(records.store, state, path)
-    talk = conversation.read(path, rewound=rewound, is_in_turn=is_in_turn)
-    items = _items(talk, state, records, previous, running)
-    header = {**_header(items, talk, state, records, running), "covers": size}
+    inherited = state.session.inherited_tasks
+    talk = conversation.read(path, rewound=rewound, is_in_turn=is_in_turn, tasks=inherited)
+    items = _items(talk, state, records, previous, live)
+    header = {**_header(items, talk, state, records, live), "covers": size}
     if rewound:
         header["rewound"] = len(rewound)
     record = Record(path, saved or time.time(), size, [session, ""])
@@ -80,10 +81,9 @@ def take(
     if not (previous or is_in_turn or of_kind(items, "user", "headless", "resumed")):
         return Snapshot(items, talk.left_out, record, path)
     body = document.write([item for item in items if item.kind != "running"], talk.left_out)
+    name = previous.name if previous else new_name(SNAPSHOT)
     try:
-        record = records.save(
-            previous.name if previous else new_name(SNAPSHOT), header, body, saved
-        )
+        record = records.save(name, header, body, saved)
     except UnsavedError as error:
         return Snapshot(items, talk.left_out, record, path, error)
     _tidy_up(records, record, talk)
@@ -91,12 +91,12 @@ def take(
 
 
 def _header(
-    items: list[Item], talk: Conversation, state: State, records: Records, running: Context | None
+    items: list[Item], talk: Conversation, state: State, records: Records, live: Context | None
 ) -> dict[str, Json]:
     previous = records.snapshot_of(state.session_id)
-    if running:
-        branch = git.branch(running.checkout)
-        is_headless = running.is_headless
+    if live:
+        branch = git.branch(live.checkout)
+        is_headless = live.is_headless
     else:
         branch = previous.branch if previous else ""
         is_headless = talk.is_headless or bool(previous and previous.is_headless)
@@ -108,6 +108,7 @@ def _header(
         "branch": (talk.branch or branch)[:200],
         "headless": is_headless and not state.session.was_attended,
         "complete": True,
+        "began": _began(talk, previous),
         "follows": " ".join(links[-MOST_FOLLOWED:]),
     }
 
@@ -130,22 +131,31 @@ def _items(
     state: State,
     records: Records,
     previous: Record | None,
-    running: Context | None,
+    live: Context | None,
 ) -> list[Item]:
-    checkouts = git.Checkouts(records.store.root, running.checkout if running else "")
-    items = _with_short_paths(_without_replaced_work(talk.items), checkouts)
+    checkouts = git.Checkouts(records.store.root, live.checkout if live else "")
+    # Background work outlives /clear, but not its process.
+    alive_from = state.session.process_began_at
+    items = [x for x in talk.items if x.kind != "running" or x.offset >= alive_from]
+    items = _with_short_paths(_without_replaced_work(items), checkouts)
     for index in [n for n, item in enumerate(items) if item.kind == "command"][:-MOST_OUTPUTS]:
         items[index] = items[index]._replace(output="")
-    before = document.read(previous)[0] if previous and (talk.is_partial or not running) else []
-    if talk.is_partial:
+    has_lost_start = _began(talk, previous) != talk.began  # Its transcript was removed meanwhile.
+    is_partial = talk.is_partial or has_lost_start
+    before = document.read(previous)[0] if previous and (is_partial or not live) else []
+    if is_partial:
         known = {item.id for item in (*talk.items, *talk.taken_back)}
-        lacking = [x for x in before if x.id not in known and KINDS[x.kind].whose != "list"]
+        lacking = [x for x in before if x.id and x.id not in known]
         items = list(heapq.merge(lacking, items, key=lambda item: item.time))
-    changed = _changes(talk, running) if running else of_kind(before, "file", "commit")
+    changed = _changes(talk, live) if live else of_kind(before, "file", "commit")
     edits = of_kind(items + _with_short_paths(talk.taken_back, checkouts), "edit")
     edited = {item.text for item in edits}
     items += [item for item in changed if item.text not in edited]
-    return secrets.cleared(items + _tasks(talk, state), talk.taken_back)
+    return secrets.cleared(items + _tasks(talk, state), talk.taken_back + talk.secrets_seen)
+
+
+def _began(talk: Conversation, previous: Record | None) -> str:
+    return (field(previous.header, str, "began") if previous else "") or talk.began
 
 
 def _without_replaced_work(items: list[Item]) -> list[Item]:

@@ -103,6 +103,11 @@ def has_goal(text: str) -> bool:
     return any(line.partition(":")[0].lower() == "## goal" for line in _plain_lines(text))
 
 
+def is_follow_up(words: str) -> bool:
+    """Whether words after a command go on from it, as "and run the tests" does."""
+    return bool(re.match(r"(?i)(?:and|then|but|now)\b", words))
+
+
 def asks(text: str) -> bool:
     """Whether a reply waits for an answer. In doubt it does: talking over a question is worse."""
     words = own_words(text)

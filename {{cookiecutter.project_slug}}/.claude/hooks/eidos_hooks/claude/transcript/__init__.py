@@ -194,10 +194,13 @@ def continued_in(path: str) -> str:
     """The session in which a conversation has gone on since it was sent to the background."""
     import itertools
 
-    for line in itertools.islice(backwards(path), HEAD_LINES):
-        record = parse(line)
-        if record.get("type") in ("continued-in", "assistant"):
-            return field(record, str, "continuedInSessionId")
+    try:
+        for line in itertools.islice(backwards(path), HEAD_LINES):
+            record = parse(line)
+            if record.get("type") in ("continued-in", "assistant"):
+                return field(record, str, "continuedInSessionId")
+    except LimitError:
+        pass  # Nothing of that size follows such a record.
     return ""
 
 

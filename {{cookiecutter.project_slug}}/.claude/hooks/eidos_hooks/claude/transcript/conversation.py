@@ -8,7 +8,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from eidos_hooks import Json
@@ -47,6 +47,7 @@ class Undone:
 class Conversation(NamedTuple):
     items: list[Item]  # Those from a transcript that it continues have the offset -1.
     taken_back: list[Item]
+    secrets_seen: list[Item]  # Whole results that likely hold some, which may be used later.
     undone: Undone
     prompts: Sequence[int]  # Their offsets, whoever sent them.
     compactions: list[int]
@@ -69,6 +70,7 @@ def read(
     rewound: range = NOTHING,
     is_in_turn: bool = False,
     watcher: Watcher | None = None,
+    tasks: Mapping[str, str] | None = None,
     until: str = "",
     depth: int = 0,
 ) -> Conversation:
@@ -77,9 +79,12 @@ def read(
     rewound     is a rewind that the transcript does not show yet.
     is_in_turn  says that a turn is running, so that the model may have yet to answer.
     watcher     is shown every record of the session's own transcript.
+    tasks       ran in the background when the session began: the text of each, by its id.
     until       is the uuid of a record at which to stop. If there is none, nothing counts.
     """
     scan = Scan(path)
+    for task, text in (tasks or {}).items():
+        scan.work.running[task] = Item("running", text, id=task)
     size = transcript.size(path)
     sections = [(0, size)]
     left_out = []
@@ -105,6 +110,7 @@ def read(
     own = Conversation(
         items=[item for item in items if item.offset not in undone],
         taken_back=[item for item in items if item.offset in undone],
+        secrets_seen=list(scan.work.secrets_seen),
         undone=undone,
         prompts=scan.prompts,
         compactions=[offset for offset in scan.compactions if offset not in undone],

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Callable
 
-from eidos_hooks import Json
+from eidos_hooks import Json, prose
 from eidos_hooks.claude import field, objects, transcript
 from eidos_hooks.claude.events import without_plugins_name
 from eidos_hooks.claude.transcript import turns, typed
@@ -21,8 +21,10 @@ Watcher = Callable[[int, dict[str, Json]], None]
 # Only records that are still in the context can be written again, and memory has to be bounded.
 MOST_REMEMBERED = 50_000
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
-# The line with which texts/resume.md names a record.
-RESUMED_RECORD = r"(?m)^The user resumes .*\b([a-z]+-\d{8}-\d{6}-\d{6}\.md)"
+# The line with which texts/resume.md names a record, and the id of the last item that was in it.
+RESUMED_RECORD = (
+    r"(?m)^The user resumes .*\b([a-z]+-\d{8}-\d{6}-\d{6}\.md)(?: up to its entry (\S+?),)?"
+)
 
 
 class Branch:
@@ -188,8 +190,8 @@ class Scan:
             texts = list(map(str, field(attachment, list, "content")))
             for text in texts if attachment.get("hookEvent") == "Stop" else ():
                 self.turns.see_request(text)
-            for name in re.findall(RESUMED_RECORD, "\n".join(texts)):
-                self.found.add(placed(Item("resumed", about=name), offset, record, name))
+            for name, last in re.findall(RESUMED_RECORD, "\n".join(texts)):
+                self.found.add(placed(Item("resumed", last, name), offset, record, name))
 
     def _add_words(self, offset: int, record: Json, said: list[Item]) -> None:
         for number, item in enumerate(said):
@@ -200,10 +202,12 @@ class Scan:
 
 
 def _without_steering(words: str, command: str, arguments: str) -> str:
-    """A command that only steers eidos says nothing. What follows `--` in a resume does."""
+    """A command that only steers eidos says nothing. An instruction after a resume does."""
     if command == "/eidos-resume":
         first, *rest = arguments.split(None, 1) or [""]
-        return "".join(rest) if first == "--" else ""
+        if first == "--":
+            return "".join(rest)
+        return arguments if prose.is_follow_up(arguments) else ""
     if command == "/eidos-fresh" or (command == "/eidos-checkpoint" and not arguments):
         return ""
     return words

@@ -5,6 +5,8 @@ A read or a search that succeeded is none, since it can be done again.
 
 from __future__ import annotations
 
+import collections
+import os
 import re
 
 from eidos_hooks import Json, redact
@@ -27,6 +29,10 @@ REPORT = 30_000
 
 REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denied")
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# In a call that is likely to show secrets.
+SECRET_SOURCE = re.compile(r"(?i)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars")
+MOST_SECRET_SOURCES = 100
+LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
 BACKGROUND = "in the background"
 
 
@@ -35,10 +41,10 @@ class Work:
         self.running: dict[str, Item] = {}  # In the background, by the id of the task.
         self.todo_lists: dict[int, list[Json]] = {}  # By offset.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
+        self.secrets_seen: collections.deque[Item] = collections.deque(maxlen=MOST_SECRET_SOURCES)
         self._found = found
         self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and record.
         self._early: dict[str, tuple[Json, Json]] = {}  # A result's record and block, by call.
-        self._tasks: dict[str, str] = {}  # The command, by the id of a background task.
         self._users_command = ""
 
     def see_call(self, offset: int, record: Json, block: Json) -> None:
@@ -61,6 +67,10 @@ class Work:
         if not block:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
             self._early[field(result, str, "tool_use_id")] = (record, result)
+        given = field(block, dict, "input")
+        if SECRET_SOURCE.search(str(given.get("command") or given.get("file_path"))[:500]):
+            whole = re.sub(LINE_NUMBER, "", _output(result)[:REPORT])
+            self.secrets_seen.append(Item("command", output=whole))
         has_dialog = typed.may_have_dialog(record, result)
         if block.get("name") in READS and not has_dialog:  # As half of all calls are.
             return []
@@ -108,7 +118,6 @@ class Work:
         if agent:
             self.subagents.setdefault(agent, offset)
         if task := field(outcome, str, "backgroundTaskId"):
-            self._tasks[task] = _as_run(call)
             self.running[task] = Item("running", f"{task}: {_as_run(call)}", id=task, offset=offset)
             return Item("command", _as_run(call), BACKGROUND)
         if outcome.get("status") == "async_launched":
@@ -116,7 +125,9 @@ class Work:
             name = f"{task}: a subagent, {_for_task(call.given('description') or call.tool)}"
             self.running[task] = Item("running", name, id=task, offset=offset)
         elif call.tool in SHELLS:
-            return Item("command", _as_run(call), output=_end_of(_output(result)))
+            return Item(
+                "command", _as_run(call), output=_end_of(_saved_end(outcome) or _output(result))
+            )
         elif call.tool in ("Agent", "Task"):
             report = transcript.text({"message": outcome}) or _output(result)
             return _report(call.given("description"), report)
@@ -155,8 +166,8 @@ class Work:
         return _report(field(task, str, "description"), output)
 
     def _ended(self, task: str, output: str, *, has_failed: bool) -> Item:
-        self.running.pop(task, None)
-        command = self._tasks.get(task, f"(the task {task})")
+        started = self.running.pop(task, None)
+        command = started.text.partition(": ")[2] if started else f"(the task {task})"
         if has_failed:
             return _failure(command, output)._replace(about=BACKGROUND)
         return Item("command", command, f"and ended {BACKGROUND}", _end_of(output))
@@ -191,6 +202,16 @@ def _output(result: Json) -> str:
     if text.startswith("<persisted-output>"):  # A note on where it was saved, and its start.
         return "".join(text.split("\n", 2)[1:2])
     return text
+
+
+def _saved_end(outcome: Json) -> str:
+    """Of long output the transcript has only the start, and names a file with all of it."""
+    path = field(outcome, str, "persistedOutputPath")
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, "rb") as file:
+        file.seek(max(os.path.getsize(path) - REPORT, 0))
+        return file.read().decode("utf-8", "replace").strip()
 
 
 def _end_of(output: str) -> str:
