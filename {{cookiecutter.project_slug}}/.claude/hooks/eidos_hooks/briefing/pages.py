@@ -6,6 +6,7 @@ Each page says how to read it, since another may be lost.
 from __future__ import annotations
 
 import collections
+import functools
 import itertools
 from typing import NamedTuple
 
@@ -49,6 +50,12 @@ def lay_out(handover: Handover, opening: str, rooms: list[int], window: int) -> 
     byte_room = most_bytes - fixed - sum(map(len, heads[: 1 + most_bytes // max(rooms)]))
 
     def cost(index: int, size: Length) -> float:
+        # Past the item's own length, a larger one changes nothing, and need not be worded again.
+        whole = len(items[index].text) + len(items[index].output)
+        return cost_of(index, Length(min(size.words, whole), min(size.bulk, whole)))
+
+    @functools.cache
+    def cost_of(index: int, size: Length) -> float:
         """In characters, or more where bytes run out before the pages do."""
         text = "\n".join(wording.lines(items[index], size, numbers_of[index])) + "\n"
         return max(fitting.size(text), len(text.encode("utf-8", "replace")) * room / byte_room)

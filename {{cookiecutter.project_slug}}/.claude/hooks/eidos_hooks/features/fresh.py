@@ -19,28 +19,23 @@ def _answer(event: Prompt, context: Context) -> str:
         return "only you can start afresh, and Claude has scheduled this command."
     if event.headless:
         return "a headless run cannot start afresh. Begin a new run with /eidos-resume."
+    from eidos_hooks.history import snapshot
+
     try:
-        has_work = context.state.without_lock(lambda: _save_handover(event, context))
+        saved = context.state.without_lock(lambda: snapshot.save(event, context))
+        if saved.error:
+            raise saved.error
     except Exception as error:  # Whatever has failed, the model must not get the command.
         context.log(error)
         why = f" ({error})" if isinstance(error, UnsavedError) else ""
         advice = f"Use /compact instead, and see: {context.store.copy.command} doctor"
         return f"nothing was cleared, as the work cannot be saved{why}. {advice}"
-    if not has_work:
+    if not saved.is_saved:
         return "there is nothing to hand over yet. Type your prompt without /eidos-fresh."
     offer = bridge.offer_to_clear(event)
     if offer and not context.state.obstacle:
         context.state.turn.accepted_offer = offer
+        context.state.session.tasks_at_end = saved.running_tasks
         return "the work is saved. Starting afresh."
     resume = f"/eidos-resume -- {event.arguments}" if event.arguments else "/eidos-resume"
     return f"the work is saved, but eidos cannot clear here. Type /clear, and then: {resume}"
-
-
-def _save_handover(event: Prompt, context: Context) -> bool:
-    """Tells whether there was any."""
-    from eidos_hooks.history import snapshot
-
-    saved = snapshot.save(event, context)
-    if saved.error:
-        raise saved.error
-    return saved.is_saved

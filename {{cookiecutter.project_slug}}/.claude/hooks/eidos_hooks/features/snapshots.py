@@ -53,9 +53,10 @@ def on_compact(event: Compact, context: Context) -> Outputs:
 
 
 def on_end(event: End, context: Context) -> None:
-    if not event.headless and not context.in_subagent:
-        items = context.state.without_lock(lambda: _save(event, context)).items
-        context.state.session.tasks_at_end = {x.id: x.text for x in items if x.kind == "running"}
+    is_saved = event.is_clear and context.state.turn.accepted_offer  # By /eidos-fresh, just now.
+    if not (event.headless or context.in_subagent or is_saved):
+        saved = context.state.without_lock(lambda: _save(event, context))
+        context.state.session.tasks_at_end = saved.running_tasks
 
 
 def _save_before_compaction(event: Compact, context: Context) -> None:

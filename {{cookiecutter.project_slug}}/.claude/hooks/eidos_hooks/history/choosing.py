@@ -104,11 +104,8 @@ class Chooser:
         if not (snapshot and snapshot.items):
             raise self._refusal(f"the session {session[:8]} was empty, paused or deleted.")
         self.is_cleared = session in self._context.state.session.cleared
-        if self.is_cleared:  # Background work outlives /clear, but not its process.
-            ids = [item.id for item in snapshot.items if item.kind == "running"]
-            running = transcript.unreported(self._event.transcript, ids)
-        else:
-            running = []
+        alive = list(snapshot.running_tasks) if self.is_cleared else []
+        running = transcript.unreported(self._event.transcript, alive)
         items = [x for x in snapshot.items if x.kind != "running" or x.id in running]
         return snapshot._replace(items=items)
 

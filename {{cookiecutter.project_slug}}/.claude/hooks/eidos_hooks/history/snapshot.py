@@ -43,6 +43,10 @@ class Snapshot(NamedTuple):
     def is_saved(self) -> bool:
         return self.record.path != self.transcript
 
+    @property
+    def running_tasks(self) -> dict[str, str]:
+        return {item.id: item.text for item in of_kind(self.items, "running")}
+
 
 def save(event: Event, context: Context, *, is_in_turn: bool = False) -> Snapshot:
     """That of the session which is running. It is slow, so call it without the state's lock."""
