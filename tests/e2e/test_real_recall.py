@@ -6,7 +6,7 @@ import pytest
 
 from support.api import SUMMARY, answer
 from support.claude import current, recorded_step
-from support.meter import with_the_bridge
+from support.meter import remove_bridge, with_the_bridge
 from support.project import CHECKPOINT, dialogue, said_by
 
 SMALL = ("--model", "claude-sonnet-4-6")
@@ -185,6 +185,7 @@ def test_a_checkpoint_loses_its_next_steps_at_the_second_compaction(api, claude)
 def test_a_rewind_sends_a_spec_again_and_one_just_before_compact_is_taken_back(
     api, any_claude, project
 ):
+    remove_bridge(project)
     project.write("eidos/pay.md", "---\ntldr: Whole cents.\n---\n## Mapping\n> [[pay.py]]\n")
     read = answer("", 20_000, ("Read", {"file_path": str(project.write("pay.py", "x = 1\n"))}))
     api.script = [answer(), read, answer(), answer("", 20_000, recorded_step()), read]

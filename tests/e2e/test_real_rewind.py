@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from eidos_hooks.install import layout
 from support import claude as programs
 from support.api import answer
 from support.meter import with_the_bridge
@@ -113,3 +114,18 @@ def test_clearing_and_compacting_take_nothing_back(api, claude, project):
         terminal.quit()
     assert all(text in api.requests[-1].text for text in (KEPT, "Go on."))
     assert list(project.stored.glob("seen/*.rewound")) == []
+
+
+@pytest.mark.parametrize("commands", [["/compact", "Go on."], ["/clear", "/eidos-resume"]])
+def test_a_command_that_comes_before_the_bridge_has_looked(api, claude, project, commands):
+    module = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
+    assert "if (event.isInteractive)" in module.read_text()
+    module.write_text(module.read_text().replace("if (event.isInteractive)", "if (false)"))
+    with claude.terminal() as terminal:
+        terminal.say(KEPT)
+        terminal.say(UNDONE)
+        terminal.rewind_last_prompt()
+        for command in commands:
+            terminal.say(command)
+    assert KEPT in api.requests[-1].text
+    assert "DROP" not in api.requests[-1].text

@@ -30,7 +30,7 @@ let footer = "";
 let footerIsOf; // Between turns: the tokens and the model that it was measured with.
 let owedReading = "none"; // "later" while a turn runs, and "now" until the next one has it.
 let hasTold = false; // It has added a reading, and no reply has come since.
-let lastSeen = {}; // The session, and its number of turns.
+let lastSeen = {}; // The session and its number of turns, at a time.
 let store; // The folder in which the hooks keep the session's state.
 let searchedEverywhereFor; // A session.
 
@@ -89,7 +89,7 @@ async function withFigures($, hook, runHooks) {
   lastToolStep = undefined;
   const [figures] = await Promise.all([
     figuresFor($, { event: hook }),
-    inTime(() => noteRewind($)),
+    inTime(() => noteRewind($, hook === "PreCompact" ? 1 : 0)),
   ]);
   await inTime(() => $.env.set("CLAUDE_EIDOS_FIGURES", figures));
   try {
@@ -340,19 +340,21 @@ async function whatIsMeasured($) {
 }
 
 // The note says where the conversation now ends. It is on disk at once, so it outlives even a kill.
-async function noteRewind($) {
-  const [session, turns] = await Promise.all([$.session.id(), $.session.turns()]);
-  const hasShrunk = session === lastSeen.session && turns < lastSeen.turns;
-  lastSeen = { session, turns };
-  if (!hasShrunk) return;
-  const time = new Date(await $.clock.now()).toISOString();
+// `newRows` are left aside: /compact counts as a turn from the moment that it is typed.
+async function noteRewind($, newRows = 0) {
+  const now = new Date().toISOString();
+  const [session, allTurns] = await Promise.all([$.session.id(), $.session.turns()]);
+  const turns = allTurns - newRows;
+  const before = lastSeen;
+  lastSeen = { session, turns, time: now };
+  if (session !== before.session || turns >= before.turns) return;
   const { tokens } = (await $.session.usage()).context;
   // Early versions take no range, and give no ids.
-  const messages = await $.session.messages({ last: 1 }).catch(() => $.session.messages());
+  const messages = await $.session.messages({ last: 2 }).catch(() => $.session.messages());
   const state = await sessionState($);
   // It shrinks as well when it is cleared or left, which the hooks have heard of by then.
   if (!state.session || state.session.is_over || session !== (await $.session.id())) return;
-  const note = { time, tokens, last: messages.at(-1)?.uuid };
+  const note = { time: before.time, tokens, last: messages.at(-1 - newRows)?.uuid };
   await $.fs.write(`${store}/seen/${session}.rewound`, JSON.stringify(note));
 }
 
