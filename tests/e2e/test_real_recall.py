@@ -274,13 +274,13 @@ def test_the_last_reply_is_there_once_and_the_user_sees_one_line(
         first_request_of("Hi.")
         first_request_of("Review it.", "1. A leak.\n2. A race.\n3. A typo.")
         terminal.say("/compact")
-        terminal.expect("brought back 2 messages and 2 replies. All of it is in")
-        assert first_request_of("do 1 and 3", "Both are mended.").count("2. A race.") == 1
+        terminal.expect("brought back 2 messages and 2 replies.")
+        assert first_request_of("do 1 and 3", "Both are mended.").count("> 2. A race.") == 1
         terminal.say("/compact")
         terminal.say("/compact")
         told = first_request_of("go on")
     assert "." not in said_by("You", told)
-    assert (told.count("2. A race."), told.count("Both are mended.")) == (1, 1)
+    assert (told.count("> 2. A race."), told.count("> Both are mended.")) == (1, 1)
 
 
 def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
