@@ -258,7 +258,7 @@ def prove_wiring(plan: Plan) -> list[str]:
     faults = layout.bridge_faults(".")
     if faults:
         raise RefusalError(faults[0])
-    commands = wiring.commands(plan.settings.value())
+    commands = wiring.commands(plan.settings)
     for entry in ENTRIES:
         if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.
             commands.pop(entry.words, None)

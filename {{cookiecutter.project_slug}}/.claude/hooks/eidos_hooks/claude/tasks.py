@@ -31,12 +31,8 @@ def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
     return [Task(task, open_ids) for task in tasks]
 
 
-def unfinished(list_id: str, todos: Sequence[Json]) -> list[Task]:
-    return [task for task in listed(list_id, todos) if task.is_open]
-
-
 def without_secrets(todos: Sequence[Json]) -> list[Json]:
-    """What `unfinished` needs of a TodoWrite's list, in a form that may be stored."""
+    """What `listed` needs of a TodoWrite's list, in a form that may be stored."""
     from eidos_hooks.redact import excerpt
 
     subjects = [excerpt(field(todo, str, "content"), 300) for todo in todos]

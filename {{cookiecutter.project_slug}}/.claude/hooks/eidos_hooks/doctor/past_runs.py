@@ -7,7 +7,6 @@ that session catches them all, one session late.
 from __future__ import annotations
 
 import itertools
-import json
 import sys
 import time
 from collections.abc import Iterator
@@ -126,30 +125,19 @@ def _cures(setup: Setup) -> list[str]:
 
 def recent_errors(log: str) -> list[dict[str, str]]:
     """The newest of each kind, from the last week."""
+    try:
+        lines = files.read(log, 8 * store.LOG_LIMIT).splitlines()
+    except OSError:
+        return []
     since = time.strftime("%Y-%m-%d", time.gmtime(time.time() - store.WEEK))
     by_kind: dict[str, dict[str, str]] = {}
-    for entry in _logged(log):
-        if entry["time"] >= since:
+    for entry in map(transcript.parse, lines):
+        is_whole = all(isinstance(entry.get(name), str) for name in FIELDS)  # Not torn or edited.
+        if is_whole and entry["time"] >= since:
             kind = f"{entry['feature']}: {entry['error']}"
             by_kind.pop(kind, None)  # So that it moves to the end.
             by_kind[kind] = entry
     return list(by_kind.values())[-MOST:]
-
-
-def _logged(log: str) -> Iterator[dict[str, str]]:
-    """Lines that are torn or edited are skipped."""
-    try:
-        lines = files.read_text(log, 8 * store.LOG_LIMIT).split("\n")
-    except OSError:
-        return
-    for line in lines:
-        try:
-            entry = json.loads(line)
-            is_whole = all(isinstance(entry[name], str) for name in FIELDS)
-        except (ValueError, TypeError, KeyError):
-            continue
-        if is_whole:
-            yield entry
 
 
 def error_findings(errors: list[dict[str, str]], log: str) -> Iterator[Finding]:

@@ -17,7 +17,6 @@ from eidos_hooks.library.rule_file import CONDITIONS, RuleFile
 from eidos_hooks.library.spec_file import LinkChecker, SpecFile
 from eidos_hooks.util.files import BadFileError
 
-MOST_WARNINGS = 50
 RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")
 
 # Keys that only describe a rule.
@@ -44,17 +43,7 @@ def findings(root: str) -> list[Finding]:
         except OSError as error:
             problem = f"{path}: {error.strerror}."
             found.append(Finding(FAULT, problem, "Make it a short text file."))
-    return _without_flood(found)
-
-
-def _without_flood(found: list[Finding]) -> list[Finding]:
-    faults = [finding for finding in found if finding.level == FAULT]
-    warnings = [finding for finding in found if finding.level == WARNING]
-    if len(warnings) > MOST_WARNINGS:
-        problem = f"there are {len(warnings) - MOST_WARNINGS:,} more warnings"
-        fix = "Mend those above first. The command `specs` lists every dead link."
-        warnings[MOST_WARNINGS:] = [_warning(f"{SPECS}/", problem, fix)]
-    return faults + warnings
+    return sorted(found, key=lambda finding: finding.level != FAULT)
 
 
 def _warning(place: str, problem: str, fix: str) -> Finding:

@@ -127,7 +127,7 @@ def run_trials(setup: Setup) -> dict[str, list[check.Result]]:
     runs = {}
     if setup.running == "project":
         for name in setup.wired_files:
-            commands = wiring.commands(settings_file.load(setup.root, name).value())
+            commands = wiring.commands(settings_file.load(setup.root, name))
             runs[name] = check.run(setup.root, commands)
     if setup.personal_version == VERSION:
         runs[setup.home_settings] = check.run_personal(setup.home)

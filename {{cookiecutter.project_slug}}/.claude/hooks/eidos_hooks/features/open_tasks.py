@@ -55,7 +55,7 @@ def on_stop(event: Stop, context: Context) -> Outputs:
 
 
 def _send_on(task_list: str, session: SessionMemory, turn: TurnMemory) -> Outputs:
-    unfinished = tasks.unfinished(task_list, session.todos)
+    unfinished = [task for task in tasks.listed(task_list, session.todos) if task.is_open]
     ready = [task for task in unfinished if not task.blocked]
     this_list = fitting.digest(repr([vars(task) for task in unfinished]))
     tries = session.tries if session.tried_list == this_list else 0

@@ -76,22 +76,17 @@ def on_prompt(event: events.Prompt, context: Context) -> Outputs:
         if event.reports_failure(agent_id) and not agent.trouble:
             agent.trouble = FAILED
     memory.keep(agents)
-    yield from _hear_or_report(event, context)
+    yield from on_tool(event, context)
 
 
-def on_tool(event: events.ToolCall, context: Context) -> Outputs:
-    yield from _hear_or_report(event, context)
-
-
-def on_results(event: events.ToolResults, context: Context) -> Outputs:
-    yield from _hear_or_report(event, context)
-
-
-def _hear_or_report(event: events.Event, context: Context) -> Outputs:
+def on_tool(event: events.Event, context: Context) -> Outputs:
     if context.in_subagent:
         _hear(event, context)
     else:
         yield from _report(Memory.of(context.state))
+
+
+on_results = on_tool
 
 
 def _hear(

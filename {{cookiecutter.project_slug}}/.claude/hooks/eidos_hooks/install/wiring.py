@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from eidos_hooks import LABEL
-from eidos_hooks.claude import environment, field, objects, settings
+from eidos_hooks.claude import environment, field, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
-from eidos_hooks.install import check, compact_at, entries, settings_file
+from eidos_hooks.install import compact_at, entries, settings_file
 from eidos_hooks.install.entries import ENTRIES, Entry, Launcher
 from eidos_hooks.install.settings_file import Hook
 from eidos_hooks.util.files import BadFileError
@@ -70,21 +70,17 @@ def target(root: str) -> str:
     return LOCAL if is_wired(root, LOCAL) and not is_wired(root, SHARED) else SHARED
 
 
-def commands(values: dict[str, Any]) -> dict[str, str]:
-    """The project's commands in these settings that are exactly ours, by their words.
+def commands(document: JsonText) -> dict[str, str]:
+    """The commands in a project's file that are exactly ours, by their words.
 
     These are what the check runs, so that it never runs one that someone else has written.
     """
-    found = {}
-    for launcher in (entries.SHARED_LAUNCHER, entries.LOCAL_LAUNCHER):
-        for entry in ENTRIES:
-            ours = launcher.hook(entry.words)
-            groups = objects(values, HOOKS, entry.event)
-            if any(hook.get("command") == ours for x in groups for hook in objects(x, HOOKS)):
-                found[entry.words] = ours
-        if field(values, str, STATUS_LINE, "command") == launcher.status_line():
-            found[check.STATUS_LINE] = launcher.status_line()
-    return found
+    launcher = launcher_for(document.name)
+    ours = {entry.words: launcher.hook(entry.words) for entry in ENTRIES}
+    ours[STATUS_LINE] = launcher.status_line()
+    present = [field(hook.value, str, "command") for hook in settings_file.hooks(document)]
+    present.append(field(document.value(), str, STATUS_LINE, "command"))
+    return {words: command for words, command in ours.items() if command in present}
 
 
 def wire(root: str, document: JsonText, config: Config) -> None:
@@ -160,16 +156,7 @@ def _add_hooks(document: JsonText, events: dict[str, list[dict[str, Any]]]) -> N
             document.add((HOOKS,), groups, event)
             continue
         for group in groups:
-            _add_group(document, (HOOKS, event), group)
-
-
-def _add_group(document: JsonText, event: JsonPath, group: dict[str, Any]) -> None:
-    """After one of ours, to keep the table's order. Before one of the user's, to spare its line."""
-    groups = document.value(event)
-    if groups and any(map(is_ours, groups[-1][HOOKS])):
-        document.append(event, group)
-    else:
-        document.add(event, group)
+            document.add((HOOKS, event), group)
 
 
 def set_status_line(document: JsonText, *, wanted: bool) -> None:
@@ -198,16 +185,11 @@ def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
     before = document.value()
     after = wired.value()
     keys = []
-    if _status_line_form(before) != _status_line_form(after):
+    if before.get(STATUS_LINE) != after.get(STATUS_LINE):
         keys.append(Config.status_line.name)
     if compact_at.values_in(before) != compact_at.values_in(after):
         keys.append(Config.compact_at.name)
     return keys
-
-
-def _status_line_form(values: dict[str, Any]) -> Any:
-    """The status line, with the two working forms of ours taken as one."""
-    return check.STATUS_LINE in commands(values) or values.get(STATUS_LINE)
 
 
 def second_runs(document: JsonText) -> list[str]:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from eidos_hooks import prose
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 TITLE = r"""(?xi)
     [\W\d_]* mappings? [\W_]*           # With any numbering, emphasis or emoji.
@@ -52,11 +50,10 @@ class Link:
         self.is_guess = is_guess
 
 
-class Heading:
-    def __init__(self, line: int, level: int, title: str) -> None:
-        self.line = line
-        self.level = level
-        self.title = title.strip()
+class Heading(NamedTuple):
+    line: int
+    level: int
+    title: str
 
 
 class Mapping:
@@ -111,7 +108,7 @@ def _headings(lines: list[str]) -> Iterator[Heading]:
             level = len(content) - len(title)
             is_tag = level == 1 and title[:1].isalnum() and not re.match(LONGER_TITLE, title)
             if not is_tag:  # As #todo and #12 are.
-                yield Heading(number, level, title)
+                yield Heading(number, level, title.strip())
         elif re.fullmatch(BOLD_LINE, content) and re.fullmatch(TITLE, content):
             yield Heading(number, BOLD_LEVEL, content)
         elif content.startswith(("---", "===")) and not content.strip("-=") and previous.isalpha():

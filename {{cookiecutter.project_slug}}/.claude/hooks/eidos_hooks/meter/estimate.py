@@ -167,18 +167,12 @@ def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Repl
     """
     for path in transcript.in_folder(os.path.dirname(own_transcript))[:MOST_SESSIONS]:
         try:
-            if reply := _newest_reply_with(path, tokens_at_start):
-                return reply
+            records = map(transcript.parse, transcript.backwards(path))
+            record = next(filter(transcript.is_reply, records), {})
         except (OSError, transcript.LimitError):
             continue
-    return None
-
-
-def _newest_reply_with(path: str, total_tokens: int) -> transcript.Reply | None:
-    for line in transcript.backwards(path):
-        record = transcript.parse(line)
-        if transcript.is_reply(record):
-            reply = transcript.Reply(record, path)
-            output = field(record, int, "message", "usage", "output_tokens")
-            return reply if reply.tokens + output == total_tokens else None
+        reply = Reply(record, path)
+        output = field(record, int, "message", "usage", "output_tokens")
+        if reply.tokens + output == tokens_at_start:
+            return reply
     return None

@@ -26,36 +26,23 @@ LARGE_FAMILIES = (
 ALIASES = {"opus": "opus-5-6", "sonnet": "sonnet-5-6", "haiku": "haiku-5-5", "fable": "fable-5-2"}
 
 
-class Size:
-    """A row of the table: from a version on, the size of some families, or with none of any."""
-
-    def __init__(
-        self, since: tuple[int, ...], families: tuple[str, ...], tokens: int, *, assumed: bool
-    ) -> None:
-        self.since = since
-        self.families = families
-        self.tokens = tokens
-        self.assumed = assumed
-
-
-# The first row that fits counts. Before 2.1.300 a "[1m]" is hidden, so every size is a guess.
-SIZES = (
-    Size((2, 1, 300), SMALL_FAMILIES, SMALL, assumed=False),
-    Size((2, 1, 300), LARGE_FAMILIES, LARGE, assumed=False),
-    Size((2, 1, 328), (), LARGE, assumed=False),
-    Size((2, 1, 240), ("opus-5",), LARGE, assumed=True),  # The default there, with its "[1m]".
-    Size((2, 1, 240), (), SMALL, assumed=True),
-    Size(UNKNOWN_VERSION, ("opus-4-7",), LARGE, assumed=True),
-)
-ANY_OTHER = Size(UNKNOWN_VERSION, (), SMALL, assumed=True)
-
-
-def size(model: str, version: tuple[int, ...]) -> Size:
+def size(model: str, version: tuple[int, ...]) -> int:
     name = family(model)
-    for row in SIZES:
-        if version >= row.since and (not row.families or name in row.families):
-            return row
-    return ANY_OTHER
+    if version >= (2, 1, 328):
+        is_large = name not in SMALL_FAMILIES
+    elif version >= (2, 1, 300):
+        is_large = name in LARGE_FAMILIES
+    elif version >= (2, 1, 240):
+        is_large = name == "opus-5"  # The default there, with its "[1m]".
+    else:
+        is_large = name == "opus-4-7"
+    return LARGE if is_large else SMALL
+
+
+def size_is_assumed(model: str, version: tuple[int, ...]) -> bool:
+    """Before 2.1.300 a "[1m]" is hidden, so every size is a guess."""
+    known_since = (2, 1, 300) if family(model) else (2, 1, 328)
+    return version < known_since or is_unlisted(model)
 
 
 def family(model: str) -> str:

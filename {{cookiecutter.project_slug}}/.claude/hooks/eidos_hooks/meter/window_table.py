@@ -1,7 +1,7 @@
 """Works out the window from measured rules, for when Claude Code does not give it.
 
-First comes the model's size. The first rule in RULES that applies may then lower it, going by
-Claude Code's settings. The rules were measured through a custom base URL with an API key.
+First comes the model's size. A limit may then lower it, going by Claude Code's settings.
+The rules were measured through a custom base URL with an API key.
 """
 
 from __future__ import annotations
@@ -24,19 +24,13 @@ WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 SIZE_VARIABLE = "CLAUDE_CODE_MAX_CONTEXT_TOKENS"
 NO_LARGE_VARIABLE = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
 KEYS = (WINDOW_SETTING, "autoCompactEnabled", "model", "modelSettings")
+OUTPUT_VARIABLE = "CLAUDE_CODE_MAX_OUTPUT_TOKENS"
 VARIABLES = (
-    *(WINDOW_VARIABLE, SIZE_VARIABLE, NO_LARGE_VARIABLE, PERCENT),
-    *(
-        "DISABLE_COMPACT",
-        "DISABLE_AUTO_COMPACT",
-        "ANTHROPIC_MODEL",
-        "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
-    ),
+    *(WINDOW_VARIABLE, SIZE_VARIABLE, NO_LARGE_VARIABLE, OUTPUT_VARIABLE, PERCENT),
+    *("DISABLE_COMPACT", "DISABLE_AUTO_COMPACT", "ANTHROPIC_MODEL"),
 )
 LEAST_WINDOW = 100_000
 ROOM_FOR_OUTPUT = 20_000
-
-
 LAST_WITHOUT_CAP = (2, 1, 328)
 RAISED = "Claude Code, which raised it for this conversation"
 
@@ -46,12 +40,19 @@ class WindowSettings:
 
     def __init__(self, layers: Sequence[dict[str, Json]], environ: Mapping[str, str]) -> None:
         self._layers = layers
-        self._environ = environ
-        self._values: dict[str, Json] = {}
-        self._variables: dict[str, Json] = {}
+        self._variables: dict[str, Json] = {name: environ.get(name, "") for name in VARIABLES}
+        values: dict[str, Json] = {}
         for layer in layers:
-            self._values.update(layer)
+            values.update(layer)
             self._variables.update(field(layer, dict, "env"))
+        self.model = self._variable("ANTHROPIC_MODEL") or field(values, str, "model")
+        self.stated_size = int(self._number(SIZE_VARIABLE, {}))
+        self.forbids_large = self._is_on(NO_LARGE_VARIABLE)
+        self.never_compacts = self._is_on("DISABLE_COMPACT")  # Not even by hand.
+        is_off = values.get("autoCompactEnabled") is False or self._is_on("DISABLE_AUTO_COMPACT")
+        self.compacts_by_itself = not (is_off or self.never_compacts)
+        percent = self._number(PERCENT, numbers.PERCENT)
+        self.early_percent = percent if percent <= 100 else 0  # At which it is told to compact.
 
     @classmethod
     def read(cls, store: Store) -> WindowSettings:
@@ -61,34 +62,6 @@ class WindowSettings:
             return [_what_matters(settings.read(path)) for path in paths]
 
         return cls(cache.derived(store, "window-settings.json", paths, read_layers), os.environ)
-
-    @property
-    def never_compacts(self) -> bool:
-        """Not even by hand."""
-        return self._is_on("DISABLE_COMPACT")
-
-    @property
-    def compacts_by_itself(self) -> bool:
-        is_off = self._values.get("autoCompactEnabled") is False
-        return not (is_off or self.never_compacts or self._is_on("DISABLE_AUTO_COMPACT"))
-
-    @property
-    def early_percent(self) -> float:
-        """The percentage at which it is told to compact, or 0."""
-        percent = self._number(PERCENT, numbers.PERCENT)
-        return percent if percent <= 100 else 0
-
-    @property
-    def forbids_large(self) -> bool:
-        return self._is_on(NO_LARGE_VARIABLE)
-
-    @property
-    def stated_size(self) -> int:
-        return int(self._number(SIZE_VARIABLE, {}))
-
-    @property
-    def model(self) -> str:
-        return self._variable("ANTHROPIC_MODEL") or field(self._values, str, "model")
 
     def window_in_variable(self, version: tuple[int, ...]) -> int:
         """0 if it is not set."""
@@ -115,7 +88,7 @@ class WindowSettings:
         """The tokens at which Claude Code compacts a window of this size, if it does."""
         if not self.compacts_by_itself:
             return None
-        most_output = int(self._number("CLAUDE_CODE_MAX_OUTPUT_TOKENS", {})) or ROOM_FOR_OUTPUT
+        most_output = int(self._number(OUTPUT_VARIABLE, {})) or ROOM_FOR_OUTPUT
         usable = window - min(most_output, ROOM_FOR_OUTPUT)
         point = usable - ROOM_FOR_SUMMARY
         if self.early_percent:
@@ -124,8 +97,7 @@ class WindowSettings:
         return None if window_is_too_small else point
 
     def _variable(self, name: str) -> str:
-        value = self._variables.get(name, self._environ.get(name, ""))
-        return str(value).strip().lower()
+        return str(self._variables[name]).strip().lower()
 
     def _is_on(self, name: str) -> bool:
         return self._variable(name) in ("1", "true", "yes", "on")
@@ -181,7 +153,7 @@ NO_LIMIT = Limit(10**15, "")
 
 def look_up(facts: Facts, settings: WindowSettings) -> Window:
     size = _size(facts, settings)
-    limit = _first_limit(facts, settings)
+    limit = _limit(facts, settings)
     is_disproved = limit.assumed and facts.tokens > limit.tokens
     if limit.tokens > size.tokens or is_disproved:
         chosen = size
@@ -206,12 +178,12 @@ def _size(facts: Facts, settings: WindowSettings) -> Limit:
         return Limit(models.SMALL, NO_LARGE_VARIABLE)
     if models.LARGE_SUFFIX in model.lower():
         return Limit(models.LARGE, source)
-    row = models.size(model, facts.version)
-    assumed = row.assumed or models.is_unlisted(model)
-    is_outgrown = facts.tokens > row.tokens
+    tokens = models.size(model, facts.version)
+    assumed = models.size_is_assumed(model, facts.version)
+    is_outgrown = facts.tokens > tokens
     if assumed and (is_outgrown or _asked_for_large(facts, settings)):
-        return Limit(models.LARGE, source, assumed=True)
-    return Limit(row.tokens, source, assumed=assumed)
+        tokens = models.LARGE
+    return Limit(tokens, source, assumed=assumed)
 
 
 def _asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
@@ -221,47 +193,23 @@ def _asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
     return name != asked and name in facts.model
 
 
-def _first_limit(facts: Facts, settings: WindowSettings) -> Limit:
-    for rule in RULES:
-        if limit := rule(facts, settings):
-            return limit
-    return NO_LIMIT
-
-
-def _variable(facts: Facts, settings: WindowSettings) -> Limit | None:
-    tokens = settings.window_in_variable(facts.version)
-    return Limit(tokens, WINDOW_VARIABLE) if tokens else None
-
-
-def _no_compaction(facts: Facts, settings: WindowSettings) -> Limit | None:
-    applies = not settings.compacts_by_itself and facts.version >= (2, 1, 240)
-    return NO_LIMIT if applies else None
-
-
-def _setting(facts: Facts, settings: WindowSettings) -> Limit | None:
-    tokens = settings.window_in_files(facts.model)
-    return Limit(tokens, f"the setting {WINDOW_SETTING}") if tokens else None
-
-
-def _early_compaction(facts: Facts, settings: WindowSettings) -> Limit | None:
-    return NO_LIMIT if settings.early_percent else None
-
-
-def _own_limit(facts: Facts, settings: WindowSettings) -> Limit | None:
-    is_listed = models.family(facts.model) in models.LARGE_FAMILIES
-    if not is_listed or facts.version <= LAST_WITHOUT_CAP:
-        return None
+def _limit(facts: Facts, settings: WindowSettings) -> Limit:
+    """The first rule that applies counts."""
+    if tokens := settings.window_in_variable(facts.version):
+        return Limit(tokens, WINDOW_VARIABLE)
+    if not settings.compacts_by_itself and facts.version >= (2, 1, 240):
+        return NO_LIMIT
+    if tokens := settings.window_in_files(facts.model):
+        return Limit(tokens, f"the setting {WINDOW_SETTING}")
+    if settings.early_percent:
+        return NO_LIMIT
+    source = f"Claude Code's limit for {facts.model}"
+    if models.is_unlisted(facts.model):
+        # A version that we measured does not know the model either. A later one probably does.
+        tokens = CAP if facts.version > models.MEASURED else NO_LIMIT.tokens
+        return Limit(tokens, source, assumed=True)
+    if models.family(facts.model) not in models.LARGE_FAMILIES or facts.version <= LAST_WITHOUT_CAP:
+        return NO_LIMIT
     if facts.tokens and (raised := facts.raised_cap()) > CAP:
         return Limit(raised, RAISED)
-    return Limit(CAP, f"Claude Code's limit for {facts.model}")
-
-
-def _unlisted_model(facts: Facts, settings: WindowSettings) -> Limit | None:
-    """A version that we measured does not know the model either. A later one probably does."""
-    if not models.is_unlisted(facts.model):
-        return None
-    tokens = CAP if facts.version > models.MEASURED else NO_LIMIT.tokens
-    return Limit(tokens, f"Claude Code's limit for {facts.model}", assumed=True)
-
-
-RULES = (_variable, _no_compaction, _setting, _early_compaction, _own_limit, _unlisted_model)
+    return Limit(CAP, source)

@@ -11,14 +11,11 @@ like. The less the first two prove, the more the value has to look like a secret
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from eidos_hooks.redact import names, values
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Span = tuple[int, int]
+Span = tuple[int, int]
 
 # A name, and what ties a value to it. It is searched for in lower case.
 NAME_AND_TIE = rf"""(?x)

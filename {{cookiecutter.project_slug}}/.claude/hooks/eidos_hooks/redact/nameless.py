@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from eidos_hooks.redact import names, values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # The letter of an escape such as \n, or the end of a colour's code, is no part of what follows.
 WORD = r"(?:\\[nrt]|\x1b\[[\d;]*m)|(?P<word>[\w+/-]{12,}={0,2})"

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 
 from eidos_hooks.redact import names, values
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    Span = tuple[int, int]
-    Shape = tuple[tuple[str, ...], str, Callable[[str], bool]]
+Span = tuple[int, int]
+Shape = tuple[tuple[str, ...], str, Callable[[str], bool]]
 
 
 def _is_given(value: str) -> bool:

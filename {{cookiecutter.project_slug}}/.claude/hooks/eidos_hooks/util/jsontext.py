@@ -111,7 +111,8 @@ class JsonText:
         members = self._members(opening)
         if members:
             position = members[-1].start
-            gap = self._gap_before(position)
+            before = self.text[:position]
+            gap = before.removeprefix(before.rstrip())
             addition = f"{self._spell(key, value, gap)},{gap}"
         else:
             position = opening + 1
@@ -119,17 +120,6 @@ class JsonText:
             gap = closing + self._indent
             addition = gap + self._spell(key, value, gap) + closing
         self.text = self.text[:position] + addition + self.text[position:]
-
-    def append(self, place: JsonPath, value: Any) -> None:
-        """Adds at the very end of a list that is not empty. Its last line gains a comma."""
-        last = self._members(self._find(place))[-1]
-        gap = self._gap_before(last.start)
-        addition = f",{gap}{self._spell(None, value, gap)}"
-        self.text = self.text[: last.end] + addition + self.text[last.end :]
-
-    def _gap_before(self, position: int) -> str:
-        before = self.text[:position]
-        return before.removeprefix(before.rstrip())
 
     def _spell(self, key: str | None, value: Any, gap: str) -> str:
         """A member's text. It takes several lines if the gap before it starts a new one."""
