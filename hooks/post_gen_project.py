@@ -41,6 +41,10 @@ from pre_gen_project import (  # noqa: E402
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
 DEFAULT_NAME = "My Project"
 DEFAULT_DESCRIPTION = "A project in which Claude Code knows how full its context is."
+AUTO_EXISTS = (
+    "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
+    " costs each turn."
+)
 
 RUN = safe.Run.resume()
 ABSENT = RUN.journal.absent
@@ -56,7 +60,6 @@ try:
         Finding,
         Setup,
         config_file,
-        figures,
         folders,
         settings_files,
         wired_entries,
@@ -170,7 +173,7 @@ class Plan:
             elif answer not in (key.default, value):
                 self.notes.append(f"{CONFIG} keeps `{name}: {spell(value)}`. Change it there.")
         if self.config.context_delivery == "stop" and CONFIG not in ABSENT:
-            self.notes.append(figures.AUTO_EXISTS)
+            self.notes.append(AUTO_EXISTS)
         if missing and len(self.before.get(CONFIG, b"")) <= LIMIT:
             self.append_to_config(missing)
 

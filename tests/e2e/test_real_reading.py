@@ -204,13 +204,10 @@ def test_the_status_line_under_a_window_that_the_table_cannot_see(api, claude, p
     remove_bridge(project, unless=bridge)
     project.configure(status_line=True, context_delivery="quiet")
     project.cli("wire")
-    api.script = [answer("ok", 120_000)] * 3
+    api.script = [answer("ok", 120_000)]
     with claude.terminal("--settings", '{"autoCompactWindow": 600000}') as terminal:
         terminal.say("first")
         terminal.expect("░ 20% · 447k tokens left")
-        terminal.say("second")
-        terminal.say("third")
-        assert terminal.screen.count("`context_window: 600000`") == (0 if bridge else 1)
 
 
 def test_usage_charts_the_newest_session(api, claude, project):

@@ -152,26 +152,23 @@ class Config:
 
     def _take_file(self, path: str) -> list[Json]:
         """Returns the values and the problems, for the cache."""
-        self.entries = self._read(path)
-        for name, (written, line) in self.entries.items():
-            self._set(name, written, f"{FILE}:{line}")
-        return [self.values, [list(problem) for problem in self.problems]]
-
-    def _read(self, path: str) -> dict[str, tuple[Json, int]]:
         from eidos_hooks.util import flatyaml
 
+        text = ""
         try:
             text = files.read_text(path, LIMIT)
         except FileNotFoundError:
-            return {}
+            pass
         except OSError as error:
             self.problems.append((f"{FILE}: {error.strerror}; using the defaults.", "Replace it."))
-            return {}
         document = flatyaml.FlatYaml(text)
         for line in document.stray_lines[:5]:
             problem = f"{FILE}:{line}: this line is ignored."
             self.problems.append((problem, "Write it as `key: value`."))
-        return {name: (entry.value, entry.line) for name, entry in document.entries.items()}
+        for name, entry in document.entries.items():
+            self.entries[name] = (entry.value, entry.line)
+            self._set(name, entry.value, f"{FILE}:{entry.line}")
+        return [self.values, self.problems]
 
     def _set(self, name: str, written: Json, place: str) -> None:
         """A value that cannot be used is noted as a problem, and the earlier one stays."""

@@ -109,7 +109,7 @@ def other_hooks_run(start: str, store: Store, event: Event) -> bool:
         patience += PATIENCE  # They may be waiting for the project's themselves.
     if not locks:
         return False
-    if not _can_be_written(store.path(SESSIONS)):
+    if files.obstacle_to_writing(store.path(SESSIONS)):
         return True  # No lock can appear, so the settings have the last word.
     has_served = os.path.exists(store.path(SESSIONS, event.session + store.copy.lock_suffix))
     is_new_process = type(event) is events.Start and not event.after_compaction
@@ -127,24 +127,12 @@ def _projects_with_hooks(start: str, event: Event) -> list[str]:
     from eidos_hooks.claude import settings
 
     top = git.top_or_start(start)
-    places = {start, top, git.shared_root(top)}
-    projects = [place for place in places if _has_hooks(place, settings.SCRIPT)]
+    # Without an eidos/ folder beside them, a project's hooks are silent.
+    places = [x for x in {start, top, git.shared_root(top)} if os.path.isdir(f"{x}/{SPECS}")]
+    projects = [place for place in places if os.path.isfile(f"{place}/{settings.SCRIPT}")]
     loaded = settings.paths(start, environment.settings_folder(event.cwd, event.transcript))
     is_wired = projects and any(map(settings.starts_project_hooks, loaded))
     return projects if is_wired else []
-
-
-def _has_hooks(root: str, script: str) -> bool:
-    """Without an eidos/ folder beside them, a project's hooks are silent."""
-    has_script = os.path.isfile(os.path.join(root, script))
-    return has_script and os.path.isdir(os.path.join(root, SPECS))
-
-
-def _can_be_written(folder: str) -> bool:
-    """For a folder that need not exist yet."""
-    while not os.path.lexists(folder):
-        folder = os.path.dirname(folder)
-    return os.path.isdir(folder) and os.access(folder, os.W_OK)
 
 
 def _one_appears(paths: list[str], *, within: float) -> bool:

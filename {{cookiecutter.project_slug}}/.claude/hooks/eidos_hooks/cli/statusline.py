@@ -1,4 +1,4 @@
-"""The status line: the user's own, then a meter. It checks our table against Claude Code."""
+"""The status line: the user's own, then a meter."""
 
 from __future__ import annotations
 
@@ -65,12 +65,8 @@ def _ours(store: Store, data: bytes) -> str:
     config = Config(store.root, os.environ)
     if not (config.status_line and os.path.isdir(os.path.join(store.root, SPECS))):
         return ""
-    state = State(store, event.session)
-    state.lock()
-    try:
-        measurement = _measure(event, Meter(store, config, state))
-    finally:
-        state.unlock()
+    state = State.read(store, event.session)
+    measurement = _measure(event, Meter(store, config, state))
     if not measurement or state.session.paused:
         return ""
     if measurement.window.assumed:
@@ -102,15 +98,11 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
     if event.figures.percent is None or meter.config.context_window != "auto":
         return Measurement(tokens, meter.as_configured(next(candidates)))
     percent = whole_percent(event.figures.percent)
-    is_telling = percent in TELLING_PERCENTAGES
     window = next((window for window in candidates if window.percent(tokens) == percent), None)
-    if tokens == meter.session.tokens_at_stop:  # The reading of this reply was by the table.
-        table_is_wrong = window is None and is_telling
-        meter.session.observed_window = _roundest(tokens, percent) if table_is_wrong else 0
     if window is None or window.assumed:
         size = window.tokens if window else _roundest(tokens, percent)
         point = meter.estimate.settings.point_of_compaction(size)
-        window = Window(size, "the status line", point, assumed=not is_telling)
+        window = Window(size, "the status line", point, assumed=percent not in TELLING_PERCENTAGES)
     return Measurement(tokens, window, percent)
 
 

@@ -26,7 +26,10 @@ def run(store: Store, arguments: Namespace) -> int:
             document = settings_file.load_to_edit(store.root, name)
             wiring.unwire(document)
             transaction.save_settings(document, if_unchanged="has none of our entries")
-    for path in _our_parts(root) if arguments.purge else []:
+    parts = layout.parts(root / layout.FOLDER)
+    if layout.is_marked(root / WORKFLOW):
+        parts.append(root / WORKFLOW)
+    for path in parts if arguments.purge else []:
         transaction.remove(path, shown=path.relative_to(root).as_posix())
     transaction.commit()
 
@@ -38,10 +41,3 @@ def run(store: Store, arguments: Namespace) -> int:
     if not only_local and settings.file_that_enables_plugin(store.root):
         print("The plugin serves this project for as long as it has an eidos/ folder.")
     return 0
-
-
-def _our_parts(root: Path) -> list[Path]:
-    parts = layout.parts(root / layout.FOLDER)
-    if layout.is_marked(root / WORKFLOW):
-        parts.append(root / WORKFLOW)
-    return parts

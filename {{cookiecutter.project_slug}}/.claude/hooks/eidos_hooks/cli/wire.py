@@ -7,7 +7,7 @@ from argparse import Namespace
 
 from eidos_hooks.claude.settings import LOCAL
 from eidos_hooks.config import Config
-from eidos_hooks.install import compact_at, personal, settings_file, wiring
+from eidos_hooks.install import personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
 from eidos_hooks.store import Store
 from eidos_hooks.util import git
@@ -31,8 +31,6 @@ def run(store: Store, arguments: Namespace) -> int:
     overruled = settings_file.turns_hooks_back_on(root)
     for hazard in settings_file.hazards(document, overruled=overruled):
         _warn(str(hazard))
-    for problem in compact_at.hidden_values(root):
-        _warn(problem)
     if arguments.local and git.top(root) != root:
         _warn(
             "this project is not the top of a git repository, so Claude Code will not load "

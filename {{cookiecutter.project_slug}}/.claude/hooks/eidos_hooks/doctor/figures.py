@@ -21,10 +21,6 @@ from eidos_hooks.store import Store
 HOST = "claude-code"
 TABLE = "table"
 
-AUTO_EXISTS = (
-    "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
-    " costs each turn."
-)
 WAYS = {
     "footer": "The reading went with the next request, and to the footer",
     "stop": "The reading was a block at Stop, which costs a request",
@@ -74,8 +70,6 @@ def lines(report: dict[str, Any], configured: str) -> list[str]:
     if way := report["delivery"]:
         reason = _reason_for(way, configured, has_no_bridge=report["figures_from"] == TABLE)
         said.append(f"{WAYS.get(way, way)}: {reason}.")
-    if configured == "stop":
-        said.append(AUTO_EXISTS)
     return said
 
 

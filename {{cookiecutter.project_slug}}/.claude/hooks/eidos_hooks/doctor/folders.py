@@ -60,18 +60,15 @@ def _store(setup: Setup) -> Iterator[Finding]:
     if Path(setup.root, store.IN_PROJECT, JOURNAL).exists():
         problem = f"An update was interrupted, and files of yours are still in {store.IN_PROJECT}/."
         yield Finding(FAULT, problem, "Run the update again, which puts them back.")
-    places = [Path(setup.store.path(name)) for name in (store.SESSIONS, store.RECORDS)]
-    nearest = {next(x for x in (place, *place.parents) if os.path.lexists(x)) for place in places}
-    for folder in sorted(nearest):
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+    for name in (store.SESSIONS, store.RECORDS):
+        if folder := files.obstacle_to_writing(setup.store.path(name)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
             return
-    if not shutil.disk_usage(min(nearest)).free:
-        yield Finding(
-            FAULT, f"The disk that holds {setup.store.folder} is full.", "Make room on it."
-        )
+    sessions = Path(setup.store.path(store.SESSIONS))
+    if not shutil.disk_usage(next(filter(Path.exists, sessions.parents))).free:
+        yield Finding(FAULT, f"The disk that holds {sessions.parent} is full.", "Make room on it.")
     # Until a session has run, it is as it should be that nothing has moved.
-    for old in migration.old_folders(setup.store) if places[0].exists() else []:
+    for old in migration.old_folders(setup.store) if sessions.exists() else []:
         problem = f"{old} has files of an earlier release, which may hold conversations."
         fix = (
             "If a copy of eidos before 0.4 still runs here, update it, and the next session moves"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from eidos_hooks import SPECS
 from eidos_hooks.claude import calls
@@ -23,6 +22,37 @@ RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")
 LABELS = (
     *("title", "name", "id", "description", "summary", "tldr", "tags", "category", "note", "notes"),
     *("author", "owner", "date", "created", "updated", "version", "source", "alwaysapply"),
+)
+
+
+# Habits from another syntax that still give a valid regular expression: what to search for in
+# it, the problem, and the fix.
+SLIPS = (
+    (
+        r"^/.*[ |\\].*/$|^/.+/[gim]{1,3}$",
+        "the slashes around it must be in the text too",
+        "Leave them out. To ignore case, start with (?i).",
+    ),
+    (
+        r"^\||(?<!\\)\|(?:\||$)",
+        "one of its alternatives is empty, so it matches any text",
+        r"Remove the spare |, or write \| for the sign itself.",
+    ),
+    (
+        r"\\\\(?:b|[sdw][+*])",
+        "two backslashes match a backslash in the text",
+        "Write one, and put the expression in single quotes.",
+    ),
+    (
+        r"^[\w/-]*/\*\.\w+$",
+        "this is a glob, where a regular expression belongs",
+        "To match files, put it under `paths`.",
+    ),
+    (
+        r"^[\w-]+(?:, [\w-]+)+$",
+        "it matches only all of these words, with their commas",
+        "For any one of them, join them with |.",
+    ),
 )
 
 
@@ -72,43 +102,6 @@ def _doubts_of_spec(spec: SpecFile, checker: LinkChecker) -> Iterator[Finding]:
         yield _warning(f"{spec.path}:{spec.mapping.line}", problem, fix)
 
 
-class Slip(NamedTuple):
-    """A habit from another syntax that still gives a valid regular expression."""
-
-    sign: str  # Is searched for in the expression.
-    problem: str
-    fix: str
-
-
-SLIPS = (
-    Slip(
-        r"^/.*[ |\\].*/$|^/.+/[gim]{1,3}$",
-        "the slashes around it must be in the text too",
-        "Leave them out. To ignore case, start with (?i).",
-    ),
-    Slip(
-        r"^\||(?<!\\)\|(?:\||$)",
-        "one of its alternatives is empty, so it matches any text",
-        r"Remove the spare |, or write \| for the sign itself.",
-    ),
-    Slip(
-        r"\\\\(?:b|[sdw][+*])",
-        "two backslashes match a backslash in the text",
-        "Write one, and put the expression in single quotes.",
-    ),
-    Slip(
-        r"^[\w/-]*/\*\.\w+$",
-        "this is a glob, where a regular expression belongs",
-        "To match files, put it under `paths`.",
-    ),
-    Slip(
-        r"^[\w-]+(?:, [\w-]+)+$",
-        "it matches only all of these words, with their commas",
-        "For any one of them, join them with |.",
-    ),
-)
-
-
 def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
     for entry in file.header.replaced:
         problem = f"{entry.key} comes again further down, and only that one counts"
@@ -120,9 +113,9 @@ def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
             yield from _misspelt_tools(place, file.rule.tools)
             yield from _unfit_tools(place, file.rule)
         elif condition in ("pattern", "prompt"):
-            for slip in SLIPS:
-                if re.search(slip.sign, str(entry.value)):
-                    yield _warning(place, f"{key}: {slip.problem}", slip.fix)
+            for sign, problem, fix in SLIPS:
+                if re.search(sign, str(entry.value)):
+                    yield _warning(place, f"{key}: {problem}", fix)
         elif condition is None and key.lower() not in LABELS:
             yield _unknown_key(place, key)
 

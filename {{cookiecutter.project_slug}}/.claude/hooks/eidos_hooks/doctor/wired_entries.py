@@ -24,9 +24,10 @@ PLUGIN = "the plugin"
 
 def findings(setup: Setup) -> Iterator[Finding]:
     config = Config(setup.root, {})  # `wire` goes by the file alone.
+    has_script = (setup.home / layout.SCRIPT).exists()
     if setup.has_personal or setup.running == "personal":
         yield from _personal(setup)
-    elif _has_orphaned_entries(setup):
+    elif not has_script and wiring.is_wired(setup.root, setup.home_settings):
         problem = f"{setup.home_settings} has entries of ours, but no hooks lie beside it."
         fix = f"Run `{setup.command} wire --user`, or `{setup.command} unwire --user`."
         yield Finding(WARNING, problem, fix)
@@ -75,9 +76,6 @@ def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
     """Values of the user's that stand against the two keys which `wire` carries out."""
     root = setup.root
     wire = f"{setup.command} wire"
-    for problem in compact_at.hidden_values(root):
-        fix = f"Put your value into {LOCAL}, or set compact_at to null and run: {wire}"
-        yield Finding(WARNING, problem, fix)
     for name in (SHARED, LOCAL):
         if config.status_line and wiring.has_foreign_status_line(root, name):
             fix = f"To get the meter, move yours to your home settings and run: {wire}"
@@ -86,11 +84,6 @@ def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
     if config.compact_at and percent and str(percent) != str(config.compact_at):
         problem = f"compact_at is {config.compact_at}, but {measurement.PERCENT} is {percent}."
         yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {wire}")
-
-
-def _has_orphaned_entries(setup: Setup) -> bool:
-    has_script = (setup.home / layout.SCRIPT).exists()
-    return not has_script and wiring.is_wired(setup.root, setup.home_settings)
 
 
 def personal_of_another_version(setup: Setup) -> list[Finding]:

@@ -19,13 +19,6 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if context.meter and context.meter.has_host_figures:  # Any doubt ends with the next reply.
         return
     memory = Memory.of(context.state)
-    if memory.observed_window:
-        doubt = "window-differs"
-    elif measurement.is_guess:
-        doubt = "window-assumed"
-    else:
-        return
-    if doubt != memory.doubt:
-        memory.doubt = doubt
-        ours = measurement.window.tokens
-        yield Show(outputs.text(doubt, ours=ours, theirs=memory.observed_window))
+    if measurement.is_guess and not memory.doubt:
+        memory.doubt = "window-assumed"
+        yield Show(outputs.text(memory.doubt, ours=measurement.window.tokens))

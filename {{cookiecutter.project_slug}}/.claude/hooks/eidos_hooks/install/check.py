@@ -185,7 +185,7 @@ class Trial:
         for log in self._stored(store.ERRORS):
             first = json.loads(log.read_text().partition("\n")[0])
             return f"{first['feature']} failed: {first['error']}"
-        if not self._locks(sample):
+        if sample.event != STATUS_LINE and not self._locks(sample):
             return f"the script did not run: {self._causes(done.args[-1], sample)}"
         if done.returncode or done.stderr or not sample.accepts(done.stdout):
             printed = done.stdout[:200] or done.stderr

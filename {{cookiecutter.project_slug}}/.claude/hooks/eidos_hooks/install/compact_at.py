@@ -6,10 +6,9 @@ the file lists what we wrote, so that the user's own values can be told from our
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
-from eidos_hooks.claude import environment, field, settings
+from eidos_hooks.claude import field
 from eidos_hooks.meter.measurement import CAP, PERCENT
 from eidos_hooks.util.jsontext import JsonText
 
@@ -77,18 +76,3 @@ def _receipt(values: dict[str, Any]) -> list[str]:
 def values_in(values: dict[str, Any]) -> dict[str, Any]:
     """The two settings that decide when Claude Code compacts, by name. None if one is not set."""
     return {WINDOW: values.get(WINDOW), PERCENT: field(values, dict, ENV).get(PERCENT)}
-
-
-def hidden_values(root: str) -> list[str]:
-    """A sentence for each value in the home settings that ours overrule in this project."""
-    home = settings.read(os.path.join(environment.home(), settings.NAME))
-    merged = settings.merged(settings.paths(root))
-    used = values_in(merged)
-    problems = []
-    for name, own in values_in(home).items():
-        ours_is_used = f"{name}={used[name]}" in _receipt(merged)
-        if own and ours_is_used and str(own) != str(used[name]):
-            problems.append(
-                f"compact_at hides `{name}: {own}` of your home settings in this project."
-            )
-    return problems

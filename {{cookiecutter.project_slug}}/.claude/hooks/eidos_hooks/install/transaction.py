@@ -104,11 +104,10 @@ class Transaction:
 
 
 def _require_writable(path: Path) -> None:
-    holder = next(folder for folder in path.resolve().parents if folder.exists())
     below = [found for found in (path, *path.rglob("*")) if found.is_dir()]
-    for folder in (holder, *below):
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise ValueError(f"{path} has to change, but {folder} cannot be written.")
+    for folder in (path.resolve().parent, *below):
+        if obstacle := files.obstacle_to_writing(str(folder)):
+            raise ValueError(f"{path} has to change, but {obstacle} cannot be written.")
 
 
 def _put_back(path: Path, backup: Path, mode: int | None) -> None:

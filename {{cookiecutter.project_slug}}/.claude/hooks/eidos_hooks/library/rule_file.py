@@ -29,7 +29,7 @@ MISTAKEN_KEYS = {
     **dict.fromkeys(("patterns", "regex"), "pattern"),
     "prompts": "prompt",
 }
-KNOWN_KEYS = {*CONDITIONS, *MISTAKEN_KEYS}
+KNOWN_KEYS = (*CONDITIONS, *MISTAKEN_KEYS)
 QUOTE = "Put each value in single quotes, and write a list as ['a', 'b']."
 ONE_OF_SEVERAL = r"""(?x)
     (?: \\.

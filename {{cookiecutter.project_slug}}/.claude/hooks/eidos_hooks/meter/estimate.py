@@ -65,9 +65,11 @@ class Estimate:
         last_model = self.session.model
         if not size and (not last_model or models.are_same(last_model, reply.model)):
             size = self.session.size
+        # Only recent versions give the model's size in an event.
+        likely_version = models.MEASURED if self.session.size else models.UNKNOWN_VERSION
         conversation = window_table.Facts(
             reply.model,
-            reply.version or self._likely_version(),
+            reply.version or likely_version,
             size=size,
             tokens=reply.tokens,
             started_with=last_model,
@@ -81,11 +83,6 @@ class Estimate:
         if self._reply and isinstance(event, events.Stop):
             self.session.reply_at_stop = self._reply.id
             self.session.host_percent = event.figures.percent
-            self.session.tokens_at_stop = self._reply.tokens
-
-    def _likely_version(self) -> tuple[int, ...]:
-        """Only recent versions give the model's size in an event."""
-        return models.MEASURED if self.session.size else models.UNKNOWN_VERSION
 
     def _find_own_limit(self, reply: Reply) -> int:
         """Searched for once after each compaction. A smaller reply lowers it again."""

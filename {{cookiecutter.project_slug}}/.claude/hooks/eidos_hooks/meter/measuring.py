@@ -178,9 +178,6 @@ class Meter:
             self.seen_windows.add(self._seen)
         if self._estimate:
             self._estimate.remember(event)
-        if self.has_host_figures:  # The status line has nothing to correct.
-            self.session.tokens_at_stop = 0
-            self.session.observed_window = 0
 
     def _host_window(self, event: events.Event, host: bridge.HostFigures) -> Window:
         self._seen = SeenWindow.of(host.window, host.model)

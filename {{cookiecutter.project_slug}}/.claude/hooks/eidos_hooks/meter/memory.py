@@ -25,8 +25,6 @@ class MeterSession(Session):
     stale_reply = Field("", stored_as="stale")  # The last before a compaction or another model.
     reply_at_stop = Field("", stored_as="seen")  # The reply that the last Stop was about.
     host_percent: Field[float | None] = Field(None, stored_as="given")  # If that Stop had one.
-    tokens_at_stop = Field(0)  # If that Stop divided them by the table's window.
-    observed_window = Field(0)  # What the status line saw, where it differs from the table's.
     windows: Field[Sequence[Json]] = Field([])  # See measuring.SeenWindow.
     is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
     tokens_at_fork = Field(0)
@@ -75,7 +73,6 @@ def _bridge_has_missed(event: events.Compact, session: MeterSession) -> bool:
 
 
 def _start(event: events.Start, session: MeterSession) -> None:
-    session.tokens_at_stop = 0
     session.is_continued = event.is_continued
     session.tokens_at_fork = event.figures.tokens if event.is_fork else 0
     model = event.figures.model

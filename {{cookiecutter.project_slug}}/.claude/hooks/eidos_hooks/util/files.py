@@ -114,6 +114,13 @@ def stats(folder: str) -> dict[str, os.stat_result]:
     return found
 
 
+def obstacle_to_writing(folder: str) -> str:
+    """What keeps files from being made in a folder, which need not exist yet. Empty if nothing."""
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    return "" if os.path.isdir(folder) and os.access(folder, os.W_OK) else folder
+
+
 def inside(root: str, path: str) -> bool:
     """Whether the path is below the root once links are followed."""
     return os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), ""))

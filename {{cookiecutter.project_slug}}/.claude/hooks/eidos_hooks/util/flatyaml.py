@@ -5,10 +5,6 @@ Values stay text, since only the reader of a key knows its type. Any other value
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
-
 DOCUMENT_MARKS = ("---", "...")
 BLOCK_MARKS = ("|", "|-", "|+", ">", ">-", ">+")
 # A value without quotes that starts with one of these is no plain text in YAML.
@@ -70,7 +66,7 @@ class FlatYaml:
         return entry
 
 
-def front_matter(text: str, keys: Container[str] = ()) -> tuple[str | None, str]:
+def front_matter(text: str, keys: tuple[str, ...]) -> tuple[str | None, str]:
     """The header, or None if it is never closed, and the body. Lines keep their numbers.
 
     Below a title, a line --- could be a ruler. There it opens a header only if that has one of the
@@ -178,7 +174,7 @@ def _inline_list(text: str) -> list[str]:
             item, text = _quoted(text)
             items.append(item)
         elif text[0] != "]":
-            end = _end_of_plain_item(text)
+            end = min(text.index(sign) for sign in ",[]{}" if sign in text)
             items.append(_scalar(text[:end].strip().split("\n")))
             text = text[end:]
         text = _skip_comment(text)
@@ -187,13 +183,6 @@ def _inline_list(text: str) -> list[str]:
     if _without_comment(text[1:]):
         raise ValueError("text after the list")
     return items
-
-
-def _end_of_plain_item(text: str) -> int:
-    for position, sign in enumerate(text):
-        if sign in ",[]{}":
-            return position
-    raise ValueError("the list has no end")
 
 
 def _skip_comment(text: str) -> str:

@@ -109,9 +109,8 @@ def head_log_size(folder: str) -> int:
     if not own:
         return 0
     if _is_reftable(own):
-        return int(
-            "".join(ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD", "--") or "0")
-        )
+        count = ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD", "--")
+        return int(count[0]) if count else 0
     path = os.path.join(own, HEAD_LOG)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 

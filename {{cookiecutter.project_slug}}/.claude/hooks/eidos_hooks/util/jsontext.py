@@ -15,22 +15,13 @@ BYTE_ORDER_MARK = "\ufeff"
 SPACE = re.compile(rf"[ \t\r\n{BYTE_ORDER_MARK}]*")
 STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
 FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
-
-
-class Mistake(NamedTuple):
-    """Something that people do to JSON. The pattern is sought outside the strings."""
-
-    pattern: str
-    problem: str
-    fix: str
-
-
+# What people do to JSON: a pattern that is sought outside the strings, the problem, and the fix.
 MISTAKES = (
-    Mistake(r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge."),
-    Mistake(r"//|/\*|#", "comment", "Remove it."),
-    Mistake(r",\s*[\]}]", "trailing comma", "Remove it."),
-    Mistake(r"'", "single quote", "Use double quotes."),
-    Mistake(r"NaN|Infinity", "not a JSON value", "Write a number."),
+    (r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge."),
+    (r"//|/\*|#", "comment", "Remove it."),
+    (r",\s*[\]}]", "trailing comma", "Remove it."),
+    (r"'", "single quote", "Use double quotes."),
+    (r"NaN|Infinity", "not a JSON value", "Write a number."),
 )
 
 
@@ -58,15 +49,12 @@ class JsonText:
 
     def _validate(self, consequence: str) -> None:
         outside_strings = STRING.sub(lambda string: "_" * len(string[0]), self.text)
-        mistakes = {}
-        for mistake in MISTAKES:
-            found = re.search(mistake.pattern, outside_strings, re.MULTILINE)
-            if found:
-                mistakes[found.start()] = mistake
+        mistakes = []
+        for pattern, problem, fix in MISTAKES:
+            if found := re.search(pattern, outside_strings, re.MULTILINE):
+                mistakes.append((found.start(), problem, f"{consequence} {fix}".strip()))
         if mistakes:
-            position = min(mistakes)
-            first = mistakes[position]
-            raise self._error_at(position, first.problem, f"{consequence} {first.fix}".strip())
+            raise self._error_at(*min(mistakes))
         try:
             self.value()
         except json.JSONDecodeError as error:
