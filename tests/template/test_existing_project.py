@@ -211,5 +211,4 @@ def test_an_update_keeps_the_delivery_and_names_auto_only_beside_stop(generate, 
     project.configure(context_delivery=value)
     printed = generate("-f", "-s", HERE).stdout
     assert f'context_delivery: "{value}"' in (project.root / ".eidos-config.yaml").read_text()
-    for text in (printed, project.cli("doctor").stdout):
-        assert text.count("`context_delivery: auto`") == (value == "stop")
+    assert printed.count("`context_delivery: auto`") == (value == "stop")

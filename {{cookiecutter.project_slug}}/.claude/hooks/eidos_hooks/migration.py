@@ -67,6 +67,7 @@ class OldFile:
         way = f"{subfolder}/{name}".lstrip("/") if stat.S_ISREG(self.info.st_mode) else ""
         self.is_kept = bool(re.fullmatch(KEPT, way))
         self.is_ours = self.is_kept or bool(re.fullmatch(NEEDLESS, way))
+        self.is_private = not self.info.st_mode & stat.S_IROTH
         self.is_state = self.is_kept and subfolder == SESSIONS
         self.session = name.removesuffix(".json") if self.is_state else ""
         if self.is_kept and subfolder == RECORDS:
@@ -91,13 +92,9 @@ def _own_files(folder: str) -> list[OldFile]:
         return file.session in ran_here or (file.is_state and 0 < made < file.info.st_mtime)
 
     if tracked is None:  # Git has not answered, so only a transcript can vouch for a file.
-        return [file for file in found if file.session in ran_here or _is_private(file)]
+        return [file for file in found if file.session in ran_here or file.is_private]
     own_modes = {file.info.st_mode for file in found if is_known_as_own(file)}
-    return [file for file in found if _is_private(file) or file.info.st_mode in own_modes]
-
-
-def _is_private(file: OldFile) -> bool:
-    return not file.info.st_mode & stat.S_IROTH
+    return [file for file in found if file.is_private or file.info.st_mode in own_modes]
 
 
 def _files_in(folder: str) -> list[OldFile]:

@@ -10,6 +10,7 @@ from eidos_hooks import LABEL, SPECS
 from eidos_hooks.claude import environment, events, field, transcript
 from eidos_hooks.util import files, git
 
+MOST_RECENT = 50
 NAMES_ITS_PROCESS = (2, 1, 300)  # To hooks, and keeps its own note of the session up to date.
 
 
@@ -38,15 +39,19 @@ def transcripts(project: str) -> dict[str, tuple[str, float]]:
     return found
 
 
-def in_checkout(project: str, root: str) -> Iterator[str]:
-    """The transcripts of starts at or below the project's folder in one checkout, latest first."""
+def in_checkout(project: str, root: str) -> list[str]:
+    """The recent transcripts of starts at or below a checkout's root, the latest first."""
     root = os.path.realpath(root)
+    found = []
     for path, _ in sorted(transcripts(project).values(), key=lambda pair: -pair[1]):
         is_at_root = os.path.basename(os.path.dirname(path)) == environment.folder_name(root)
         start, _ = beginning(path)
         is_here = os.path.isdir(start) and is_within(start, root) and began_in(project, path)
         if is_at_root or is_here:
-            yield path
+            found.append(path)
+        if len(found) == MOST_RECENT:
+            break
+    return found
 
 
 def is_within(folder: str, root: str) -> bool:

@@ -36,17 +36,7 @@ def run(store: Store, arguments: Namespace) -> int:
 
 def _rows(root: str) -> list[Row]:
     listing = Listing(root, SPECS)
-    specs = list(_read(root, listing))
-    checker = LinkChecker(root, [file.path for file in listing.files])
-    commits = staleness.commits_since(root, [spec.spec() for spec in specs]) or {}
-    rows = []
-    for spec in specs:
-        dead_links = [link.path for link in checker.dead_links(spec)]
-        rows.append(Row(spec.path, spec.tldr, commits.get(spec.path), dead_links))
-    return rows
-
-
-def _read(root: str, listing: Listing) -> Iterator[SpecFile]:
+    specs = []
     for file in listing.files:
         try:
             spec = SpecFile(root, file.path)
@@ -54,7 +44,14 @@ def _read(root: str, listing: Listing) -> Iterator[SpecFile]:
             print(f"eidos: {file.path} is left out: {error.strerror}.", file=sys.stderr)
             continue
         if file.is_named_like_a_spec or spec.mapping.links:
-            yield spec
+            specs.append(spec)
+    checker = LinkChecker(root, [file.path for file in listing.files])
+    commits = staleness.commits_since(root, [spec.spec() for spec in specs]) or {}
+    rows = []
+    for spec in specs:
+        dead_links = [link.path for link in checker.dead_links(spec)]
+        rows.append(Row(spec.path, spec.tldr, commits.get(spec.path), dead_links))
+    return rows
 
 
 def _lines(rows: list[Row]) -> Iterator[str]:

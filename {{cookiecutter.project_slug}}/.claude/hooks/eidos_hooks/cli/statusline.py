@@ -16,12 +16,6 @@ from eidos_hooks.meter.measurement import Measurement, Window, whole_percent
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from eidos_hooks.claude.transcript import Reply
-
 CELLS = 10
 IS_RUNNING = "EIDOS_IN_STATUS_LINE"  # Set for the user's command, which may call ours.
 TELLING_PERCENTAGES = range(5, 100)  # Outside these, a whole percentage says little of the window.
@@ -43,7 +37,8 @@ def run(store: Store) -> int:
 
 def _theirs(store: Store, data: bytes) -> str:
     """A project's status line hides the one in the home settings, so we run that too."""
-    command = _home_command()
+    home = settings.read(os.path.join(environment.home(), settings.NAME))
+    command = field(home, str, "statusLine", "command")
     if not command or os.environ.get(IS_RUNNING):
         return ""
     import subprocess
@@ -94,9 +89,11 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
         return None
     reply = meter.estimate.find_reply(event)
     reply.tokens = tokens
-    candidates = _candidates(event, meter, reply)
+    candidates = [meter.estimate.window(reply, event.figures.size)]
+    if seen := meter.seen_windows.last_from_host(reply.model):
+        candidates.insert(0, seen.window)
     if event.figures.percent is None or meter.config.context_window != "auto":
-        return Measurement(tokens, meter.as_configured(next(candidates)))
+        return Measurement(tokens, meter.as_configured(candidates[0]))
     percent = whole_percent(event.figures.percent)
     window = next((window for window in candidates if window.percent(tokens) == percent), None)
     if window is None or window.assumed:
@@ -104,12 +101,6 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
         point = meter.estimate.settings.point_of_compaction(size)
         window = Window(size, "the status line", point, assumed=percent not in TELLING_PERCENTAGES)
     return Measurement(tokens, window, percent)
-
-
-def _candidates(event: Status, meter: Meter, reply: Reply) -> Iterator[Window]:
-    if seen := meter.seen_windows.last_from_host(reply.model):
-        yield seen.window
-    yield meter.estimate.window(reply, event.figures.size)
 
 
 def _roundest(tokens: int, percent: int) -> int:
@@ -120,8 +111,3 @@ def _roundest(tokens: int, percent: int) -> int:
         if size and whole_percent(tokens / size * 100) == percent:
             return size
     return round(exact)
-
-
-def _home_command() -> str:
-    home = settings.read(os.path.join(environment.home(), settings.NAME))
-    return field(home, str, "statusLine", "command")

@@ -34,7 +34,8 @@ class ToolResult(NamedTuple):
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    path = arguments.transcript or next(project_sessions.in_checkout(store.project, store.root), "")
+    recent = project_sessions.in_checkout(store.project, store.root)
+    path = arguments.transcript or next(iter(recent), "")
     if not path or not os.path.isfile(path):
         problem = f"{path} is not a file" if path else "this project has no session yet"
         raise ValueError(f"{problem}. Give the path of a transcript, a .jsonl file.")

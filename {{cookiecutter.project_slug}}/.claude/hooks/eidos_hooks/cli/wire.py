@@ -28,8 +28,7 @@ def run(store: Store, arguments: Namespace) -> int:
     transaction.save_settings(document)
     transaction.commit()
 
-    overruled = settings_file.turns_hooks_back_on(root)
-    for hazard in settings_file.hazards(document, overruled=overruled):
+    for hazard in settings_file.hazards(document, root):
         _warn(str(hazard))
     if arguments.local and git.top(root) != root:
         _warn(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from eidos_hooks.core.state import State
 from eidos_hooks.doctor import WARNING, Finding, Setup
 from eidos_hooks.install import layout, settings_file
 from eidos_hooks.meter import models
-from eidos_hooks.meter.measurement import Window
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.meter.memory import MeterSession
 from eidos_hooks.store import Store
@@ -44,7 +42,10 @@ def report(store: Store, config: Config) -> dict[str, Any]:
     elif reply := _newest_reply(path):
         window = meter.window(reply)
     else:
-        window = meter.as_configured(_before_any_reply(meter))
+        stand_in = transcript.Reply({})
+        stand_in.model = meter.session.model or models.DEFAULT_MODEL
+        stand_in.version = models.MEASURED
+        window = meter.as_configured(meter.estimate.window(stand_in).as_assumed())
         note = " (assumed until a session has a reply)"
     return {
         "tokens": window.tokens,
@@ -100,7 +101,7 @@ def _why_no_bridge(store: Store, path: str) -> str:
 
 def _last_measured_transcript(store: Store) -> str:
     """After /clear, the newest session may have had no reply."""
-    paths = list(itertools.islice(project_sessions.in_checkout(store.project, store.root), 50))
+    paths = project_sessions.in_checkout(store.project, store.root)
     for path in paths:
         if MeterSession.of(State.read(store, Path(path).stem)).windows:
             return path
@@ -112,13 +113,6 @@ def _newest_reply(path: str) -> transcript.Reply | None:
         return transcript.newest(path)
     except transcript.LimitError:
         return None
-
-
-def _before_any_reply(meter: Meter) -> Window:
-    stand_in = transcript.Reply({})
-    stand_in.model = meter.session.model or models.DEFAULT_MODEL
-    stand_in.version = models.MEASURED
-    return meter.estimate.window(stand_in).as_assumed()
 
 
 def findings(setup: Setup) -> Iterator[Finding]:

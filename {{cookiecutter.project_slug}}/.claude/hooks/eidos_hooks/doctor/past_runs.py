@@ -6,7 +6,6 @@ that session catches them all, one session late.
 
 from __future__ import annotations
 
-import itertools
 import sys
 import time
 from collections.abc import Iterator
@@ -21,7 +20,6 @@ from eidos_hooks.util import files, git
 
 FIELDS = ("time", "event", "feature", "error")
 MOST = 5
-MOST_TRANSCRIPTS = 50
 
 
 class PastSession(NamedTuple):
@@ -51,8 +49,7 @@ def session_findings(setup: Setup) -> Iterator[Finding]:
 
 
 def _recent_sessions(setup: Setup, root: Path) -> Iterator[PastSession]:
-    paths = project_sessions.in_checkout(setup.store.project, setup.root)
-    for path in itertools.islice(paths, MOST_TRANSCRIPTS):
+    for path in project_sessions.in_checkout(setup.store.project, setup.root):
         folder, timestamp = project_sessions.beginning(path)
         if timestamp and project_sessions.is_within(folder, str(root)):
             yield PastSession(transcript.seconds(timestamp), Path(folder), path)

@@ -29,6 +29,5 @@ def _file(root: str, name: str) -> Iterator[Finding]:
     for event in wiring.second_runs(document):
         problem = f"{name}: a command of yours for {event} runs our hook a second time."
         yield Finding(WARNING, problem, "Take that part out of it.")
-    overruled = settings_file.turns_hooks_back_on(root)
-    for hazard in settings_file.hazards(document, overruled=overruled):
+    for hazard in settings_file.hazards(document, root):
         yield Finding(FAULT, hazard.problem, hazard.fix)

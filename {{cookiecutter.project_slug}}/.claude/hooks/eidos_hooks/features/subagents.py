@@ -86,7 +86,8 @@ def on_tool(event: events.Event, context: Context) -> Outputs:
         yield from _report(Memory.of(context.state))
 
 
-on_results = on_tool
+def on_results(event: events.ToolResults, context: Context) -> Outputs:
+    yield from on_tool(event, context)
 
 
 def _hear(

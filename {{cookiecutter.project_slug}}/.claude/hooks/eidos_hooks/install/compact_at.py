@@ -59,12 +59,12 @@ def _add_ours(
         receipt.append(f"{PERCENT}={percent}")
     if not receipt:
         return
-    if ENV not in found:
-        document.add((), {**variables, RECEIPT: " ".join([*receipt, ENV])}, ENV)
-        return
-    if env_is_ours:
+    if env_is_ours or ENV not in found:
         receipt.append(ENV)
     variables[RECEIPT] = " ".join(receipt)
+    if ENV not in found:
+        document.add((), variables, ENV)
+        return
     for name, value in variables.items():
         document.add((ENV,), value, name)
 

@@ -138,30 +138,20 @@ def plugin_launcher(folder: str) -> Launcher:
     )
 
 
-_PYTHON = r"(?: \$?py | \S*python[\d.]*(?:\.exe)? ) (?:\ +-\w+)* \ +"
-_PROJECT_SCRIPT = r"""
+# How a command runs a project's eidos.py as a hook.
+_RUN = r"""(?x:
+    (?: \S*env\ + | uv\ run\ + )?
+    (?: (?: \$?py | \S*python[\d.]*(?:\.exe)? ) (?:\ +-\w+)* \ + )?
     ["']?
     (?: \$\{?CLAUDE_PROJECT_DIR\}?["']?/ | \./ | /[^;&|]*/(?=\S+\ +hook\ ) )?  # Its folder.
     \.claude/hooks/eidos\.py ["']?
     (?: \ +(?!doctor|wire|unwire|usage|checkpoints|specs)\w[\w-]* ){0,3}  # The words of a hook.
     (?: \ +2>/dev/null )?
-"""
+)"""
 # The command of the shared file, perhaps edited.
-_IN_LOOP = re.compile(
-    rf"for\ py\ in\ [\w\ ]+;\ do\ out=\$\( (?:\S*env\ +|uv\ run\ +)? (?:{_PYTHON})? "
-    rf"{_PROJECT_SCRIPT} \) .*",
-    re.VERBOSE,
-)
+_IN_LOOP = re.compile(rf"for py in [\w ]+; do out=\$\({_RUN}\).*")
 # A command that someone has written by hand, which runs the script as a hook and does nothing else.
-_BY_HAND = re.compile(
-    rf"""
-    (?: \S*env\ + | uv\ run\ + )?
-    (?: {_PYTHON} )?
-    {_PROJECT_SCRIPT}
-    (?: \ *\|\|\ * (?:true|exit\ 0) )?
-    """,
-    re.VERBOSE,
-)
+_BY_HAND = re.compile(rf"{_RUN}(?: *\|\| *(?:true|exit 0))?")
 
 
 def is_our_command(command: str) -> bool:

@@ -95,21 +95,15 @@ def hooks(document: JsonText) -> Iterator[Hook]:
                 yield Hook(event, group.get("matcher", ""), place, hook)
 
 
-def hazards(document: JsonText, *, overruled: bool = False) -> Iterator[BadFileError]:
-    """Values that do not stop us from editing the file, but stop its hooks from running.
-
-    With `overruled`, another file has turned the hooks on again.
-    """
+def hazards(document: JsonText, project: str = "") -> Iterator[BadFileError]:
+    """Values that do not stop us from editing the file, but stop its hooks from running."""
     for flaw in schema.flaws(document.value()):
         if not flaw.only_old:
             yield _error(document, flaw)
-    if document.value().get(DISABLE) is True and not overruled:
+    # Only a project's local file can overrule `disableAllHooks` in the others.
+    local = settings.read(os.path.join(project, settings.LOCAL)) if project else {}
+    if document.value().get(DISABLE) is True and local.get(DISABLE) is not False:
         yield document.error((DISABLE,), f"{DISABLE} is on", "Remove it.")
-
-
-def turns_hooks_back_on(root: str) -> bool:
-    """Only the local file can overrule `disableAllHooks` in the others."""
-    return settings.read(os.path.join(root, settings.LOCAL)).get(DISABLE) is False
 
 
 def managed_bans() -> list[str]:

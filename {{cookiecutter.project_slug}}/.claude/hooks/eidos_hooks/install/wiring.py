@@ -13,13 +13,13 @@ from eidos_hooks.claude import environment, field, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.install import compact_at, entries, settings_file
+from eidos_hooks.install.check import STATUS_LINE
 from eidos_hooks.install.entries import ENTRIES, Entry, Launcher
 from eidos_hooks.install.settings_file import Hook
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonPath, JsonText
 
 HOOKS = "hooks"
-STATUS_LINE = "statusLine"
 
 
 def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict[str, Any]:
@@ -138,12 +138,9 @@ def _with_emptied_holders(document: JsonText, hook: JsonPath) -> JsonPath:
     """The place of a hook, or of its group, its event or `hooks` if these hold nothing else."""
     group = hook[:-2]
     event = group[:-1]
-    if len(document.value(hook[:-1])) > 1:
-        return hook
-    if len(document.value(event)) > 1:
-        return group
-    if len(document.value((HOOKS,))) > 1:
-        return event
+    for place in (hook, group, event):
+        if len(document.value(place[:-1])) > 1:
+            return place
     return (HOOKS,)
 
 
@@ -194,6 +191,9 @@ def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
 
 def second_runs(document: JsonText) -> list[str]:
     """The events at which a command of the user's runs our hook, beside other things."""
-    theirs = [hook for hook in settings_file.hooks(document) if not is_ours(hook.value)]
-    unquoted = [(x.event, field(x.value, str, "command").replace('"', "")) for x in theirs]
-    return [event for event, command in unquoted if "eidos.py hook" in command]
+    events = []
+    for hook in settings_file.hooks(document):
+        unquoted = field(hook.value, str, "command").replace('"', "")
+        if "eidos.py hook" in unquoted and not is_ours(hook.value):
+            events.append(hook.event)
+    return events

@@ -6,13 +6,9 @@ from eidos_hooks import Json
 from eidos_hooks.library import globs
 from eidos_hooks.library.globs import Glob
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
 
 class Spec:
-    def __init__(self, path: str, version: int, tldr: str, mapped: Sequence[Glob]) -> None:
+    def __init__(self, path: str, version: int, tldr: str, mapped: list[Glob]) -> None:
         self.path = path
         self.version = version  # Changes with the file's text.
         self.tldr = tldr

@@ -6,15 +6,12 @@ import os
 
 from eidos_hooks.claude import events, field, transcript
 from eidos_hooks.claude.transcript import Reply
+from eidos_hooks.core.state import State
 from eidos_hooks.meter import models, window_table
 from eidos_hooks.meter.measurement import CAP, Window
 from eidos_hooks.meter.memory import MeterSession, MeterSinceCompaction
 from eidos_hooks.meter.window_table import WindowSettings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from eidos_hooks.core.state import State
-    from eidos_hooks.store import Store
+from eidos_hooks.store import Store
 
 MARGIN = 32_000
 CHARACTERS_PER_TOKEN = 3

@@ -15,7 +15,7 @@ class Window:
     """Never changed after it is made."""
 
     def __init__(
-        self, tokens: int, source: str, compacts_at: int | None, *, assumed: bool = False
+        self, tokens: int, source: str, compacts_at: int | None = None, *, assumed: bool = False
     ) -> None:
         self.tokens = tokens
         self.source = source  # What decides it, in words for `doctor`.

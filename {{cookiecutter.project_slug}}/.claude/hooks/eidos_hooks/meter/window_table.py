@@ -32,6 +32,7 @@ VARIABLES = (
 LEAST_WINDOW = 100_000
 ROOM_FOR_OUTPUT = 20_000
 LAST_WITHOUT_CAP = (2, 1, 328)
+NO_LIMIT = Window(10**15, "")
 RAISED = "Claude Code, which raised it for this conversation"
 
 
@@ -139,18 +140,6 @@ class Facts:
         self.raised_cap = raised_cap  # Reads the transcript, so it is called only if it matters.
 
 
-class Limit:
-    """What the model's size or one rule makes of the window."""
-
-    def __init__(self, tokens: int, source: str, *, assumed: bool = False) -> None:
-        self.tokens = tokens
-        self.source = source
-        self.assumed = assumed
-
-
-NO_LIMIT = Limit(10**15, "")
-
-
 def look_up(facts: Facts, settings: WindowSettings) -> Window:
     size = _size(facts, settings)
     limit = _limit(facts, settings)
@@ -166,24 +155,24 @@ def look_up(facts: Facts, settings: WindowSettings) -> Window:
     return Window(chosen.tokens, chosen.source, point, assumed=assumed)
 
 
-def _size(facts: Facts, settings: WindowSettings) -> Limit:
+def _size(facts: Facts, settings: WindowSettings) -> Window:
     model = facts.model
     source = f"the size of {model or 'the model'}"
     if facts.size:
-        return Limit(facts.size, source)
+        return Window(facts.size, source)
     is_other_makers = not models.family(model) and facts.version >= (2, 1, 240)
     if settings.stated_size and (settings.never_compacts or is_other_makers):
-        return Limit(settings.stated_size, SIZE_VARIABLE)
+        return Window(settings.stated_size, SIZE_VARIABLE)
     if settings.forbids_large:
-        return Limit(models.SMALL, NO_LARGE_VARIABLE)
+        return Window(models.SMALL, NO_LARGE_VARIABLE)
     if models.LARGE_SUFFIX in model.lower():
-        return Limit(models.LARGE, source)
+        return Window(models.LARGE, source)
     tokens = models.size(model, facts.version)
     assumed = models.size_is_assumed(model, facts.version)
     is_outgrown = facts.tokens > tokens
     if assumed and (is_outgrown or _asked_for_large(facts, settings)):
         tokens = models.LARGE
-    return Limit(tokens, source, assumed=assumed)
+    return Window(tokens, source, assumed=assumed)
 
 
 def _asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
@@ -193,23 +182,23 @@ def _asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
     return name != asked and name in facts.model
 
 
-def _limit(facts: Facts, settings: WindowSettings) -> Limit:
+def _limit(facts: Facts, settings: WindowSettings) -> Window:
     """The first rule that applies counts."""
     if tokens := settings.window_in_variable(facts.version):
-        return Limit(tokens, WINDOW_VARIABLE)
+        return Window(tokens, WINDOW_VARIABLE)
     if not settings.compacts_by_itself and facts.version >= (2, 1, 240):
         return NO_LIMIT
     if tokens := settings.window_in_files(facts.model):
-        return Limit(tokens, f"the setting {WINDOW_SETTING}")
+        return Window(tokens, f"the setting {WINDOW_SETTING}")
     if settings.early_percent:
         return NO_LIMIT
     source = f"Claude Code's limit for {facts.model}"
     if models.is_unlisted(facts.model):
         # A version that we measured does not know the model either. A later one probably does.
         tokens = CAP if facts.version > models.MEASURED else NO_LIMIT.tokens
-        return Limit(tokens, source, assumed=True)
+        return Window(tokens, source, assumed=True)
     if models.family(facts.model) not in models.LARGE_FAMILIES or facts.version <= LAST_WITHOUT_CAP:
         return NO_LIMIT
     if facts.tokens and (raised := facts.raised_cap()) > CAP:
-        return Limit(raised, RAISED)
-    return Limit(CAP, source)
+        return Window(raised, RAISED)
+    return Window(CAP, source)

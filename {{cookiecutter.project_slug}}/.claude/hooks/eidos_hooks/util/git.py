@@ -68,28 +68,15 @@ class Move:
 def moves(folder: str, after: int) -> list[Move]:
     """The newest moves of HEAD, oldest first, from where `head_log_size` once was."""
     size = head_log_size(folder)
-    if not size:
-        return []
     if after > size:  # The log has been shortened since.
         after = 0
-    own = git_folder(folder)
-    if _is_reftable(own):
-        return _moves_from_git(folder, min(size - after, MOST_MOVES))
-    with open(os.path.join(own, HEAD_LOG), "rb") as file:
-        file.seek(max(after, size - LOG_TAIL))
-        lines = file.read().decode("utf-8", "replace").splitlines()
-    found = []
-    for line in lines:
-        move, _, message = line.partition("\t")
-        words = move.split()  # The old hash, the new one, a name and address, a time and a zone.
-        if len(words) > 3 and words[1].isalnum() and words[-2].isdecimal():
-            found.append(Move(words[0], words[1], int(words[-2]), message))
-    return found
-
-
-def _moves_from_git(folder: str, count: int) -> list[Move]:
-    options = ["-z", "--date=unix", "--format=%H %gd %gs"]
-    lines = ask(folder, "log", "--walk-reflogs", f"--max-count={count}", *options, "HEAD", "--")
+    count = size - after
+    if count and not _is_reftable(git_folder(folder)):  # Then the size is in bytes.
+        with open(os.path.join(git_folder(folder), HEAD_LOG), "rb") as file:
+            file.seek(max(after, size - LOG_TAIL))
+            count = file.read().count(b"\n")
+    options = [f"--max-count={min(count, MOST_MOVES)}", "-z", "--date=unix", "--format=%H %gd %gs"]
+    lines = ask(folder, "log", "--walk-reflogs", *options, "HEAD", "--") if count else []
     found: list[Move] = []
     for line in reversed(lines or []):
         commit, when, message = f"{line} ".split(" ", 2)
@@ -233,10 +220,8 @@ class Checkouts:
 
 
 def _is_worktree_of(root: str, folder: str) -> bool:
-    if not os.path.isfile(os.path.join(folder, ".git")):
-        return False
-
-    return common_folder(folder) == common_folder(root)
+    is_linked = os.path.isfile(os.path.join(folder, ".git"))
+    return is_linked and common_folder(folder) == common_folder(root)
 
 
 def ask(folder: str, *words: str) -> list[str] | None:
