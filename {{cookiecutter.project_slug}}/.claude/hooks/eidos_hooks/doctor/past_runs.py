@@ -77,14 +77,9 @@ def _installed_at(setup: Setup) -> float | None:
     # A folder's own time moves with each new file, so its oldest file tells its age better.
     # But Windows does not record when a file was moved there.
     paths = [specs] if sys.platform == "win32" else [specs, *specs.iterdir()]
-    opted_in = min(map(_arrived_at, paths))
+    # A file that was moved or copied here may keep its time of modification, but not the other.
+    opted_in = min(max(info.st_mtime, info.st_ctime) for info in map(Path.lstat, paths))
     return max(*times, opted_in)
-
-
-def _arrived_at(path: Path) -> float:
-    """A file that was moved or copied here may keep its time of modification, but not the other."""
-    info = path.lstat()
-    return max(info.st_mtime, info.st_ctime)
 
 
 def _hooks_ran(setup: Setup, session: PastSession) -> bool:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import sys
 
+from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import Prompt, ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
 from eidos_hooks.library import catalog, globs
+from eidos_hooks.library.documents import Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-    from eidos_hooks.claude.calls import Call
-    from eidos_hooks.library.documents import Rule
 
 SECONDS = 1  # For one expression.
 MOST_TIMEOUTS = 2  # With more, the hook's own time would run out.
