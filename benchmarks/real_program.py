@@ -25,6 +25,7 @@ WINDOW = 400_000
 PERCENTAGES = (10, 65)
 CALLS = 20  # That count, in each session.
 WARM_UP = 3
+GROWTH = 400  # Tokens for each call.
 MOST_FLOORS = 2.3
 BARE = "No hooks"
 BRIDGE = "With the bridge"
@@ -60,7 +61,7 @@ class Model:
         if request.turns == WARM_UP + CALLS:
             return self._answer("Done.", self._tokens)
         # A large first request would raise the window.
-        tokens = self._tokens if request.turns else 20_000
+        tokens = self._tokens + GROWTH * request.turns if request.turns else 20_000
         read = {"file_path": str(self._file), "offset": request.turns + 1, "limit": 20}
         return self._answer("", tokens, ("Read", read))
 

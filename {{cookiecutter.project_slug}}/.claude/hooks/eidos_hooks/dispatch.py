@@ -101,11 +101,13 @@ def _open_store(store: Store, event: events.Event) -> None:
 
 
 def _load_handlers(event: events.Event, context: Context) -> dict[Feature, Handler]:
-    handlers = {}
+    handlers: dict[Feature, Handler] = {}
+    is_about_call = isinstance(event, (events.ToolCall, events.ToolResults))
     for feature in FEATURES:
         if type(event) in feature.events and feature.is_on(context.config):
             try:
-                handlers[feature] = feature.handler(event)
+                may_be_idle = is_about_call and feature.idle_without
+                handlers[feature] = feature.unless_idle if may_be_idle else feature.handler(event)
             except (Exception, SystemExit) as error:
                 context.log(error, feature.name)
     return handlers

@@ -1,4 +1,4 @@
-"""Hooks that stand down where another copy is running.
+"""Starts a hook as the copy that it is, which stands down where another is running.
 
 Claude Code runs the hooks of every settings file that it loads, so without this a session would
 hear everything twice. The shared file comes first, then the local one, then the user's own, and
@@ -25,6 +25,21 @@ if TYPE_CHECKING:
 
 # Seconds to wait, at a session's first event, for another copy's hook that started with ours.
 PATIENCE = 2.5
+
+
+def serve(script: str, arguments: list[str]) -> None:
+    """`arguments` follow `hook` in the entry's command: the event, its part, and a flag."""
+    name, part, *_ = [word for word in arguments if not word.startswith("--")] + ["", ""]
+    root = os.path.dirname(os.path.dirname(os.path.dirname(script)))
+    if "--user" in arguments or "--plugin" in arguments:
+        copy = Copy(script, "personal" if "--user" in arguments else "plugin")
+        serve_any_project(copy, name, part)
+    elif "--local" in arguments:
+        serve_as_local(script, root, name, part)
+    else:
+        from eidos_hooks import dispatch
+
+        dispatch.main(Store(root, Copy(script, is_at_hand=True)), name, part)
 
 
 def serve_as_local(script: str, root: str, name: str, part: str) -> None:

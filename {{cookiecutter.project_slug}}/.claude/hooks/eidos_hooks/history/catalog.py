@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 
+from eidos_hooks import Json, cache
 from eidos_hooks.claude import environment, field, project_sessions, transcript
 from eidos_hooks.core.state import State
 from eidos_hooks.history.records import UNTITLED, Record, Records
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
 
 MOST_IN_A_HURRY = 200  # Sessions.
+PEEKS = "transcripts.json"
+PEEKS_PER_SAVE = 20
+MOST_PEEKS = 2 * MOST_IN_A_HURRY
 
 
 def title(record: Record) -> str:
@@ -41,10 +45,16 @@ class Catalog:
         self.records = Records(store)
         self._store = store
         self._own = own_session
+        self._new_peeks = 0
 
     @cached_property
     def _transcripts(self) -> dict[str, tuple[str, float]]:
         return project_sessions.transcripts(self._store.project)
+
+    @cached_property
+    def _peeked(self) -> dict[str, Json]:
+        """What the last reply in a transcript tells, by its session and its time."""
+        return cache.load(self._store, PEEKS, "") or {}
 
     @cached_property
     def last_used(self) -> dict[str, float]:
@@ -59,7 +69,7 @@ class Catalog:
         """Its snapshot, brought up to date, or else its checkpoint. None while it is paused."""
         if State.read(self._store, session).session.paused:
             return None
-        if self._news(session):
+        if self._has_news(session):
             snapshot = self._take(session)
             return snapshot.record if snapshot.is_saved or snapshot.error else None
         return self.records.snapshot_of(session) or next(iter(self.records.of(session)), None)
@@ -78,7 +88,7 @@ class Catalog:
     def catch_up(self, deadline: float) -> Iterator[int]:
         """Saves the snapshots that are missing, newest first. Yields how many are left to check."""
         for done, session in enumerate(self.last_used):
-            if self._news(session):
+            if self._has_news(session):
                 yield len(self.last_used) - done
                 if time.monotonic() > deadline:
                     return
@@ -105,8 +115,7 @@ class Catalog:
         for count, (session, used) in enumerate(self.last_used.items()):
             if time.time() - used > within or (count == MOST_IN_A_HURRY and within < math.inf):
                 return
-            news = self._news(session)
-            if news and self._is_plainly_other(session, news, branch):
+            if self._is_plainly_other(session, branch):
                 continue
             later = [self._in_background(session), *self.successors(session)]
             if not busy.isdisjoint([session, *later]) or later[0] in self.last_used:
@@ -138,10 +147,10 @@ class Catalog:
         """The id under which it has gone on there. That has a transcript from its first turn on."""
         return transcript.continued_in(self._transcripts.get(session, ("", 0))[0])
 
-    def _news(self, session: str) -> dict[str, object]:
-        """The model's newest record in the transcript, if the snapshot lacks it."""
+    def _has_news(self, session: str) -> bool:
+        """Whether the model has written anything that the snapshot lacks, and that may be read."""
         if session not in self._transcripts:
-            return {}
+            return False
         previous = self.records.snapshot_of(session)
         header = previous.header if previous else {}
         path, _ = self._transcripts[session]
@@ -149,7 +158,7 @@ class Catalog:
         has_rewound_words = len(rewound) != field(header, int, "rewound")  # As after a kill.
         covered = 0 if has_rewound_words else field(header, int, "covers")
         news = transcript.last_response(path, after=covered)
-        return news if news and self._readable_transcript(session) else {}
+        return bool(news) and self._readable_transcript(session)
 
     def _readable_transcript(self, session: str) -> bool:
         if self.is_withheld(session):
@@ -158,12 +167,25 @@ class Catalog:
             return bool(environment.transcript_of(session))
         return project_sessions.began_in(self._store.project, self._transcripts[session][0])
 
-    def _is_plainly_other(self, session: str, news: dict[str, object], branch: str | None) -> bool:
+    def _is_plainly_other(self, session: str, branch: str | None) -> bool:
         """Spares reading the many runs of a script, and the sessions of other branches."""
-        if branch is not None and field(news, str, "gitBranch") not in ("", "HEAD", branch):
-            return True
-        was_attended = State.read(self._store, session).session.was_attended
-        return transcript.is_from_program(news) and not was_attended
+        if session not in self._transcripts:
+            return False
+        path, written = self._transcripts[session]
+        key = f"{session} {written}"
+        if key not in self._peeked:
+            last = transcript.last_response(path, after=0)
+            was_attended = State.read(self._store, session).session.was_attended
+            is_headless = transcript.is_from_program(last) and not was_attended
+            self._peeked[key] = [field(last, str, "gitBranch"), is_headless]
+            self._new_peeks += 1
+            if self._new_peeks % PEEKS_PER_SAVE == 0:
+                cache.save(self._store, PEEKS, "", dict([*self._peeked.items()][-MOST_PEEKS:]))
+        last_branch, is_headless = self._peeked[key]
+        record = self.records.snapshot_of(session)  # In a worktree it knows the branch better.
+        branches = ["", "HEAD", branch]
+        is_here = branch is None or last_branch in branches or (record and record.branch == branch)
+        return is_headless or not is_here
 
     def _take(self, session: str) -> Snapshot:
         from eidos_hooks.history import snapshot

@@ -211,7 +211,10 @@ async function* onStep($, event, next) {
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
     : { event: "Stop", ending: ending(result.answer) };
-  await passOnReply($);
+  // After the first of several calls the figures come at once, long before the tool's hooks end.
+  const isQuick = firstCall && lastToolStep;
+  const passing = passOnReply($);
+  if (!isQuick) await passing;
   return result;
 }
 
@@ -265,22 +268,17 @@ function figuresFor($, occasion) {
 }
 
 // The tokens are free. The breakdown takes 10 to 40 ms, so tool calls in a row share one for as
-// long as the model and the settings stay the same.
+// long as the model and the settings stay the same. Those are compared at each further point of use.
 async function ask($, occasion) {
   const earlier = occasion.call ? lastToolStep : undefined;
   lastToolStep = undefined;
-  const [session, usage, settings] = await Promise.all([
-    $.session.id(),
-    $.session.usage(),
-    occasion.call && $.settings.read(),
-  ]);
+  const [session, usage] = await Promise.all([$.session.id(), $.session.usage()]);
   const { tokens } = usage.context;
-  const setUp = JSON.stringify([occasion.model, settings]); // The model that was asked for.
-  const mayShare = earlier && earlier.setUp === setUp && earlier.tokens <= tokens;
-  const breakdown = mayShare
-    ? earlier.breakdown
-    : (await $.session.usage({ breakdown: "summary" })).context.breakdown;
-  if (occasion.call) lastToolStep = { setUp, tokens, breakdown };
+  const isInRow = earlier && earlier.model === occasion.model && earlier.tokens <= tokens;
+  const isSamePoint = isInRow && tokens - earlier.tokens < earlier.breakdown.rawMaxTokens / 100;
+  const step = isSamePoint ? earlier : await measureStep($, occasion, tokens, isInRow && earlier);
+  if (occasion.call) lastToolStep = step;
+  const { breakdown } = step;
   return JSON.stringify({
     ...occasion,
     session,
@@ -293,6 +291,15 @@ async function ask($, occasion) {
     compacts: breakdown.isAutoCompactEnabled,
     compacts_at: breakdown.autoCompactThreshold,
   });
+}
+
+async function measureStep($, { call, model }, tokens, earlier) {
+  const settings = call && JSON.stringify(await $.settings.read());
+  const breakdown =
+    earlier && earlier.settings === settings
+      ? earlier.breakdown
+      : (await $.session.usage({ breakdown: "summary" })).context.breakdown;
+  return { model, settings, tokens, breakdown };
 }
 
 // The footer
