@@ -102,7 +102,8 @@ def reason_against_workflow() -> str:
         return "as you have a workflow of that name."
     if IS_UPDATE:
         return f"as before. {how_to_get_it}" if WORKFLOW in ABSENT else ""
-    # A folder that was empty may yet become a repository of its own.
+    if RUN.journal.empty and not is_part_of_repository():  # It will be a repository of its own.
+        return ""
     if not RUN.journal.empty and git.top_or_start(".") != os.getcwd():
         return "as GitHub runs only the workflows at the top of a repository."
     if ignored.is_private(".") or wiring.target(".") == LOCAL:
@@ -519,12 +520,18 @@ def is_copy_for_cruft() -> bool:
     return is_cruft and Path.cwd().parent.parent == Path(tempfile.gettempdir()).resolve()
 
 
+def is_part_of_repository() -> bool:
+    """A folder is not if the repository around it ignores it as a whole."""
+    command = ["git", "check-ignore", "--quiet", "."]
+    answer = shutil.which("git") and subprocess.run(command, capture_output=True).returncode
+    return answer == 1  # It is 0 for an ignored folder, and 128 outside any repository.
+
+
 def start_repository() -> list[str]:
     """Returns what there is to report."""
     if not shutil.which("git"):
         return ["git was not found, so this is not a repository yet."]
-    is_in_repository = subprocess.run(["git", "rev-parse"], capture_output=True).returncode == 0
-    if is_in_repository:
+    if is_part_of_repository():
         return []
     done = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
     return [f"git init failed: {done.stderr}" if done.returncode else "Ran git init."]

@@ -165,3 +165,12 @@ def test_it_finds_the_state_wherever_the_project_is(api, claude, project, tmp_pa
     with claude.terminal(cwd=start) as terminal:
         terminal.say("a")
         terminal.expect("context 25%")
+
+
+def test_a_call_that_is_rejected_at_once_has_its_figures(api, claude):
+    rejected = ("NoSuchTool", {})
+    steps = [answer("", tokens, rejected) for tokens in (20_000, 100_000, 144_000)]
+    api.script = [*steps, answer("Done.", 100_000)]
+    with claude.terminal("--autocompact", "200000") as terminal:
+        terminal.say("Go.")
+    assert "[context used: 72%]" in api.requests[3].news

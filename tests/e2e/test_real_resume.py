@@ -284,3 +284,17 @@ def test_search_answers_from_an_earlier_session_with_one_request(api, any_claude
     assert "> We dropped freezegun, since it is slow." in told
     assert "this conversation, the model:\n> Redis holds it." in told
     assert "why did we drop freezegun" in told
+
+
+def test_a_fork_of_a_paused_session_is_not_saved(claude, project):
+    with claude.terminal() as terminal:
+        terminal.say("Port the importer.")
+        terminal.say("/eidos-pause")
+        terminal.until(lambda: "eidos-pause" not in terminal.box)
+        terminal.say("Plan the SURPRISE.")
+        terminal.quit()
+    with claude.terminal("--continue", "--fork-session") as terminal:
+        terminal.say("Go on.")
+        terminal.quit()
+    assert "SURPRISE" not in project.cli("search", "surprise").stdout
+    assert project.records() == []

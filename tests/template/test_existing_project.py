@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import stat
+import subprocess
 
 import pytest
 import yaml
@@ -212,3 +213,13 @@ def test_an_update_keeps_the_delivery_and_names_auto_only_beside_stop(generate, 
     printed = generate("-f", "-s", HERE).stdout
     assert f'context_delivery: "{value}"' in (project.root / ".eidos-config.yaml").read_text()
     assert printed.count("`context_delivery: auto`") == (value == "stop")
+
+
+@pytest.mark.parametrize("is_ignored", [True, False])
+def test_a_new_folder_that_git_ignores_gets_its_own_repository(work, generate, is_ignored):
+    subprocess.run(["git", "init", "--quiet", str(work)], check=True)
+    (work / ".gitignore").write_text("/my-project/\n" if is_ignored else "")
+    done = generate()
+    assert "WARNING" not in done.stdout or not is_ignored
+    assert (work / "my-project/.git").exists() == is_ignored
+    assert (work / "my-project/.github/workflows/eidos.yml").exists()

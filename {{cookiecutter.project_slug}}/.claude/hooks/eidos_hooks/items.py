@@ -49,8 +49,8 @@ KINDS = {
     "summary": Kind(
         "model",
         "The model's summary",
-        "You, in your summary for a compaction. It may not know the last reply above it, and all"
-        " that follows overtakes it:",
+        "You, in a summary for a compaction. What follows it is newer, and so may be the reply"
+        " before it:",
     ),
     "ending": Kind("model", "How the turn ended", "({about})"),
     "command": Kind("work", "Commands that ran", "Ran{comma}{about}:"),

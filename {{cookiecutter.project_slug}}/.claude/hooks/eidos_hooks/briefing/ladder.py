@@ -41,6 +41,7 @@ LADDER = (
     Rung("notes", 4000),
     Rung("standing", 700, share=0.1),
     Rung("checkpoint", 12_000),
+    Rung("answered", 300, share=0.1),
     Rung("answered", 2500, share=0.1),
     Rung("reply", 100),
     Rung("failure", 120, 160),
@@ -146,8 +147,8 @@ def _groups(items: list[Item], indexes: range) -> dict[str, list[int]]:
         work_done = (item.kind, item.text or item.output)
         if work_done not in later_work:
             names = ["any", *_names(items, index)]
-        else:  # A command may have had other output then.
-            names = ["any", "command"] if item.kind == "command" else []
+        else:  # A repeated command or edit may have done something else then.
+            names = [] if item.kind == "report" else ["any", "command"]
         if item.kind in ("command", "edit", "report"):
             later_work.add(work_done)
         for name in names:

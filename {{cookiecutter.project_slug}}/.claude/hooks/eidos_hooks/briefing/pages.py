@@ -67,7 +67,8 @@ def lay_out(handover: Handover, opening: str, rooms: list[int], window: int) -> 
         lines = wording.lines(items[index], sizes[index], numbers_of[index])
         is_listed = items[index].kind == "edit" or KINDS[items[index].kind].whose == "list"
         if is_listed and blocks and blocks[-1][0] == lines[0]:
-            blocks[-1] += lines[1:]
+            is_repeat = items[index].kind == "edit" and lines[-1] in blocks[-1]
+            blocks[-1] += [] if is_repeat else lines[1:]
         else:
             blocks.append(lines)
     total = _counts(items)
@@ -92,10 +93,9 @@ def _closing(handover: Handover, left_out: str) -> str:
 
 
 def _counts(items: list[Item]) -> collections.Counter[str]:
-    """A file counts once however often it was edited, and so does a report that came twice."""
+    """A report that came twice counts once."""
     counts = collections.Counter(item.kind for item in items)
-    for kind in ("edit", "report"):
-        counts[kind] = len({item.text or item.output for item in items if item.kind == kind})
+    counts["report"] = len({item.output for item in items if item.kind == "report"})
     work = [name for name, kind in KINDS.items() if kind.whose == "work" or name == "step"]
     counts["work"] = sum(counts[name] for name in work)
     return collections.Counter({name: counts[name] for name in COUNTED})

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
+import sys
 import time
 from argparse import Namespace
 
 from eidos_hooks import Json, migration
-from eidos_hooks.history import catalog
+from eidos_hooks.history import catalog, document, handover, snapshot
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.store import RECORDS, Store
 from eidos_hooks.util import fitting, numbers
@@ -16,12 +18,12 @@ BRANCH_WIDTH = 24
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    migration.run(store)
-    records = Records(store)
-    found = records.listed()
     if arguments.record:
-        _show(records, arguments, store.copy.command)
-    elif arguments.json:
+        migration.run(store)
+        _show(Records(store), arguments, store.copy.command)
+        return 0
+    found = of_all_sessions(store).listed()
+    if arguments.json:
         print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
     else:
         _list(found, store.copy.command)
@@ -29,15 +31,33 @@ def run(store: Store, arguments: Namespace) -> int:
     return 0
 
 
+def of_all_sessions(store: Store) -> Records:
+    """A session that was killed, or came before the install, gets its record now."""
+    migration.run(store)
+    known = catalog.Catalog(store)
+    for done, left in enumerate(known.catch_up(math.inf)):
+        if left and done % 100 == 10:
+            print(f"Reading earlier sessions. Up to {left:,} are left.", file=sys.stderr)
+    return known.records
+
+
 def _show(records: Records, arguments: Namespace, command: str) -> None:
     record = records.find(arguments.record)
     if record is None:
         raise ValueError(f"there is no record {arguments.record}. See: {command} checkpoints")
+    text = record.body()
+    if record.follows:  # Alone it would lack the task, and all that was resumed.
+        whole = handover.build(
+            records, snapshot.stored(records, record), is_resumed=True, trusts_run=False
+        )
+        text = "\n".join(
+            document.write(whole.earlier + whole.newest, whole.source.left_out)
+        ).strip()
     if arguments.json:
         number = records.listed().index(record) + 1
-        print(json.dumps({**_facts(number, record), "text": record.body()}, indent=2))
+        print(json.dumps({**_facts(number, record), "text": text}, indent=2))
     else:
-        print(record.body())
+        print(text)
 
 
 def _list(found: list[Record], command: str) -> None:

@@ -1,4 +1,4 @@
-"""Removes our entries and, with --purge, our files. Specs, config and checkpoints stay."""
+"""Removes our entries and, with --purge, our files. Specs, config and records stay."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from eidos_hooks.claude import environment, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.install import layout, personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
-from eidos_hooks.store import Store
+from eidos_hooks.store import RECORDS, Store
 
 WORKFLOW = ".github/workflows/eidos.yml"
 
@@ -35,7 +35,7 @@ def run(store: Store, arguments: Namespace) -> int:
 
     if arguments.purge:
         transaction.report_backups()
-        print("Specs, config and checkpoints stay.")
+        print(f"Your specs and config stay, and so do the records in {store.path(RECORDS)}")
     if not only_local and layout.is_personal(Path(environment.home())):
         print("Your personal hooks serve this project for as long as it has an eidos/ folder.")
     if not only_local and settings.file_that_enables_plugin(store.root):

@@ -106,6 +106,7 @@ class Tracker:
     def _start(self, event: events.Start) -> None:
         self.session.starts += 1
         self.session.is_over = False
+        self.turn.accepted_offer = ""
         if event.after_compaction:
             self.since_compaction.stored.clear()
 

@@ -38,7 +38,7 @@ FEATURES = (
     ),
     Feature("compact_guard", keys=[Config.checkpoints, Config.compact_guard], events=[Compact]),
     Feature("retraction", keys=[Config.checkpoints], events=[Compact, Prompt]),
-    Feature("clearing", keys=[Config.checkpoints], events=[Start, End], while_paused=True),
+    Feature("clearing", keys=[Config.checkpoints], events=[Start, Stop, End], while_paused=True),
     Feature("snapshots", keys=[Config.checkpoints], events=[Start, Prompt, Compact, End]),
     Feature(
         "checkpoints",
@@ -61,7 +61,13 @@ FEATURES = (
         command="/eidos-resume",
         needs_state=False,
     ),
-    Feature("fresh", keys=[Config.checkpoints], events=[Prompt], command="/eidos-fresh"),
+    Feature(
+        "fresh",
+        keys=[Config.checkpoints],
+        events=[Prompt],
+        command="/eidos-fresh",
+        needs_state=False,
+    ),
     Feature(
         "nudge",
         keys=[Config.checkpoints, Config.remember_nudge],

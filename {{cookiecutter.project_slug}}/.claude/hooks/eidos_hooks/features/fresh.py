@@ -19,6 +19,8 @@ def _answer(event: Prompt, context: Context) -> str:
         return "only you can start afresh, and Claude has scheduled this command."
     if event.headless:
         return "a headless run cannot start afresh. Begin a new run with /eidos-resume."
+    if "[Image #" in event.arguments:
+        return "nothing was cleared, as the image would be lost. Send it after /eidos-fresh."
     from eidos_hooks.history import snapshot
 
     try:

@@ -20,9 +20,12 @@ RESUME = "/eidos-resume"
 
 
 def on_start(event: Start, context: Context) -> Outputs:
-    if context.in_subagent or not event.is_new_conversation:
+    if context.in_subagent:
         return
-    yield from context.state.without_lock(lambda: list(_offer(event, context)))
+    if event.after_compaction:
+        yield Tell(outputs.text("can-search", command=context.store.copy.command))
+    elif event.is_new_conversation:
+        yield from context.state.without_lock(lambda: list(_offer(event, context)))
 
 
 def _offer(event: Start, context: Context) -> Outputs:

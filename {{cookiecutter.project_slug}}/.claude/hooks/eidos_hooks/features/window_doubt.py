@@ -9,7 +9,7 @@ from eidos_hooks.meter.memory import MeterSession
 
 
 class Memory(MeterSession):
-    doubt = Field("")  # The name of the text that the user was shown.
+    has_doubted = Field(False)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -19,6 +19,6 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if context.meter and context.meter.has_host_figures:  # Any doubt ends with the next reply.
         return
     memory = Memory.of(context.state)
-    if measurement.is_guess and not memory.doubt:
-        memory.doubt = "window-assumed"
-        yield Show(outputs.text(memory.doubt, ours=measurement.window.tokens))
+    if measurement.is_guess and not memory.has_doubted:
+        memory.has_doubted = True
+        yield Show(outputs.text("window-assumed", ours=measurement.window.tokens))

@@ -33,6 +33,9 @@ MOST_PEEKS = 2 * MOST_IN_A_HURRY
 
 def title(record: Record) -> str:
     """The records of version 0.1 have none in their front matter."""
+    lender = os.path.join(os.path.dirname(record.path), field(record.header, str, "title_from"))
+    if os.path.isfile(lender):
+        record = Record(lender, 0, 0, ["", ""])
     if "title" in record.header:
         return str(record.header["title"])
     from eidos_hooks.history import document, secrets, titles
@@ -182,9 +185,10 @@ class Catalog:
             if self._new_peeks % PEEKS_PER_SAVE == 0:
                 cache.save(self._store, PEEKS, "", dict([*self._peeked.items()][-MOST_PEEKS:]))
         last_branch, is_headless = self._peeked[key]
-        record = self.records.snapshot_of(session)  # In a worktree it knows the branch better.
-        branches = ["", "HEAD", branch]
-        is_here = branch is None or last_branch in branches or (record and record.branch == branch)
+        is_here = branch is None or last_branch in ("", "HEAD", branch)
+        if record := self.records.snapshot_of(session):  # It may know better, as in a worktree.
+            is_headless &= record.is_headless
+            is_here |= record.branch == branch
         return is_headless or not is_here
 
     def _take(self, session: str) -> Snapshot:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from eidos_hooks import prose
+from eidos_hooks.core.state import State
 from eidos_hooks.history import snapshot
 from eidos_hooks.history.records import RESUMED, Records
 from eidos_hooks.history.snapshot import Snapshot
@@ -15,6 +16,7 @@ from eidos_hooks.items import Item, of_kind
 CHAIN_SIZE = 8 << 20  # Bytes of earlier records that are read.
 ONLY_NEWEST = ("checkpoint", "summary", "plan")
 TASKS = ("task", "finished task")
+GONE = "Earlier work was resumed here. The user has since deleted or paused it."
 TO_CREATE = "from an earlier session. Create them again, unless your task list has them"
 
 
@@ -71,6 +73,8 @@ def _chain(records: Records, source: Snapshot, own: list[Item]) -> Iterator[list
         for item in items:
             if item.kind != "resumed":
                 session.append(item)
+            elif not _is_available(records, item.about):
+                session.append(Item("ending", about=GONE, id=item.id))
             elif budget > 0 and (record := unread.pop(item.about, None)):
                 budget -= record.size
                 resumed = snapshot.stored(records, record)
@@ -84,6 +88,11 @@ def _chain(records: Records, source: Snapshot, own: list[Item]) -> Iterator[list
                 else:
                     waiting.append((held, [item._replace(text="")]))
         yield session + ending
+
+
+def _is_available(records: Records, name: str) -> bool:
+    record = records.named(name)
+    return record is not None and not State.read(records.store, record.session).session.paused
 
 
 def _current(items: list[Item], last: dict[str, Item], *, is_over: bool) -> list[Item]:

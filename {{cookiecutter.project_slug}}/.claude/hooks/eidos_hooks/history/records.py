@@ -33,6 +33,7 @@ class Record:
     """The keys of its front matter, of which version 0.1 wrote only the first:
 
     session, title, branch
+    title_from  The record whose title it goes by. A copy would outlive that one's deletion.
     anchor    The uuid of the reply that a checkpoint was.
     headless  No person has typed in the session.
     complete  A snapshot has all that the session's earlier records have.

@@ -21,12 +21,7 @@ PASSAGE = 1200  # Characters.
 SATURATION = 1.2  # BM25's k1.
 LENGTH_WEIGHT = 0.5  # BM25's b.
 WORK_WEIGHT = 0.85  # What was said of a thing mostly tells more than a call that has its words.
-SPEAKERS = {
-    "user": "the user",
-    "model": "the model",
-    "notes": "notes, not the user",
-    "tool": "a call, with its output after |",
-}
+SPEAKERS = {"user": "the user", "model": "the model", "notes": "notes, not the user"}
 # People ask for these kinds by such words, which their texts do not hold.
 KEYWORDS = {"command": "command run", "failure": "command failed error", "report": "subagent"}
 
@@ -60,7 +55,9 @@ class Hit(NamedTuple):
         if self.record:
             number = records.listed().index(self.record) + 1
             session = f'"{catalog.title(self.record)}" (record {number})'
-        return f"{self.time[:10]}, {session}, {SPEAKERS[self.speaker]}"
+        speaker = SPEAKERS.get(self.speaker) or KINDS[self.item.kind].heading.lower()
+        output = ", with output after |" if self.item.output else ""
+        return f"{self.time[:10]}, {session}, {speaker}{output}"
 
 
 def in_records(records: Records, but: str = "") -> Iterator[Source]:
@@ -95,7 +92,7 @@ def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
             text = _whole(item)
             total += 1
             characters += len(text)
-            is_passed_over = hash(text) in hits or titles.is_search(item)
+            is_passed_over = hash(text) in hits or item.kind == "resumed" or titles.is_search(item)
             counts = [] if is_passed_over else terms.counts(wanted, text)
             if any(counts):
                 counts = list(map(max, counts, by_kind.get(item.kind, counts)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterable
 
 from eidos_hooks import redact
 from eidos_hooks.items import KINDS, Item
@@ -15,10 +16,12 @@ ASKS_FOR_SECRET = r"""(?xi)
 """
 
 
-def cleared(items: list[Item], unshown: list[Item] | None = None) -> list[Item]:
+def cleared(
+    items: list[Item], unshown: Iterable[Item] = (), known: Iterable[str] = ()
+) -> list[Item]:
     """`unshown` are only searched. A secret in what was rewound can still stand in a commit."""
-    secrets: set[str] = set()
-    _each_cleared(unshown or [], secrets)
+    secrets = set(known)
+    _each_cleared(unshown, secrets)
     items = _each_cleared(items, secrets)
     if not secrets:
         return items
@@ -30,7 +33,7 @@ def cleared(items: list[Item], unshown: list[Item] | None = None) -> list[Item]:
     ]
 
 
-def _each_cleared(items: list[Item], secrets: set[str]) -> list[Item]:
+def _each_cleared(items: Iterable[Item], secrets: set[str]) -> list[Item]:
     # Paths, commands and their output often repeat.
     clear_text = functools.cache(lambda text: redact.redact(text, secrets))
     clear_output = functools.cache(lambda output: redact.output(output, secrets))

@@ -15,7 +15,7 @@ from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.state import State
 from eidos_hooks.history import changes, document, pruning, secrets, titles
-from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, Record, Records, new_name
+from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, UNTITLED, Record, Records, new_name
 from eidos_hooks.items import KINDS, Item, of_kind
 from eidos_hooks.meter import bridge
 from eidos_hooks.redact import without_middle
@@ -28,6 +28,7 @@ MOST_TASKS = 50
 MOST_OUTPUTS = 1000  # Of commands that succeeded. No room holds those of older ones.
 MOST_FOLLOWED = 20
 TASK = 600  # Characters.
+BORROWED = "Resumed work"  # The title once the record that lends one is gone.
 
 
 class Snapshot(NamedTuple):
@@ -106,9 +107,12 @@ def _header(
         is_headless = talk.is_headless or bool(previous and previous.is_headless)
     links = [item.about for item in of_kind(items, "resumed")]
     resumed = records.named(links[-1]) if links else None
+    lender = resumed if resumed and resumed.header.get("title") != UNTITLED else None
+    title = titles.of_items(items, BORROWED if lender else "")
     return {
         "session": state.session_id,
-        "title": titles.of_items(items, field(resumed.header, str, "title") if resumed else ""),
+        "title": title,
+        "title_from": lender and title == BORROWED and lender.header.get("title_from", lender.name),
         "branch": (talk.branch or branch)[:200],
         "headless": is_headless and not state.session.was_attended,
         "complete": True,
@@ -155,7 +159,7 @@ def _items(
     edits = of_kind(items + _with_short_paths(talk.taken_back, checkouts), "edit")
     edited = {item.text for item in edits}
     items += [item for item in changed if item.text not in edited]
-    return secrets.cleared(items + _tasks(talk, state), talk.taken_back + talk.secrets_seen)
+    return secrets.cleared(items + _tasks(talk, state), talk.taken_back, talk.secrets_seen)
 
 
 def _began(talk: Conversation, previous: Record | None) -> str:

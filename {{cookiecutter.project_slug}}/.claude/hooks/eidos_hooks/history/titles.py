@@ -18,7 +18,7 @@ GOAL = r"(?im)^[ \t]*## Goal(?::|[ \t]*$)\s*(?:[-*] )?([^#\s].*)"
 def of_items(items: list[Item], inherited: str = "") -> str:
     """The newest checkpoint's goal, or else the first message of substance.
 
-    `inherited` is the title of the work that the session has resumed.
+    `inherited` stands for the title of the work that the session has resumed.
     """
     prompts = of_kind(items, "user") or of_kind(items, "headless")
     said = [item.text for item in prompts if not (item.about or is_search(item))]
@@ -26,7 +26,7 @@ def of_items(items: list[Item], inherited: str = "") -> str:
     candidates = [
         *(_goal(item.text) for item in of_kind(items, "checkpoint")[-1:]),
         *(words for words in requests if re.search(SUBSTANCE, words[:500])),
-        "" if inherited == UNTITLED else inherited,
+        inherited,
         *requests,
         *(_goal(item.text) or f"Notes from {item.about}" for item in of_kind(items, "notes")),
     ]

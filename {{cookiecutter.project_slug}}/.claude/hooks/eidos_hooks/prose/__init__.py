@@ -105,7 +105,7 @@ def has_goal(text: str) -> bool:
 
 def is_follow_up(words: str) -> bool:
     """Whether words after a command go on from it, as "and run the tests" does."""
-    return bool(re.match(r"(?i)(?:and|then|but|now)\b", words))
+    return bool(re.match(r"(?i)(?:and|then|but|now)[\s,]", words))
 
 
 def asks(text: str) -> bool:

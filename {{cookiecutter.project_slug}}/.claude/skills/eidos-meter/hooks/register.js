@@ -211,10 +211,7 @@ async function* onStep($, event, next) {
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
     : { event: "Stop", ending: ending(result.answer) };
-  // After the first of several calls the figures come at once, long before the tool's hooks end.
-  const isQuick = firstCall && lastToolStep;
-  const passing = passOnReply($);
-  if (!isQuick) await passing;
+  await passOnReply($);
   return result;
 }
 

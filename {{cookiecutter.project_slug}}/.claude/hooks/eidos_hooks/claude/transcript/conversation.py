@@ -47,7 +47,7 @@ class Undone:
 class Conversation(NamedTuple):
     items: list[Item]  # Those from a transcript that it continues have the offset -1.
     taken_back: list[Item]
-    secrets_seen: list[Item]  # Whole results that likely hold some, which may be used later.
+    secrets_seen: set[str]  # In results that no item has whole.
     undone: Undone
     prompts: Sequence[int]  # Their offsets, whoever sent them.
     compactions: list[int]
@@ -110,7 +110,7 @@ def read(
     own = Conversation(
         items=[item for item in items if item.offset not in undone],
         taken_back=[item for item in items if item.offset in undone],
-        secrets_seen=list(scan.work.secrets_seen),
+        secrets_seen=scan.work.secrets_seen,
         undone=undone,
         prompts=scan.prompts,
         compactions=[offset for offset in scan.compactions if offset not in undone],

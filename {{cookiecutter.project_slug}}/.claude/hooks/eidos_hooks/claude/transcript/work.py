@@ -5,7 +5,6 @@ A read or a search that succeeded is none, since it can be done again.
 
 from __future__ import annotations
 
-import collections
 import os
 import re
 
@@ -29,9 +28,11 @@ REPORT = 30_000
 
 REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denied")
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-# In a call that is likely to show secrets.
-SECRET_SOURCE = re.compile(r"(?i)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars")
-MOST_SECRET_SOURCES = 100
+# In a call that is likely to show secrets, which the model may then use with no name beside them.
+SECRET_SOURCE = re.compile(
+    r"(?i)(?<!v)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
+)
+SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results.
 LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
 BACKGROUND = "in the background"
 
@@ -41,7 +42,8 @@ class Work:
         self.running: dict[str, Item] = {}  # In the background, by the id of the task.
         self.todo_lists: dict[int, list[Json]] = {}  # By offset.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
-        self.secrets_seen: collections.deque[Item] = collections.deque(maxlen=MOST_SECRET_SOURCES)
+        self.secrets_seen: set[str] = set()
+        self._searched = 0
         self._found = found
         self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and record.
         self._early: dict[str, tuple[Json, Json]] = {}  # A result's record and block, by call.
@@ -68,9 +70,11 @@ class Work:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
             self._early[field(result, str, "tool_use_id")] = (record, result)
         given = field(block, dict, "input")
-        if SECRET_SOURCE.search(str(given.get("command") or given.get("file_path"))[:500]):
+        target = str(given.get("command") or given.get("file_path") or given.get("path"))
+        if self._searched < SEARCHED_FOR_SECRETS and SECRET_SOURCE.search(target[:500]):
             whole = re.sub(LINE_NUMBER, "", _output(result)[:REPORT])
-            self.secrets_seen.append(Item("command", output=whole))
+            self._searched += len(whole)
+            redact.redact(whole, self.secrets_seen)
         has_dialog = typed.may_have_dialog(record, result)
         if block.get("name") in READS and not has_dialog:  # As half of all calls are.
             return []
@@ -148,10 +152,10 @@ class Work:
         summary = _within("summary", facts)
         if not (task and status):
             return None
-        if report := _within("result", notice):
+        if (report := _within("result", notice)) or task in self.subagents:
             self.running.pop(task, None)
             name = summary.partition('"')[2].rpartition('"')[0]
-            return _report(name or summary, report)
+            return _report(name or summary, report or summary)
         return self._ended(task, summary, has_failed=status == "failed")
 
     def _fetched(self, task: Json) -> Item | None:
