@@ -136,7 +136,8 @@ def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
 
 
 def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, project):
-    change_module(project, "    tokens,\n", "    tokens,\n    shared: Boolean(mayShare),\n")
+    shared = "shared: breakdown === earlier?.breakdown"
+    change_module(project, "    tokens,\n", f"    tokens,\n    {shared},\n")
     add_hook(project, f'echo "${bridge.REPLY_VARIABLE}" >> figures', "PostToolBatch")
     api.script = [*(answer("", k * 1000, STEP) for k in (50, 60, 70, 65)), answer()]
     claude.headless("a")

@@ -291,4 +291,4 @@ def test_a_named_task_list_is_found(api, any_claude):
     task = ("TaskCreate", {"subject": "Add the lexer", "description": "All of it"})
     api.script = [answer("", 20_000, task)]
     any_claude.headless("work", "/compact", "go on")
-    assert "Open tasks:\n> - Add the lexer" in api.requests[-1].text
+    assert "Open tasks:\n> (pending) Add the lexer: All of it" in api.requests[-1].text

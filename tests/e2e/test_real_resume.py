@@ -81,7 +81,10 @@ def test_quitting_saves_a_snapshot_with_bashs_changes_and_a_headless_run_none(
     [record] = listed(project)
     assert (record["title"], record["branch"]) == (RULE, project.git("branch").split()[-1])
     text = project.cli("checkpoints", "1").stdout
-    assert "## Files changed\n\n- b.py\n- a.py\n\n## Commits\n\n- " in text
+    assert re.findall(r"(?m)^  (\w\.py)$", text.partition("## Files changed")[2]) == [
+        "b.py",
+        "a.py",
+    ]
     assert " Add a\n" in text
     with any_claude.terminal(*SMALL) as terminal:
         terminal.say("/eidos-resume")

@@ -3,42 +3,32 @@
 from __future__ import annotations
 
 import json
-import math
-import sys
 import time
 from argparse import Namespace
 
 from eidos_hooks import Json, migration
 from eidos_hooks.history import catalog, document, handover, snapshot
 from eidos_hooks.history.records import Record, Records
-from eidos_hooks.store import RECORDS, Store
+from eidos_hooks.store import MONTH, RECORDS, Store
 from eidos_hooks.util import fitting, numbers
 
 BRANCH_WIDTH = 24
 
 
 def run(store: Store, arguments: Namespace) -> int:
+    migration.run(store)
+    known = catalog.Catalog(store)
     if arguments.record:
-        migration.run(store)
-        _show(Records(store), arguments, store.copy.command)
+        _show(known.records, arguments, store.copy.command)
         return 0
-    found = of_all_sessions(store).listed()
+    list(known.waiting(None, within=MONTH))  # A session that was killed gets its record by this.
+    found = known.records.listed()
     if arguments.json:
         print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
     else:
         _list(found, store.copy.command)
         print(f"Records are kept in {store.path(RECORDS)}")
     return 0
-
-
-def of_all_sessions(store: Store) -> Records:
-    """A session that was killed, or came before the install, gets its record now."""
-    migration.run(store)
-    known = catalog.Catalog(store)
-    for done, left in enumerate(known.catch_up(math.inf)):
-        if left and done % 100 == 10:
-            print(f"Reading earlier sessions. Up to {left:,} are left.", file=sys.stderr)
-    return known.records
 
 
 def _show(records: Records, arguments: Namespace, command: str) -> None:

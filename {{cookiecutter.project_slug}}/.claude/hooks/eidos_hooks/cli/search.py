@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
+import sys
 from argparse import Namespace
 
-from eidos_hooks import Json
-from eidos_hooks.cli import checkpoints
+from eidos_hooks import Json, migration
 from eidos_hooks.history import catalog, search
 from eidos_hooks.history.records import Records
 from eidos_hooks.store import Store
@@ -14,15 +15,19 @@ from eidos_hooks.util import fitting
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    records = checkpoints.of_all_sessions(store)
-    found = search.best(" ".join(arguments.words), search.in_records(records))
+    migration.run(store)
+    known = catalog.Catalog(store)
+    for done, left in enumerate(known.catch_up(math.inf)):
+        if left and done % 100 == 10:
+            print(f"Reading earlier sessions. Up to {left:,} are left.", file=sys.stderr)
+    found = search.best(" ".join(arguments.words), search.in_records(known.records))
     if arguments.json:
-        results = [_facts(records, hit, passage) for hit, passage in found]
+        results = [_facts(known.records, hit, passage) for hit, passage in found]
         print(json.dumps({"results": results}, indent=2))
         return 0
     for hit, passage in found:
         lines = [fitting.one_line(line) for line in passage.splitlines()]
-        print(f"{hit.source(records)}:", *filter(None, lines), sep="\n  ", end="\n\n")
+        print(f"{hit.source(known.records)}:", *filter(None, lines), sep="\n  ", end="\n\n")
     if found:
         print(f"Show a whole record with: {store.copy.command} checkpoints NUMBER")
     else:
