@@ -99,7 +99,7 @@ def _check_figures(root: Path, home: Path, expected: str) -> None:
         raise SystemExit(f"The hooks did not work as meant, so the times mean nothing: {report}")
 
 
-def measure(project: Path, sessions: int = 5) -> Iterator[tuple[str, float, float]]:
+def measure(project: Path, sessions: int = 9) -> Iterator[tuple[str, float, float]]:
     """Prints a table. Yields what was measured, its figure, and the most that it may be."""
     print(f"| Full | Floor | {BARE} | {BRIDGE} | Added / floor | {TABLE} | Added / floor |")
     print("|---" * 7 + "|")
