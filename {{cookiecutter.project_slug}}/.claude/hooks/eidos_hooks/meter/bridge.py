@@ -37,6 +37,7 @@ class HostFigures:
 
     def __init__(self, data: Json) -> None:
         self.tokens = _count(data, "tokens")  # 0 if it gave none.
+        self.is_late = False  # They are of the tool call before, so only the window counts.
         self.estimate = _count(data, "estimate")  # What /context shows while there is no reply.
         # False in a new conversation, after a compaction, and after /rewind to the first prompt.
         self.has_reply = data.get("has_reply") is not False
@@ -54,7 +55,7 @@ class HostFigures:
 
 
 def figures_for(event: events.Event) -> HostFigures | None:
-    """None unless a variable holds usable figures that were taken for this very event."""
+    """None unless a variable holds usable figures that were taken for this event."""
     for name in (REPLY_VARIABLE, VARIABLE):
         try:
             data = field(quickjson.loads(os.environ.get(name, "{}")), dict)
@@ -62,6 +63,7 @@ def figures_for(event: events.Event) -> HostFigures | None:
             continue
         if _were_taken_for(event, data):
             figures = HostFigures(data)
+            figures.is_late = not _names_reply_of(event, data)
             return figures if figures.is_complete else None
     return None
 
@@ -97,7 +99,7 @@ def _were_taken_for(event: events.Event, data: Json) -> bool:
         not event.agent
         and field(data, str, "event") == event.NAME
         and events.file_name(field(data, str, "session")) == event.session
-        and _names_reply_of(event, data)
+        and (isinstance(event, events.ToolResults) or _names_reply_of(event, data))
     )
 
 

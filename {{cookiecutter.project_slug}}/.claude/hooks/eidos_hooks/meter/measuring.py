@@ -111,7 +111,9 @@ class Meter:
         self.has_host_figures = host is not None
         if host and not host.has_reply:
             return None
-        if host and host.tokens:
+        if host and host.is_late:
+            wait = True
+        elif host and host.tokens:
             return Measurement(host.tokens, self.as_configured(self._host_window(event, host)))
         reply = self.estimate.find_reply(event, wait=wait, has_new_reply=has_new_reply)
         host_percent = self.estimate.host_percent(event, reply)

@@ -211,7 +211,11 @@ async function* onStep($, event, next) {
   lastReply = firstCall
     ? { event: "PostToolBatch", call: firstCall, model: event.model }
     : { event: "Stop", ending: ending(result.answer) };
-  await passOnReply($);
+  // A further call need not wait. Its hook nearly always comes later than the figures, and can
+  // otherwise take the window from those of the call before.
+  const mayGoAhead = firstCall && lastToolStep?.model === event.model;
+  const passing = passOnReply($);
+  if (!mayGoAhead) await passing;
   return result;
 }
 
@@ -250,8 +254,9 @@ async function onChangeOfWindow($, event, next) {
 }
 
 async function passOnReply($) {
-  const figures = lastReply && (await figuresFor($, lastReply));
-  await inTime(() => $.env.set("CLAUDE_EIDOS_REPLY", figures));
+  const reply = lastReply;
+  const figures = reply && (await figuresFor($, reply));
+  if (reply === lastReply) await inTime(() => $.env.set("CLAUDE_EIDOS_REPLY", figures));
 }
 
 function figuresFor($, occasion) {
