@@ -109,7 +109,7 @@ def generation(bench: Bench) -> Iterator[Check]:
     bare, ours = bench.medians(
         lambda: bench.generate(empty, bench.folder / uuid.uuid4().hex),
         lambda: bench.generate(TEMPLATE, bench.folder / uuid.uuid4().hex),
-        runs=9,
+        runs=21,
     )
     yield Check(f"Generation ({ours:.0f} ms) / empty template", ours / bare, 4)
 
