@@ -30,8 +30,11 @@ def work(api):
 
 
 def open_again(terminal):
+    """With one Enter: more of them, while the session starts, become lines in its prompt box."""
     terminal.expect("moved to the background")
-    terminal.confirm("moved to the background")
+    terminal.expect("❯ describe a task")
+    terminal.rest()
+    terminal.press("Enter")
     terminal.expect("← for agents")
     terminal.rest()
 
