@@ -7,6 +7,7 @@ and reports. If anything fails, the whole run is rolled back. `main` at the end 
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +47,7 @@ AUTO_EXISTS = (
     "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
     " costs each turn."
 )
+IN_A_TURN = ("PreToolUse", "PostToolBatch", "SubagentStart", "SubagentStop", "Stop", "StopFailure")
 
 RUN = safe.Run.resume()
 ABSENT = RUN.journal.absent
@@ -266,7 +269,11 @@ def prove_wiring(plan: Plan) -> list[str]:
     for entry in ENTRIES:
         if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.
             commands.pop(entry.words, None)
-    results = check.run(os.getcwd(), commands)
+    # Most of the time goes into compiling. These two halves need different modules.
+    in_turn = {words: commands.pop(words) for words in IN_A_TURN if words in commands}
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(functools.partial(check.run, os.getcwd()), (commands, in_turn))
+    results = first + second
     for result in results:
         if result.fault:
             raise RefusalError(f"the check of {result.event} failed: {result.fault}")
