@@ -31,7 +31,7 @@ class Listing:
         self.bad_links: list[str] = []  # Those that lead outside the repository, or nowhere.
         self._root = root
         place = os.path.join(root, folder)
-        self._followed = [os.path.realpath(place)]
+        self._followed = [place]
         if files.inside(root, place):
             self._scan(folder)
 
@@ -64,7 +64,7 @@ class Listing:
     def _is_new_folder(self, link: str) -> bool:
         """A link into or above a folder that is read already would give its files again."""
         target = os.path.realpath(link)
-        for folder in self._followed:
+        for folder in map(os.path.realpath, self._followed):
             if os.path.commonpath([folder, target]) in (folder, target):
                 return False
         self._followed.append(target)

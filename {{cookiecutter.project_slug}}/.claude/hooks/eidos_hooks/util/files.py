@@ -18,7 +18,7 @@ def read(path: str, limit: int) -> bytes:
         raise OSError(0, "not a file")
     if info.st_size > limit:
         raise OSError(0, f"larger than {limit // 1024:,} KB")
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         return file.read()
 
 
