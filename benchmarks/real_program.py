@@ -40,6 +40,10 @@ class Timings(NamedTuple):
     gaps: list[float]
     floors: list[float]
 
+    def in_floors(self) -> float:
+        """Each gap against the floor that followed it, since a machine's speed drifts."""
+        return statistics.median(gap / floor for gap, floor in zip(self.gaps, self.floors))
+
 
 class Model:
     """Reads a file again and again. It times the floor while Claude Code waits for each reply."""
@@ -104,16 +108,15 @@ def measure(project: Path, sessions: int = 9) -> Iterator[tuple[str, float, floa
     print(f"| Full | Floor | {BARE} | {BRIDGE} | Added / floor | {TABLE} | Added / floor |")
     print("|---" * 7 + "|")
     for percent in PERCENTAGES:
-        gaps: dict[str, list[float]] = {set_up: [] for set_up in LEFT_OUT}
-        floors = []
+        times = {set_up: Timings([], []) for set_up in LEFT_OUT}
         for _ in range(sessions):  # The set-ups take turns, so that a busy moment slows them all.
             for set_up in LEFT_OUT:
                 timings = time_session(project, set_up, percent)
-                gaps[set_up] += timings.gaps
-                floors += timings.floors
-        floor = statistics.median(floors)
-        gap = {set_up: statistics.median(times) for set_up, times in gaps.items()}
-        added = {set_up: (gap[set_up] - gap[BARE]) / floor for set_up in FIGURES_FROM}
+                times[set_up].gaps.extend(timings.gaps)
+                times[set_up].floors.extend(timings.floors)
+        floor = statistics.median(times[BRIDGE].floors)
+        gap = {set_up: statistics.median(times[set_up].gaps) for set_up in LEFT_OUT}
+        added = {x: times[x].in_floors() - times[BARE].in_floors() for x in FIGURES_FROM}
         cells = [f"{percent}%", f"{floor:.1f} ms", f"{gap[BARE]:.1f} ms"]
         for set_up in FIGURES_FROM:
             cells += [f"{gap[set_up]:.1f} ms", f"{added[set_up]:.2f}"]
