@@ -25,7 +25,7 @@ if __name__ == "__main__":
 
     from eidos_hooks import quickimport
 
-    sys.meta_path.insert(0, quickimport.Importer())
+    quickimport.install()
     from eidos_hooks import standby  # The rest is there, as this file is compiled at every event.
 
     standby.serve(script, sys.argv[2:])
