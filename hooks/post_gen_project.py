@@ -271,8 +271,8 @@ def prove_wiring(plan: Plan) -> list[str]:
             commands.pop(entry.words, None)
     # Most of the time goes into compiling. These two halves need different modules.
     in_turn = {words: commands.pop(words) for words in IN_A_TURN if words in commands}
-    with ThreadPoolExecutor() as pool:
-        first, second = pool.map(functools.partial(check.run, os.getcwd()), (commands, in_turn))
+    pool = ThreadPoolExecutor()  # Not in a `with`, for which the undoing after Ctrl+C would wait.
+    first, second = pool.map(functools.partial(check.run, os.getcwd()), (commands, in_turn))
     results = first + second
     for result in results:
         if result.fault:
@@ -529,7 +529,7 @@ def is_copy_for_cruft() -> bool:
 
 def is_part_of_repository() -> bool:
     """A folder is not if the repository around it ignores it as a whole."""
-    command = ["git", "check-ignore", "--quiet", "."]
+    command = ["git", "check-ignore", "--quiet", os.getcwd()]  # A blank line can match ".".
     answer = shutil.which("git") and subprocess.run(command, capture_output=True).returncode
     return answer == 1  # It is 0 for an ignored folder, and 128 outside any repository.
 

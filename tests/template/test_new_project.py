@@ -114,9 +114,17 @@ def test_git_init_with_no_commit_and_not_inside_a_repository(generate, work):
     generate()
     log = subprocess.run(["git", "log"], cwd=work / "my-project", capture_output=True, text=True)
     assert "does not have any commits" in log.stderr
+    (work / "my-project/.gitignore").write_bytes(b"*.pyc\r\n\r\nbuild/\r\n")
     generate("-o", "my-project")
     assert (work / "my-project/my-project/eidos").exists()
     assert not (work / "my-project/my-project/.git").exists()
+
+
+def test_git_init_where_the_repository_around_it_ignores_the_folder(generate, work):
+    subprocess.run(["git", "init", "--quiet"], cwd=work, check=True)
+    (work / ".gitignore").write_text("/my-project/\n")
+    generate()
+    assert (work / "my-project/.git").exists()
 
 
 def test_without_git_and_with_personal_settings_it_goes_on(generate, work, home):
