@@ -110,7 +110,7 @@ def read(
     own = Conversation(
         items=[item for item in items if item.offset not in undone],
         taken_back=[item for item in items if item.offset in undone],
-        secrets_seen=scan.work.secrets_seen,
+        secrets_seen=scan.work.find_secrets(),
         undone=undone,
         prompts=scan.prompts,
         compactions=[offset for offset in scan.compactions if offset not in undone],
@@ -184,6 +184,7 @@ def _with_earlier(own: Conversation, scan: Scan, path: str, depth: int) -> Conve
     return own._replace(
         items=inherited + [item for item in own.items if item.id not in known],
         todos=own.todos or earlier.todos,
+        secrets_seen=own.secrets_seen | earlier.secrets_seen,
         began=earlier.began or own.began,
         is_partial=earlier.is_partial or own.is_partial,
         left_out=earlier.left_out + own.left_out,

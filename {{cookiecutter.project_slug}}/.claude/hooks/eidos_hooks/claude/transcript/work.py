@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 
 from eidos_hooks import Json, redact
 from eidos_hooks.claude import field, transcript, voices
@@ -30,9 +31,9 @@ REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denie
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # In a call that is likely to show secrets, which the model may then use with no name beside them.
 SECRET_SOURCE = re.compile(
-    r"(?i)(?<!v)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
+    r"(?i)(?<!v)env\b|(?:env|net|npm|pypi)rc|secret|credential|token(?!i)|tfvars|compose\b|\.ini\b"
 )
-SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results.
+SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results. Past that, the newest are.
 LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
 BACKGROUND = "in the background"
 
@@ -42,7 +43,8 @@ class Work:
         self.running: dict[str, Item] = {}  # In the background, by the id of the task.
         self.todo_lists: dict[int, list[Json]] = {}  # By offset.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
-        self.secrets_seen: set[str] = set()
+        self._secrets: set[str] = set()
+        self._unsearched: deque[str] = deque(maxlen=MOST_WAITING)
         self._searched = 0
         self._found = found
         self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and record.
@@ -71,10 +73,10 @@ class Work:
             self._early[field(result, str, "tool_use_id")] = (record, result)
         given = field(block, dict, "input")
         target = str(given.get("command") or given.get("file_path") or given.get("path"))
-        if self._searched < SEARCHED_FOR_SECRETS and SECRET_SOURCE.search(target[:500]):
-            whole = re.sub(LINE_NUMBER, "", _output(result)[:REPORT])
-            self._searched += len(whole)
-            redact.redact(whole, self.secrets_seen)
+        if SECRET_SOURCE.search(target[:500]):
+            self._unsearched.append(_output(result)[:REPORT])
+            if self._searched < SEARCHED_FOR_SECRETS:
+                self.find_secrets()
         has_dialog = typed.may_have_dialog(record, result)
         if block.get("name") in READS and not has_dialog:  # As half of all calls are.
             return []
@@ -101,6 +103,12 @@ class Work:
         for number, notice in enumerate(text.split("<task-notification>")[1:]):
             if news := self._notified(notice):
                 self._found.add(placed(news, offset, record, f"notice{number}"))
+
+    def find_secrets(self) -> set[str]:
+        while self._unsearched:
+            self._searched += len(self._unsearched[0])
+            redact.redact(re.sub(LINE_NUMBER, "", self._unsearched.popleft()), self._secrets)
+        return self._secrets
 
     def give_up_waiting(self) -> None:
         for block, offset, record in self._waiting:
