@@ -289,7 +289,8 @@ def test_search_answers_from_an_earlier_session_with_one_request(api, any_claude
     assert "why did we drop freezegun" in told
 
 
-def test_a_fork_of_a_paused_session_is_not_saved(claude, project):
+@pytest.mark.parametrize("first", ["Go on.", "/compact"])
+def test_a_fork_of_a_paused_session_is_not_saved(claude, project, first):
     with claude.terminal() as terminal:
         terminal.say("Port the importer.")
         terminal.say("/eidos-pause")
@@ -297,7 +298,7 @@ def test_a_fork_of_a_paused_session_is_not_saved(claude, project):
         terminal.say("Plan the SURPRISE.")
         terminal.quit()
     with claude.terminal("--continue", "--fork-session") as terminal:
-        terminal.say("Go on.")
+        terminal.say(first)
         terminal.quit()
     assert "SURPRISE" not in project.cli("search", "surprise").stdout
     assert project.records() == []

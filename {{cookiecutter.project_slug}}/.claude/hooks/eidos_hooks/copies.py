@@ -12,8 +12,7 @@ if TYPE_CHECKING:
 
 PROJECT_LOCK: Final = ".lock"
 PERSONAL_LOCK: Final = ".user.lock"
-PLUGIN_LOCK: Final = ".plugin.lock"
-LOCKS: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
+LOCKS: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": ".plugin.lock"}
 AT_ROOT: Final = "python3 .claude/hooks/eidos.py"  # Runs a project's copy from its top folder.
 
 

@@ -128,6 +128,7 @@ def _follow(event: events.Event, context: Context) -> None:
     if event.moved_from and not context.state.session.continues:
         tracker.take_over(State.read(context.store, event.moved_from))
     tracker.follow(event, has_room)
+    tracking.inherit_pause(context.store, context.state, event.transcript)
     if isinstance(event, events.Start) and event.after_compaction:
         from eidos_hooks.library import notes
 

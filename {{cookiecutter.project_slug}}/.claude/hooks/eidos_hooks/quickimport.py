@@ -23,9 +23,8 @@ def install() -> None:
     ) -> Json:
         if name.startswith("eidos_hooks"):
             _load(name)
-            module = sys.modules.get(name)
             for member in fromlist or ():
-                if not hasattr(module, member):
+                if not hasattr(sys.modules.get(name), member):
                     _load(f"{name}.{member}")
         return pythons_import(name, globals, locals, fromlist, level)
 

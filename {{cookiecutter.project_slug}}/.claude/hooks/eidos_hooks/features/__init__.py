@@ -38,7 +38,7 @@ FEATURES = (
     ),
     Feature("compact_guard", keys=[Config.checkpoints, Config.compact_guard], events=[Compact]),
     Feature("retraction", keys=[Config.checkpoints], events=[Compact, Prompt]),
-    Feature("clearing", keys=[Config.checkpoints], events=[Start, Stop, End], while_paused=True),
+    Feature("clearing", keys=[Config.checkpoints], events=[Start, End], while_paused=True),
     Feature("snapshots", keys=[Config.checkpoints], events=[Start, Prompt, Compact, End]),
     Feature(
         "checkpoints",

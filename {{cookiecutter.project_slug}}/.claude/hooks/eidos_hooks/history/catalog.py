@@ -16,6 +16,7 @@ from functools import cached_property
 from eidos_hooks import Json, cache
 from eidos_hooks.claude import environment, field, project_sessions, transcript
 from eidos_hooks.core.state import State
+from eidos_hooks.core.tracking import inherit_pause
 from eidos_hooks.history.records import UNTITLED, Record, Records
 from eidos_hooks.meter import bridge
 from eidos_hooks.store import SEEN, SESSIONS, Store
@@ -132,9 +133,10 @@ class Catalog:
 
     def is_withheld(self, session: str) -> bool:
         """It is paused, or a person has deleted its snapshot."""
+        state = State.read(self._store, session)
+        inherit_pause(self._store, state, self._transcripts.get(session, ("", 0))[0])
         is_seen = os.path.exists(self._store.path(SEEN, session))
-        is_deleted = is_seen and not self.records.snapshot_of(session)
-        return is_deleted or State.read(self._store, session).session.paused
+        return state.session.paused or (is_seen and not self.records.snapshot_of(session))
 
     def successors(self, session: str) -> list[str]:
         """The sessions in which its work has gone on, in their order."""

@@ -14,6 +14,7 @@ from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.state import State
+from eidos_hooks.core.tracking import inherit_pause
 from eidos_hooks.history import changes, document, pruning, secrets, titles
 from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, UNTITLED, Record, Records, new_name
 from eidos_hooks.items import KINDS, Item, of_kind
@@ -83,7 +84,9 @@ def take(
         header["rewound"] = len(rewound)
     record = Record(path, saved or time.time(), size, [session, ""])
     record.header = header
-    if not (previous or is_in_turn or of_kind(items, "user", "headless", "resumed")):
+    inherit_pause(records.store, state, path)  # No hook may have seen this transcript yet.
+    is_worth_saving = previous or is_in_turn or of_kind(items, "user", "headless", "resumed")
+    if state.session.paused or not is_worth_saving:
         return Snapshot(items, talk.left_out, record, path)
     body = document.write([item for item in items if item.kind != "running"], talk.left_out)
     name = previous.name if previous else new_name(SNAPSHOT)
