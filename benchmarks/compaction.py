@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import statistics
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -50,7 +51,7 @@ def _measure_one(
 ) -> Generator[Check, None, float]:
     """Returns the slowest hook's time, in floors."""
     floor, before, after, leaving = bench.medians(
-        bench.floor,
+        lambda: statistics.median(bench.floor() for _ in range(9)),
         lambda: bench.hook("PreCompact", transcript).milliseconds,
         lambda: max(run.milliseconds for run in _recall(bench, transcript)),
         lambda: bench.hook("SessionEnd", transcript).milliseconds,

@@ -96,9 +96,14 @@ class Bench:
         return self.run(["sh", "-c", self.commands(name)[0]], self.event(name, transcript, **more))
 
     def medians(self, *jobs: Callable[[], float], runs: int = 0) -> list[float]:
-        """The jobs take turns, so that a busy moment slows them all. The first round warms up."""
+        """The jobs take turns, and the first round is a warm-up.
+
+        A machine's speed drifts, so each time counts as a multiple of the first job's in its round.
+        """
         rounds = [[job() for job in jobs] for _ in range((runs or self.runs) + 1)]
-        return [statistics.median(times) for times in zip(*rounds[1:])]
+        first = statistics.median(times[0] for times in rounds[1:])
+        multiples = [[spent / times[0] for spent in times] for times in rounds[1:]]
+        return [first * statistics.median(of_job) for of_job in zip(*multiples)]
 
     def against_floor(self, name: str, transcripts: list[Path], **more: object) -> list[float]:
         """The time of the floor, and then of the hook with each transcript."""
