@@ -149,12 +149,12 @@ class Exchange:
         self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
     ) -> dict[str, Json]:
         """MAIN goes by the room that it really has, if it can tell the others."""
-        mark = {"occasion": self._occasion, "made": time.time()}
+        mark = {"occasion": self._occasion}  # The time comes last, as the making can be long.
         if number == MAIN == route.order[0]:
-            left = {**mark, **route.share_out(make, room)}
+            left = {**mark, **route.share_out(make, room), "made": time.time()}
             if self._write(left):
                 return left
-        return {**mark, **route.share_out(make, route.main_room)}
+        return {**mark, **route.share_out(make, route.main_room), "made": time.time()}
 
     def _read(self, number: int) -> dict[str, Json]:
         """Empty unless the file is of this event, and still has this entry's text."""
