@@ -31,7 +31,7 @@ REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denie
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # In a call that is likely to show secrets, which the model may then use with no name beside them.
 SECRET_SOURCE = re.compile(
-    r"(?i)(?<!v)env\b|(?:env|net|npm|pypi)rc|secret|credential|token(?!i)|tfvars|compose\b|\.ini\b"
+    r"(?i)(?<!v)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
 )
 SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results. Past that, the newest are.
 LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
