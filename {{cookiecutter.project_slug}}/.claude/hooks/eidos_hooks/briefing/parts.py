@@ -149,12 +149,11 @@ class Exchange:
         self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
     ) -> dict[str, Json]:
         """MAIN goes by the room that it really has, if it can tell the others."""
-        mark = {"occasion": self._occasion}  # The time comes last, as the making can be long.
         if number == MAIN == route.order[0]:
-            left = {**mark, **route.share_out(make, room), "made": time.time()}
+            left = route.share_out(make, room)
             if self._write(left):
                 return left
-        return {**mark, **route.share_out(make, route.main_room), "made": time.time()}
+        return route.share_out(make, route.main_room)
 
     def _read(self, number: int) -> dict[str, Json]:
         """Empty unless the file is of this event, and still has this entry's text."""
@@ -165,9 +164,10 @@ class Exchange:
         return left if is_fresh and str(number) in left["texts"] else {}
 
     def _write(self, left: dict[str, Json]) -> bool:
+        stamped = {**left, "occasion": self._occasion, "made": time.time()}
         try:
             if left["texts"]:
-                files.write(self._path, json.dumps(left).encode())
+                files.write(self._path, json.dumps(stamped).encode())
                 return True
         except OSError:
             pass  # The other hooks will make their own.
