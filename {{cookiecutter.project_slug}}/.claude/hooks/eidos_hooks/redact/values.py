@@ -158,6 +158,7 @@ def looks_generated(value: str) -> bool:
     return has_random_run or _are_random(runs)
 
 
+@remembered
 def is_surely_random(word: str) -> bool:
     """A stricter test than looks_generated, for a value that no name speaks for."""
     if word.startswith(("Test", "test_")):

@@ -25,10 +25,10 @@ class _Options:
 
 
 def loads(text: str) -> Json:
-    document = text.strip(SPACE)
+    document = text.lstrip(SPACE)  # To strip a line's end would be to copy the line.
     try:
         value, end = __import__("_json").make_scanner(_Options)(document, 0)
-        if end == len(document):
+        if not document[end:].strip(SPACE):
             return value
     except Exception:
         pass

@@ -31,7 +31,7 @@ class Lines:
         """The record of each line that begins in this range, with its offset."""
         if start >= end:  # There may be no file.
             return
-        with open(self._path, "rb", buffering=LONG_LINE) as file:
+        with open(self._path, "rb", buffering=PIECE) as file:
             offset = file.seek(start)
             while offset < end and (line := file.readline(LONG_LINE)):
                 self.position = offset + len(line)

@@ -31,7 +31,7 @@ REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denie
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # In a call that is likely to show secrets, which the model may then use with no name beside them.
 SECRET_SOURCE = re.compile(
-    r"(?i)(?<!v)env(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
+    r"env(?<!venv)(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
 )
 SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results. Past that, the newest are.
 LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
@@ -73,7 +73,7 @@ class Work:
             self._early[field(result, str, "tool_use_id")] = (record, result)
         given = field(block, dict, "input")
         target = str(given.get("command") or given.get("file_path") or given.get("path"))
-        if SECRET_SOURCE.search(target[:500]):
+        if SECRET_SOURCE.search(target[:500].lower()):
             self._unsearched.append(_output(result)[:REPORT])
             if self._searched < SEARCHED_FOR_SECRETS:
                 self.find_secrets()
@@ -219,7 +219,7 @@ def _output(result: Json) -> str:
 def _saved_end(outcome: Json) -> str:
     """Of long output the transcript has only the start, and names a file with all of it."""
     path = field(outcome, str, "persistedOutputPath")
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+    if not (path and os.path.isfile(path) and os.access(path, os.R_OK)):
         return ""
     with open(path, "rb") as file:
         file.seek(max(os.path.getsize(path) - REPORT, 0))
