@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -118,13 +117,9 @@ def _escaped(name: str) -> str:
 
 def _rules(top: Path, paths: list[Path], *options: str) -> dict[Path, str]:
     """For each path that git ignores, the line that says so. Empty without git or a repository."""
-    command = [*git.COMMAND, "check-ignore", "--verbose", "-z", "--stdin", *options]
-    given = os.fsencode("".join(f"./{path.relative_to(top).as_posix()}\0" for path in paths))
-    try:
-        done = subprocess.run(command, cwd=top, input=given, capture_output=True, timeout=20)
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
-    answer = iter(os.fsdecode(done.stdout).split("\0"))
+    words = ["check-ignore", "--verbose", "-z", "--stdin", *options]
+    given = "".join(f"./{path.relative_to(top).as_posix()}\0" for path in paths)
+    answer = iter(git.ask(str(top), *words, given=given, seconds=20) or [])
     return {
         top / path: f"{source}:{line} (`{pattern}`)"
         for source, line, pattern, path in zip(answer, answer, answer, answer)

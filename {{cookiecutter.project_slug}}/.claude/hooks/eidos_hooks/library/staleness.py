@@ -31,10 +31,14 @@ def commits_since(root: str, specs: Sequence[Spec]) -> dict[str, int] | None:
     all specs in two calls. A spec with changes that are not committed has 0. None without git.
     """
     in_git = [_real_path(root, spec.path) for spec in specs]
-    try:
-        uncommitted = _uncommitted(root, {path.partition("/")[0] for path in in_git})
-    except (OSError, subprocess.CalledProcessError):
+    folders = {path.partition("/")[0] for path in in_git}
+    status = git.ask(root, *STATUS, "--", "eidos", *folders, seconds=60)
+    if status is None:
         return None
+    # These paths start at the top of the repository, which may be above the project.
+    project = Path(root).resolve()
+    start = f"{project.relative_to(git.top_or_start(str(project))).as_posix()}/"
+    uncommitted = {line[3:].removeprefix(start) for line in status}
     counts = {}
     for spec, path, log in zip(specs, in_git, itertools.tee(_log(root), len(specs))):
         unseen = [] if path in uncommitted else list(_unseen_by(path, log))
@@ -64,21 +68,11 @@ def _real_path(root: str, path: str) -> str:
     return Path(root, path).resolve().relative_to(Path(root).resolve()).as_posix()
 
 
-def _uncommitted(root: str, folders: set[str]) -> set[str]:
-    command = [*git.COMMAND, *STATUS, "--", "eidos", *folders]
-    output = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
-    # These paths start at the top of the repository, which may be above the project.
-    project = Path(root).resolve()
-    top = git.top_or_start(str(project))
-    start = f"{project.relative_to(top).as_posix()}/"
-    return {os.fsdecode(line[3:]).removeprefix(start) for line in output.split(b"\0")}
-
-
 def _log(root: str) -> Iterator[Commit]:
     """Read as it comes, so that git can be stopped early."""
     command = [*git.COMMAND, *LOG, "-z", f"--max-count={MOST_COMMITS}"]
     with subprocess.Popen(
-        command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command, cwd=root, env=git.variables(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as process:
         rest = b""
         while process.stdout and (chunk := process.stdout.read(1 << 14)):

@@ -14,8 +14,15 @@ SECONDS = 0.5  # For each call of git.
 SETTINGS = (
     *("log.showSignature=false", "log.showRoot=true", "i18n.logOutputEncoding=UTF-8"),
     *("diff.renames=false", "diff.relative=false", "core.fsmonitor=false"),
+    "diff.orderFile=/dev/null",
 )
 COMMAND = ("git", "--no-optional-locks", *(word for x in SETTINGS for word in ("-c", x)))
+
+
+def variables() -> dict[str, str]:
+    """Git's environment, without what would lead it to other files or change how it reads paths."""
+    kept = ("GIT_CONFIG", "GIT_EXEC_PATH")
+    return {x: os.environ[x] for x in os.environ if x.startswith(kept) or not x.startswith("GIT_")}
 
 
 def top(folder: str) -> str:
@@ -224,17 +231,15 @@ def _is_worktree_of(root: str, folder: str) -> bool:
     return is_linked and common_folder(folder) == common_folder(root)
 
 
-def ask(folder: str, *words: str) -> list[str] | None:
+def ask(folder: str, *words: str, given: str = "", seconds: float = SECONDS) -> list[str] | None:
     """The output of a git command with -z, as its fields. None if it fails or is slow."""
     import subprocess
 
-    command = [*COMMAND, "-C", folder, *words]
+    command, data = [*COMMAND, "-C", folder, *words], os.fsencode(given)
     try:
         done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS
+            command, input=data, env=variables(), capture_output=True, timeout=seconds, check=True
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    if done.returncode:
+    except (OSError, subprocess.SubprocessError):
         return None
     return [name for name in done.stdout.decode("utf-8", "replace").split("\0") if name.strip()]
