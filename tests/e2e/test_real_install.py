@@ -298,3 +298,16 @@ def test_local_and_shared_wiring_are_heard_once_after_entering_a_worktree(api, c
     api.script = [*(answer("", 40_000, step) for step in steps), answer()]
     claude.headless("Go")
     assert (project.stored / "audit.jsonl").read_text().count('"Bash"') == 1
+
+
+def test_cd_into_a_worktrees_subfolder_is_noticed(api, claude, project):
+    prepare(project)
+    project.write("src/a.py", "")
+    project.commit_all()
+    project.git("worktree", "add", "-q", ".claude/worktrees/w")
+    claude.trust(project.root / ".claude/worktrees/w/src")
+    with claude.terminal() as terminal:
+        for prompt in ("One", "/cd .claude/worktrees/w/src ", "Two"):
+            terminal.say(prompt)
+    [finding] = findings(project)
+    assert finding.startswith("fault: /cd src turned our hooks off")

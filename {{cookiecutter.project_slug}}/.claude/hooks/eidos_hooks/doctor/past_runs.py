@@ -40,10 +40,11 @@ def session_findings(setup: Setup) -> Iterator[Finding]:
         advice = "\n    ".join(_advice(setup, root, session))
         yield Finding(FAULT, f"None of our hooks ran in {newest}.", advice)
         return
-    moved = Path(project_sessions.moved_to(session.transcript) or root)
-    is_below = root in moved.parents and project_sessions.is_within(str(moved), str(root))
+    project = setup.store.project  # A worktree's subfolder counts as that of the main checkout.
+    moved = git.shared_root(project_sessions.moved_to(session.transcript) or project)
+    is_below = moved != project and project_sessions.is_within(moved, project)
     if is_below and settings.LOCAL not in setup.wired_files and (cures := _cures(setup)):
-        subfolder = moved.relative_to(root).as_posix()
+        subfolder = Path(moved).resolve().relative_to(project).as_posix()
         problem = f"/cd {subfolder} turned our hooks off in {newest}. It unloads {settings.SHARED}."
         yield Finding(FAULT, problem, "\n    ".join(cures))
 
