@@ -290,7 +290,9 @@ def test_search_answers_from_an_earlier_session_with_one_request(api, any_claude
 
 
 @pytest.mark.parametrize("first", ["Go on.", "/compact"])
-def test_a_fork_of_a_paused_session_is_not_saved(claude, project, first):
+@pytest.mark.parametrize("version", ["claude", "old_claude"])
+def test_a_fork_of_a_paused_session_is_not_saved(request, version, project, first):
+    claude = request.getfixturevalue(version)
     with claude.terminal() as terminal:
         terminal.say("Port the importer.")
         terminal.say("/eidos-pause")

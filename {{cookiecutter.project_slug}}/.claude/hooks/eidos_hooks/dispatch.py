@@ -70,7 +70,9 @@ def respond(store: Store, event: events.Event) -> str:
         _run_features(event, context, handlers)
         outputs = _merge(event, context, context.said)
         context.attempt("session", lambda: _remember_measurement(event, context, outputs))
-        failure = _take_failure(event, state)
+        failure = state.session.unsaved  # Why a record was lost.
+        if isinstance(event, SEEN_BY_USER):  # Until then it waits in the state.
+            state.session.unsaved = ""
     finally:
         state.unlock()
     if isinstance(state.obstacle, BusyError):
@@ -128,7 +130,10 @@ def _follow(event: events.Event, context: Context) -> None:
     if event.moved_from and not context.state.session.continues:
         tracker.take_over(State.read(context.store, event.moved_from))
     tracker.follow(event, has_room)
-    tracking.inherit_pause(context.store, context.state, event.transcript)
+    if context.state.session.copied_at:
+        from eidos_hooks.core import forks
+
+        forks.inherit_pause(context.store, context.state, event.transcript)
     if isinstance(event, events.Start) and event.after_compaction:
         from eidos_hooks.library import notes
 
@@ -210,15 +215,6 @@ def _with_one_reading(outputs: list[Output], context: Context) -> list[Output]:
     told = [x for x in outputs if label and isinstance(x, Tell) and x.text.startswith(label)]
     needless = [x for x in told if x.text == label] if len(told) > 1 else []
     return [output for output in outputs if output not in needless]
-
-
-def _take_failure(event: events.Event, state: State) -> str:
-    """Why a record was lost. That waits in the state for an event at which the user can be told."""
-    if not isinstance(event, SEEN_BY_USER):
-        return ""
-    failure = state.session.unsaved
-    state.session.unsaved = ""
-    return failure
 
 
 def _budget(event: events.Event) -> int:

@@ -109,6 +109,9 @@ class Store:
         except OSError:
             return  # The user hears of an unwritable store in the reply.
 
+    def paused_sessions(self) -> list[str]:
+        return [name for name, its in _sessions(self.path(SESSIONS)).items() if its.is_paused()]
+
     def prune(self) -> None:
         """Removes old state and caches, and the copies of a conversation that killed hooks left."""
         self._prune_sessions()
@@ -121,9 +124,9 @@ class Store:
 
     def _prune_sessions(self) -> None:
         """What was used in the last day never goes by count. Only the limit on size can take it."""
-        folder = self.path(SESSIONS)
+        sessions = _sessions(self.path(SESSIONS)).values()
         size = 0
-        for count, session in enumerate(sorted(_sessions(folder), key=lambda x: -x.used)):
+        for count, session in enumerate(sorted(sessions, key=lambda x: -x.used)):
             age = time.time() - session.used
             size += session.size
             is_surplus = count >= MOST_SESSIONS and age > DAY
@@ -178,7 +181,7 @@ class SessionFiles:
         return any(field(state, bool, "session", "paused") for state in states)
 
 
-def _sessions(folder: str) -> list[SessionFiles]:
+def _sessions(folder: str) -> dict[str, SessionFiles]:
     sessions: dict[str, SessionFiles] = {}
     for name in files.names(folder):
         path = os.path.join(folder, name)
@@ -190,7 +193,7 @@ def _sessions(folder: str) -> list[SessionFiles]:
         session.paths.append(path)
         session.used = max(session.used, info.st_mtime)
         session.size += max(info.st_size, BLOCK)
-    return list(sessions.values())
+    return sessions
 
 
 def lock(place: str, wait: float | None = None) -> int:

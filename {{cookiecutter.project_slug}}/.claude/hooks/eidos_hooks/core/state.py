@@ -95,7 +95,7 @@ class Session(Scope):
     NAME = "session"
     paused = Field(False)
     paused_at = Field(0.0)  # When it was last paused. Features have missed events since then.
-    may_be_copy = Field(False)  # Of another session. Its transcript will tell, once it has one.
+    copied_at = Field(0.0)  # Until its transcript has told whether it is a copy of a paused one.
     was_attended = Field(False)  # The user has typed in it, whichever run goes on with it now.
     starts = Field(0)  # How often it has started, been resumed or been compacted.
     compactions = Field(0)  # How many have begun.

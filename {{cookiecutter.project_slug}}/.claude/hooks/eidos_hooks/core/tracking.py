@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 
-from eidos_hooks.claude import events, field, voices
+from eidos_hooks.claude import events, voices
 from eidos_hooks.core.state import Field, Fields, State, Turn
 from eidos_hooks.util import fitting
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
 
     from eidos_hooks.core.feature import Instruction
-    from eidos_hooks.store import Store
 
 MOST_SCHEDULED = 100
 WAKE_UP = "The session has moved to the background. Go on with what the Stop hook asked."
@@ -45,19 +45,6 @@ class QueuedPrompt(Fields):
     owed = Field("")  # The instruction that the running turn is answering.
 
 
-def inherit_pause(store: Store, state: State, transcript_path: str) -> None:
-    """/branch and --fork-session copy what was said during a pause, so the copy is paused too."""
-    if not state.session.may_be_copy:
-        return
-    from eidos_hooks.claude import transcript
-
-    said = [record for record in transcript.head(transcript_path) if "message" in record]
-    state.session.may_be_copy = not said
-    named = {field(x, str, "forkedFrom", "sessionId") or field(x, str, "session_id") for x in said}
-    for parent in named - {"", state.session_id}:
-        state.session.paused |= State.read(store, events.file_name(parent)).session.paused
-
-
 class Tracker:
     def __init__(
         self, state: State, position: Position, instructions: Mapping[str, Instruction]
@@ -70,6 +57,9 @@ class Tracker:
 
     def follow(self, event: events.Event, has_room: Callable[[], bool]) -> None:
         """`has_room` tells whether the main conversation is known to need no compaction yet."""
+        is_new = isinstance(event, events.Start) and event.is_new_conversation
+        if not (is_new or self.session.stored):  # Old versions start a fork under its parent's id.
+            self.session.copied_at = time.time()
         self._follow_agents(event, has_room)
         if self.position.agent:
             return
@@ -118,7 +108,6 @@ class Tracker:
             self.position.agent = self.turn.compacting_agent or event.agent
 
     def _start(self, event: events.Start) -> None:
-        self.session.may_be_copy |= event.is_continued and not self.session.starts
         self.session.starts += 1
         self.session.is_over = False
         self.turn.accepted_offer = ""

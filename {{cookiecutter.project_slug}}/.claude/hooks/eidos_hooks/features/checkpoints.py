@@ -147,8 +147,9 @@ def _write(event: Stop, context: Context) -> str:
 
     reply = transcript.await_reply(event.transcript, is_the_checkpoint)
     anchor = reply.uuid if reply and is_the_checkpoint(reply) else ""
-    said = conversation.read(event.transcript, is_in_turn=True).items  # For the secrets in it.
-    checkpoint = secrets.cleared([*said, Item("checkpoint", excerpt(event.reply, LIMIT))])[-1]
+    talk = conversation.read(event.transcript, is_in_turn=True)  # For the secrets in it.
+    items = [*talk.items, Item("checkpoint", excerpt(event.reply, LIMIT))]
+    checkpoint = secrets.cleared(items, talk.taken_back, talk.secrets_seen)[-1]
     header = {
         "session": event.session,
         "title": titles.of_items([checkpoint]),

@@ -15,8 +15,8 @@ from functools import cached_property
 
 from eidos_hooks import Json, cache
 from eidos_hooks.claude import environment, field, project_sessions, transcript
+from eidos_hooks.core.forks import inherit_pause
 from eidos_hooks.core.state import State
-from eidos_hooks.core.tracking import inherit_pause
 from eidos_hooks.history.records import UNTITLED, Record, Records
 from eidos_hooks.meter import bridge
 from eidos_hooks.store import SEEN, SESSIONS, Store

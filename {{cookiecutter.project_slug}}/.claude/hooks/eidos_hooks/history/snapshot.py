@@ -13,8 +13,8 @@ from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.context import Context
+from eidos_hooks.core.forks import inherit_pause
 from eidos_hooks.core.state import State
-from eidos_hooks.core.tracking import inherit_pause
 from eidos_hooks.history import changes, document, pruning, secrets, titles
 from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, UNTITLED, Record, Records, new_name
 from eidos_hooks.items import KINDS, Item, of_kind
@@ -76,8 +76,13 @@ def take(
     size = transcript.size(path)
     saved = os.path.getmtime(path) if path and not live else 0
     rewound = bridge.taken_back(records.store, state, path)
-    inherited = state.session.inherited_tasks
-    talk = conversation.read(path, rewound=rewound, is_in_turn=is_in_turn, tasks=inherited)
+    talk = conversation.read(
+        path,
+        rewound=rewound,
+        is_in_turn=is_in_turn,
+        tasks=state.session.inherited_tasks,
+        is_paused=lambda earlier: State.read(records.store, earlier).session.paused,
+    )
     items = _items(talk, state, records, previous, live)
     header = {**_header(items, talk, state, records, live), "covers": size}
     if rewound:

@@ -139,7 +139,7 @@ def _fixed_tokens(path: str) -> int:
     """Reads backwards, and stops at the first request that is too small to raise anything."""
     smallest = 0
     opening = 0  # The characters of the messages before the earliest reply found so far.
-    for line in transcript.backwards(path):
+    for line in transcript.backwards(path, strict=True):
         record = transcript.parse(line)
         if transcript.is_boundary(record):
             break
@@ -163,7 +163,7 @@ def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Repl
         try:
             records = map(transcript.parse, transcript.backwards(path))
             record = next(filter(transcript.is_reply, records), {})
-        except (OSError, transcript.LimitError):
+        except OSError:
             continue
         reply = Reply(record, path)
         output = field(record, int, "message", "usage", "output_tokens")

@@ -8,13 +8,6 @@ from eidos_hooks.claude import field, transcript
 
 def offsets(path: str, note: Json) -> range:
     """From the first prompt after the last message that was kept, to the time of the note."""
-    try:
-        return _search(path, note)
-    except transcript.LimitError:
-        return range(0)
-
-
-def _search(path: str, note: Json) -> range:
     start = end = transcript.size(path)
     offset = end + 1
     for line in transcript.backwards(path, end):

@@ -137,8 +137,8 @@ def is_boundary(record: Json) -> bool:
     return field(record, str, "subtype") == "compact_boundary"
 
 
-def backwards(path: str, end: int | None = None) -> Iterator[bytes]:
-    """The lines of a file before an offset, or before its end, last first."""
+def backwards(path: str, end: int | None = None, *, strict: bool = False) -> Iterator[bytes]:
+    """The lines before an offset or the file's end, last first. At a limit, `strict` raises."""
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
@@ -155,17 +155,18 @@ def backwards(path: str, end: int | None = None) -> Iterator[bytes]:
                 pieces = []
                 yield from reversed(lines)
             pieces.append(first)
-            if len(pieces) * BLOCK > LINE_LIMIT:
-                raise LimitError(f"a transcript line is longer than {LINE_LIMIT >> 20} MB")
-            if end - position > SEARCH_LIMIT:
-                raise LimitError(f"no reply in the transcript's last {SEARCH_LIMIT >> 20} MB")
+            if len(pieces) * BLOCK > LINE_LIMIT or end - position > SEARCH_LIMIT:
+                if not strict:
+                    return
+                line = f"a transcript line is longer than {LINE_LIMIT >> 20} MB"
+                raise LimitError(f"{line}, or no reply is in the last {SEARCH_LIMIT >> 20} MB")
         yield b"".join(reversed(pieces))
 
 
 def newest(path: str) -> Reply | None:
     """The newest reply. None if there is none since the last compaction or change of model."""
     answered = False
-    for line in backwards(path):
+    for line in backwards(path, strict=True):
         record = parse(line)
         if is_reply(record) and "usage" in field(record, dict, "message"):
             return Reply(record, path, answered=answered)
@@ -179,7 +180,7 @@ def last_response(path: str, after: int) -> dict[str, Json]:
     """The model's newest record beyond an offset, if there is one. Bookkeeping follows it."""
     offset = size(path)
     try:
-        for line in backwards(path, offset):
+        for line in backwards(path, offset, strict=True):
             if offset <= after:
                 break
             offset -= len(line) + 1
@@ -194,13 +195,9 @@ def continued_in(path: str) -> str:
     """The session in which a conversation has gone on since it was sent to the background."""
     import itertools
 
-    try:
-        for line in itertools.islice(backwards(path), HEAD_LINES):
-            record = parse(line)
-            if record.get("type") in ("continued-in", "assistant"):
-                return field(record, str, "continuedInSessionId")
-    except LimitError:
-        pass  # Nothing of that size follows such a record.
+    for record in map(parse, itertools.islice(backwards(path), HEAD_LINES)):
+        if record.get("type") in ("continued-in", "assistant"):
+            return field(record, str, "continuedInSessionId")
     return ""
 
 
@@ -256,17 +253,14 @@ def size(path: str) -> int:
 def start_context(path: str) -> str:
     """What hooks have told the model at a session's start, since the last compaction."""
     texts: list[str] = []
-    try:
-        for line in backwards(path):
-            if b"hook_additional_context" not in line and b"compact_boundary" not in line:
-                continue
-            record = parse(line)
-            if is_boundary(record):
-                break
-            if field(record, str, "attachment", "hookEvent") == "SessionStart":
-                texts += map(str, field(record, list, "attachment", "content"))
-    except LimitError:
-        pass  # What lies further back counts as not told.
+    for line in backwards(path):
+        if b"hook_additional_context" not in line and b"compact_boundary" not in line:
+            continue
+        record = parse(line)
+        if is_boundary(record):
+            break
+        if field(record, str, "attachment", "hookEvent") == "SessionStart":
+            texts += map(str, field(record, list, "attachment", "content"))
     return "\n".join(texts)
 
 

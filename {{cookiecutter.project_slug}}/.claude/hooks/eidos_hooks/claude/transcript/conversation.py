@@ -8,7 +8,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from eidos_hooks import Json
@@ -71,6 +71,7 @@ def read(
     is_in_turn: bool = False,
     watcher: Watcher | None = None,
     tasks: Mapping[str, str] | None = None,
+    is_paused: Callable[[str], bool] = lambda session: False,
     until: str = "",
     depth: int = 0,
 ) -> Conversation:
@@ -80,6 +81,7 @@ def read(
     is_in_turn  says that a turn is running, so that the model may have yet to answer.
     watcher     is shown every record of the session's own transcript.
     tasks       ran in the background when the session began: the text of each, by its id.
+    is_paused   tells by a session's id whether it is to be left out, if this one continues it.
     until       is the uuid of a record at which to stop. If there is none, nothing counts.
     """
     scan = Scan(path)
@@ -121,7 +123,7 @@ def read(
         is_partial=size > SIZE_LIMIT,
         left_out=left_out,
     )
-    return _with_earlier(own, scan, path, depth) if depth < MOST_EARLIER else own
+    return _with_earlier(own, scan, path, is_paused, depth) if depth < MOST_EARLIER else own
 
 
 def _with_first_prompt_first(items: list[Item]) -> list[Item]:
@@ -153,6 +155,7 @@ def _of_subagents(
             break
         scan = Scan(helper, of_subagent=True)
         scan.read(0, transcript.size(helper))
+        main.work.find_secrets().update(scan.work.find_secrets())
         for item in of_kind(scan.items(), "user", "headless", "edit"):
             before = bisect.bisect(times, item.time) if item.time else 0
             offset = around[before - 1].offset if before else 0
@@ -161,7 +164,9 @@ def _of_subagents(
     return sorted(found, key=lambda item: item.time)
 
 
-def _with_earlier(own: Conversation, scan: Scan, path: str, depth: int) -> Conversation:
+def _with_earlier(
+    own: Conversation, scan: Scan, path: str, is_paused: Callable[[str], bool], depth: int
+) -> Conversation:
     """Two kinds of session open with a prompt that names the transcript which they continue.
 
     --fork-session copies only what follows the last compaction, and so opens with its summary.
@@ -175,16 +180,16 @@ def _with_earlier(own: Conversation, scan: Scan, path: str, depth: int) -> Conve
         named = os.path.join(os.path.dirname(path), os.path.basename(named))
     elif not (until := next(iter(scan.compactions.values()), "")):
         return own
-    earlier = read(named, until=until, depth=depth + 1)
-    if not earlier.items:
-        left_out = [*own.left_out, "the start, whose transcript is gone"]
+    earlier = read(named, is_paused=is_paused, until=until, depth=depth + 1)
+    own.secrets_seen.update(earlier.secrets_seen)
+    if not earlier.items or is_paused(os.path.basename(named).removesuffix(".jsonl")):
+        left_out = [*own.left_out, "the start, whose session is paused or gone"]
         return own._replace(is_partial=True, left_out=left_out)
     inherited = [item._replace(offset=-1) for item in earlier.items if item.kind != "running"]
     known = {item.id for item in inherited}
     return own._replace(
         items=inherited + [item for item in own.items if item.id not in known],
         todos=own.todos or earlier.todos,
-        secrets_seen=own.secrets_seen | earlier.secrets_seen,
         began=earlier.began or own.began,
         is_partial=earlier.is_partial or own.is_partial,
         left_out=earlier.left_out + own.left_out,

@@ -33,7 +33,9 @@ TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 SECRET_SOURCE = re.compile(
     r"env(?<!venv)(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
 )
-SEARCHED_FOR_SECRETS = 5_000_000  # Characters of such calls' results. Past that, the newest are.
+# Source code speaks of passwords all the time, and those that it spells out are made up for tests.
+CODE = re.compile(r"(?!.*(?:config|settings)).*\.(?:py|[jt]sx?|go|rs|java|kt|rb|[ch]|cpp|cs)$")
+SEARCHED_FOR_SECRETS = 5_000_000  # Characters of results. Past that, the newest are.
 LINE_NUMBER = r"(?m)^ *\d+[\t→]"  # As Read gives a file.
 BACKGROUND = "in the background"
 
@@ -71,9 +73,7 @@ class Work:
         if not block:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
             self._early[field(result, str, "tool_use_id")] = (record, result)
-        given = field(block, dict, "input")
-        target = str(given.get("command") or given.get("file_path") or given.get("path"))
-        if SECRET_SOURCE.search(target[:500].lower()):
+        if _may_show_secrets(field(block, dict, "input"), result):
             self._unsearched.append(_output(result)[:REPORT])
             if self._searched < SEARCHED_FOR_SECRETS:
                 self.find_secrets()
@@ -183,6 +183,15 @@ class Work:
         if has_failed:
             return _failure(command, output)._replace(about=BACKGROUND)
         return Item("command", command, f"and ended {BACKGROUND}", _end_of(output))
+
+
+def _may_show_secrets(given: Json, result: Json) -> bool:
+    file = str(given.get("file_path", ""))[:500].lower()
+    target = file or f"{given.get('command')} {given.get('glob')} {given.get('path')}"[:500].lower()
+    if SECRET_SOURCE.search(target):
+        return True
+    output = "" if CODE.match(file) else _output(result)[:REPORT].lower()
+    return "passw" in output or "secret" in output
 
 
 def _as_run(call: Call) -> str:
