@@ -99,13 +99,9 @@ def _answer_command(copy: Copy, name: str, data: bytes) -> None:
 
 def _search_path_outside(top: str) -> str:
     """PATH without the folders in a repository, such as a virtual environment's."""
-    inside = os.path.join(os.path.realpath(top), "")
-    kept = []
-    for folder in os.get_exec_path():
-        is_inside = os.path.join(os.path.realpath(folder), "").startswith(inside)
-        if os.path.isabs(folder) and not is_inside:
-            kept.append(folder)
-    return os.pathsep.join(kept)
+    folders = filter(os.path.isabs, os.get_exec_path())
+    others = [x for x in folders if os.path.realpath(x) != os.path.realpath(top)]
+    return os.pathsep.join(x for x in others if not files.inside(top, x))
 
 
 def other_hooks_run(start: str, store: Store, event: Event) -> bool:

@@ -13,6 +13,7 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Callable
 
 from eidos_hooks import Json
 from eidos_hooks.claude import hook_output, settings
@@ -20,10 +21,6 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 from eidos_hooks.store import SESSIONS, Store, lock
 from eidos_hooks.util import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 MAIN = 1  # The event's own entry. It shares its room with what other features say.
 # What it is sure to have left: after long guidance and many specs, or a reading and the guardian.

@@ -52,8 +52,8 @@ def folder_name(start: str) -> str:
         import unicodedata
 
         start = unicodedata.normalize("NFC", start)
-    # Claude Code goes by UTF-16 units, of which an emoji has two.
-    units = [unit for sign in map(ord, start) for unit in _units(sign)]
+    # Claude Code goes by UTF-16 units, of which an emoji has two. The first is a byte order mark.
+    _, *units = memoryview(start.encode("utf-16", "surrogatepass")).cast("H")
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}-{_hash(units)}"
 
@@ -63,11 +63,6 @@ def chosen_folder_name() -> str:
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     is_valid = len(name) <= 64 and all(sign in f"{DIGITS}_-" for sign in name.lower())
     return name if is_valid and os.environ.get("CLAUDE_CONFIG_DIR") else ""
-
-
-def _units(sign: int) -> list[int]:
-    high, low = divmod(sign - 0x10000, 0x400)
-    return [sign] if high < 0 else [0xD800 + high, 0xDC00 + low]
 
 
 def _hash(units: list[int]) -> str:

@@ -78,7 +78,7 @@ class StartPart(Event):
     """The start after a compaction again, through a further entry. Each entry has its own room."""
 
     NAME = "SessionStart"
-    HANDLER = "on_start_part"
+    HANDLER = "on_start"
 
     def __init__(self, data: Json, part: int) -> None:
         super().__init__(data)

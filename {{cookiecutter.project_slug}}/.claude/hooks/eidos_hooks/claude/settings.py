@@ -68,10 +68,8 @@ def merged(paths: list[str]) -> dict[str, Json]:
 
 def variables(path: str) -> dict[str, str]:
     """The environment variables that one file sets, as a hook would get them."""
-    found = {}
-    for name, value in field(read(path), dict, "env").items():
-        found[name] = value if isinstance(value, str) else quickjson.dumps(value)
-    return found
+    found = field(read(path), dict, "env")
+    return {name: x if isinstance(x, str) else quickjson.dumps(x) for name, x in found.items()}
 
 
 def starts_project_hooks(path: str) -> bool:

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from eidos_hooks.core.feature import READING
-from eidos_hooks.core.outputs import Ask, Hold, Reading, Show, Tell
+from eidos_hooks.claude.events import Stop
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.feature import READING, Instruction, Said
+from eidos_hooks.core.outputs import Ask, Hold, Output, Reading, Show, Tell
 from eidos_hooks.util.fitting import GAP
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from eidos_hooks.claude.events import Stop
-    from eidos_hooks.core.context import Context
-    from eidos_hooks.core.feature import Instruction, Said
-    from eidos_hooks.core.outputs import Output
 
 # By this a transcript shows that the answer to a request is no work.
 ASIDE = "[eidos aside]"

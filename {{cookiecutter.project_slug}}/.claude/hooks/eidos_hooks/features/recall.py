@@ -12,22 +12,15 @@ if TYPE_CHECKING:
     from eidos_hooks.briefing.parts import Made
 
 
-def on_start(event: Start, context: Context) -> Outputs:
-    if event.after_compaction and not context.in_subagent:
-        yield from _part(event, context, 1)
-
-
-def on_start_part(event: StartPart, context: Context) -> Outputs:
-    if event.after_compaction and not context.in_subagent:
-        yield from _part(event, context, event.part)
-
-
-def _part(event: Event, context: Context, number: int) -> Outputs:
+def on_start(event: Start | StartPart, context: Context) -> Outputs:
+    if not event.after_compaction or context.in_subagent:
+        return
     from eidos_hooks.briefing import parts
 
     route = parts.Route(Start.NAME, (parts.MAIN, *parts.further(context, Start.NAME)))
+    number = event.part if isinstance(event, StartPart) else parts.MAIN
     occasion = str(context.state.session.compactions)
-    return parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
+    yield from parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
 
 
 def _make(event: Event, context: Context, rooms: list[int]) -> Made:

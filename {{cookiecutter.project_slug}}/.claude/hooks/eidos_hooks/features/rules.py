@@ -87,7 +87,6 @@ class Searcher:
     def finds(self, expression: str, text: str, rule: Rule) -> bool:
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
-
         if not may_match(expression, text):
             return False
         try:

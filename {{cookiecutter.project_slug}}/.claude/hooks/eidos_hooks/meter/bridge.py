@@ -10,13 +10,10 @@ import os
 
 from eidos_hooks import Json
 from eidos_hooks.claude import events, field
+from eidos_hooks.core.state import State
 from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
 from eidos_hooks.store import SEEN, Store
 from eidos_hooks.util import files, numbers, quickjson
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from eidos_hooks.core.state import State
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"  # Set while the hooks of a prompt, /compact or /clear run.
 REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next one or the turn's end.
