@@ -262,9 +262,8 @@ def appended(data: bytes, addition: str) -> bytes:
 
 def prove_wiring(plan: Plan) -> list[str]:
     """Runs the commands that the plan wires, and returns what they were seen to do."""
-    faults = layout.bridge_faults(".")
-    if faults:
-        raise RefusalError(faults[0])
+    for name, state in layout.faults(Path(layout.FOLDER)).items():
+        raise RefusalError(f"{layout.FOLDER}/{name} is {state}.")
     commands = wiring.commands(plan.settings)
     for entry in ENTRIES:
         if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.

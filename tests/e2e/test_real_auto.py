@@ -6,10 +6,16 @@ import threading
 
 import pytest
 
-from eidos_hooks.install import layout, settings_file
+from eidos_hooks.install import settings_file
 from support.api import Request, answer
 from support.claude import FIRST_SDK_WITH_MODS, old, recorded_step
-from support.meter import either_way, readings, remove_bridge, with_the_bridge
+from support.meter import (
+    BRIDGE_MODULE,
+    either_way,
+    readings,
+    remove_bridge,
+    with_the_bridge,
+)
 from support.project import said_by
 
 STEP = ("Bash", {"command": "true"})
@@ -317,7 +323,7 @@ def test_a_policy_that_turns_mods_off_stands(api, claude, project):
 
 
 def test_a_bridge_that_fails_within_a_turn_costs_no_request(api, claude, project):
-    module = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
+    module = project.root / BRIDGE_MODULE
     failing = 'if (occasion.event === "Stop") throw new Error("no"); const earlier'
     module.write_text(module.read_text().replace("const earlier", failing))
     api.script = [answer("ok", 100_000), answer("ok", 120_000)]

@@ -11,7 +11,7 @@ import pytest
 from eidos_hooks.install import layout
 from eidos_hooks.meter import bridge
 from support.api import answer
-from support.meter import readings
+from support.meter import BRIDGE, BRIDGE_MODULE, readings
 
 WIDE = ["--autocompact", "500k"]  # Which only the bridge sees: 100k is 20%, and 25% by the table.
 STEP = ("Bash", {"command": "true"})
@@ -19,7 +19,7 @@ ASKING = "const { tokens } = usage.context;"
 
 
 def change_module(project, old, new):
-    path = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
+    path = project.root / BRIDGE_MODULE
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
@@ -32,11 +32,11 @@ def add_hook(project, command, *events):
 
 
 def test_claude_code_finds_the_plugin_valid(claude, project):
-    command = [claude.program, "plugin", "validate", project.root / layout.BRIDGE_IN_PROJECT]
+    command = [claude.program, "plugin", "validate", project.root / BRIDGE]
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "classic." not in done.stdout
-    module = (project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE).read_text()
+    module = (project.root / BRIDGE_MODULE).read_text()
     assert sorted(set(re.findall(r"\$\.([\w.]+)\(", module))) == [
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
         *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
@@ -60,7 +60,7 @@ def test_it_changes_no_event_and_no_request(api, claude, project):
 
     add_hook(project, "{ cat; echo; } >> events", "UserPromptSubmit", "PostToolBatch", "Stop")
     with_bridge = run()
-    shutil.rmtree(project.root / layout.BRIDGE_IN_PROJECT)
+    shutil.rmtree(project.root / BRIDGE)
     assert run() == with_bridge
     assert len(with_bridge[0]) == 3
 
@@ -92,7 +92,7 @@ def test_the_transcript_gives_the_tokens_if_claude_code_stops_doing_so(api, clau
 
 
 def test_a_copy_in_the_home_folder_does_no_harm(api, claude, project, home):
-    shutil.copytree(project.root / layout.BRIDGE_IN_PROJECT, home / layout.BRIDGE_IN_PROJECT)
+    shutil.copytree(project.root / BRIDGE, home / BRIDGE)
     api.script = [answer("ok", 100_000)]
     claude.headless("a", "b", args=WIDE)
     assert api.requests[1].news.count("[context used: 20%]") == 1
@@ -125,7 +125,7 @@ def test_a_subagent_does_not_get_the_figures(api, claude, project):
 def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
     """Where it inherits the variable, and has no bridge to set it anew."""
     inner = shutil.copytree(project.root, project.root.parent / "inner")
-    shutil.rmtree(inner / layout.BRIDGE_IN_PROJECT)
+    shutil.rmtree(inner / BRIDGE)
     run = f"{shlex.quote(str(claude.program))} -p"
     inherited = f'[ -n "${bridge.REPLY_VARIABLE}" ]'
     nested = f"{inherited} && cd ../inner && {run} NESTED && {run} --continue again"

@@ -4,10 +4,9 @@ import signal
 
 import pytest
 
-from eidos_hooks.install import layout
 from support import claude as programs
 from support.api import answer
-from support.meter import with_the_bridge
+from support.meter import BRIDGE_MODULE, with_the_bridge
 from support.processes import wait_until
 
 KEPT = "Add an index to the LEDGER."
@@ -118,7 +117,7 @@ def test_clearing_and_compacting_take_nothing_back(api, claude, project):
 
 @pytest.mark.parametrize("commands", [["/compact", "Go on."], ["/clear", "/eidos-resume"]])
 def test_a_command_that_comes_before_the_bridge_has_looked(api, claude, project, commands):
-    module = project.root / layout.BRIDGE_IN_PROJECT / layout.BRIDGE_MODULE
+    module = project.root / BRIDGE_MODULE
     assert "if (event.isInteractive)" in module.read_text()
     module.write_text(module.read_text().replace("if (event.isInteractive)", "if (false)"))
     with claude.terminal() as terminal:

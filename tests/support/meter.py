@@ -9,6 +9,8 @@ import pytest
 from eidos_hooks.install import layout
 from eidos_hooks.meter import bridge
 
+BRIDGE = f"{layout.FOLDER}/{layout.BRIDGE}"
+BRIDGE_MODULE = f"{BRIDGE}/hooks/register.js"
 # Any managed setting makes Claude Code seat the guard that keeps some events from a person's mods.
 GUARD = ["--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}']
 # The fixture `claude` passes GUARD for the value "guarded".
@@ -25,7 +27,7 @@ def readings(text):
 
 def remove_bridge(project, unless=False):
     if not unless:
-        shutil.rmtree(project.root / layout.BRIDGE_IN_PROJECT)
+        shutil.rmtree(project.root / BRIDGE)
 
 
 def host_figures(event, tokens, window=600_000, **changes):

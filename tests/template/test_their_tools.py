@@ -109,7 +109,9 @@ def run_workflow(work):
     return subprocess.run(["bash", "-ec", script], cwd=clone, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("loss", ["config", "entries", "settings", "eidos", PACKAGE])
+@pytest.mark.parametrize(
+    "loss", ["config", "entries", "settings", "eidos", PACKAGE, ".claude/hooks", ".claude/commands"]
+)
 def test_the_workflow_fails_on_a_fault_and_on_what_a_bad_merge_has_lost(generate, work, loss):
     generate("-f", HERE)
     project = Project(work)
@@ -125,7 +127,9 @@ def test_the_workflow_fails_on_a_fault_and_on_what_a_bad_merge_has_lost(generate
     assert run_workflow(work).returncode == 1
 
 
-@pytest.mark.parametrize("line", [".claude/", "hooks/", "settings.json", "/eidos", "eidos_hooks"])
+@pytest.mark.parametrize(
+    "line", [".claude/", "hooks/", "settings.json", "/eidos", "eidos_hooks", "commands/", "*.md"]
+)
 def test_the_workflow_passes_when_our_files_are_ignored_later(generate, work, line):
     generate("-f", HERE)
     (work / ".gitignore").write_text(line)

@@ -18,8 +18,11 @@ jobs:
         run: |
           skip() { echo "::notice::$1, so nothing was checked."; exit 0; }
           [ -e .claude/hooks/eidos.py ] || [ -e .claude/hooks/eidos_hooks ] ||
+            grep -qs hooks/eidos.py .claude/settings.json ||
             skip "The eidos hooks are not in this commit"
-          for path in .claude/hooks/eidos.py .claude/hooks/eidos_hooks/ .claude/settings.json eidos/; do
+          for path in .claude/hooks/eidos.py .claude/hooks/eidos_hooks/ .claude/settings.json \
+            .claude/commands/eidos-fresh.md eidos/; do
             if [ ! -e "$path" ] && git check-ignore -q "$path"; then skip "Git ignores $path"; fi
           done
+          [ -e .claude/hooks/eidos.py ] || { echo "::error::.claude/hooks/eidos.py is missing."; exit 1; }
           python3 .claude/hooks/eidos.py doctor

@@ -43,11 +43,11 @@ def _report(setup: Setup) -> dict[str, Any]:
     errors = past_runs.recent_errors(log)
     findings = [
         *folders.findings(setup),
+        *folders.lost_files(setup),
         *config_file.findings(root, config),
         *settings_files.findings(setup),
         *wired_entries.findings(setup),
         *specs_and_rules.findings(root),
-        *figures.findings(setup),
         *wired_entries.trial_findings(setup, runs),
         *past_runs.session_findings(setup),
         *past_runs.error_findings(errors, log),

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from eidos_hooks.claude import project_sessions, transcript
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
-from eidos_hooks.doctor import WARNING, Finding, Setup
-from eidos_hooks.install import layout, settings_file
+from eidos_hooks.install import settings_file
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.meter.memory import MeterSession
@@ -25,7 +23,6 @@ WAYS = {
     "quiet": "The reading went with the next prompt",
 }
 BRIDGE_SINCE = (2, 1, 300)
-EFFECT = "Readings fall back on our table."
 
 
 def report(store: Store, config: Config) -> dict[str, Any]:
@@ -113,13 +110,3 @@ def _newest_reply(path: str) -> transcript.Reply | None:
         return transcript.newest(path)
     except transcript.LimitError:
         return None
-
-
-def findings(setup: Setup) -> Iterator[Finding]:
-    if setup.running == "project":
-        for fault in layout.bridge_faults(setup.root):
-            yield Finding(WARNING, f"{fault} {EFFECT}", "Update the project.")
-    if setup.has_personal:
-        for fault in layout.bridge_faults(str(setup.home), layout.BRIDGE):
-            problem = f"In {setup.home}, {fault} {EFFECT}"
-            yield Finding(WARNING, problem, "Run: cookiecutter-eidos --user")

@@ -1,4 +1,4 @@
-"""The project's folders: eidos/, .eidos/, the store, and what git ignores."""
+"""The project's folders: our own, eidos/, .eidos/, the store, and what git ignores."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import OPT_IN, SPECS, migration, store
+from eidos_hooks import OPT_IN, SPECS, VERSION, migration, store
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
-from eidos_hooks.install import ignored, wiring
+from eidos_hooks.install import ignored, layout, wiring
 from eidos_hooks.util import files, git
 
 JOURNAL = "unfinished-update/journal.json"
@@ -23,6 +23,18 @@ def findings(setup: Setup) -> Iterator[Finding]:
     is_for_a_team = setup.running == "project" and wiring.target(setup.root) == settings.SHARED
     if is_for_a_team:
         yield from _sharing(setup.root, setup.command)
+
+
+def lost_files(setup: Setup) -> Iterator[Finding]:
+    """The hooks work without the bridge, so its loss is only a warning."""
+    copies = {Path(setup.store.copy.folder): FAULT}
+    if setup.personal_version == VERSION:
+        copies[setup.home] = setup.personal_level
+    for folder, level in copies.items():
+        for name, state in layout.faults(folder).items():
+            problem = f"{(folder / name).as_posix()} is {state}."
+            fix = "Install the hooks again, as for an update."
+            yield Finding(WARNING if name in layout.BRIDGE_TEXTS else level, problem, fix)
 
 
 def _sharing(root: str, command: str) -> Iterator[Finding]:

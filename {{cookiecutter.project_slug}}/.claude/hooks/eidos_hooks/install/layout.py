@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -18,21 +17,20 @@ BRIDGE = "skills/eidos-meter"
 COMMANDS = "commands/eidos-*.md"
 # Only in the user's own folder. It holds the version, and its time is that of the install.
 PERSONAL_MARK = f"{PACKAGE}/personal-install"
+LIST = f"{PACKAGE}/FILES"  # Names the commands and the package's files.
+CONFLICT = "\n<<<<<<< "  # As a merge marks one.
 # What Python, linters and file managers leave behind in our folders.
 LITTER = {"__pycache__", ".ruff_cache", ".mypy_cache", ".DS_Store", "Thumbs.db"}
 
 BRIDGE_NAME = "eidos-meter"
 # Under the same name it would hide a project's, whose hooks may be of another version.
 PERSONAL_BRIDGE_NAME = f"{BRIDGE_NAME}-personal"
-BRIDGE_IN_PROJECT = f".claude/skills/{BRIDGE_NAME}"
-BRIDGE_MANIFEST = ".claude-plugin/plugin.json"
-BRIDGE_HOOKS = "hooks/hooks.json"
-BRIDGE_MODULE = "hooks/register.js"
+BRIDGE_MANIFEST = f"{BRIDGE}/.claude-plugin/plugin.json"
 # What each file has to hold for the figures to arrive.
 BRIDGE_TEXTS = {
     BRIDGE_MANIFEST: [f'"{BRIDGE_NAME}'],
-    BRIDGE_HOOKS: ["./register.js"],
-    BRIDGE_MODULE: ["export function register(", "$.session.usage(", bridge.VARIABLE],
+    f"{BRIDGE}/hooks/hooks.json": ["./register.js"],
+    f"{BRIDGE}/hooks/register.js": ["export function register(", "session.usage(", bridge.VARIABLE],
 }
 
 
@@ -76,19 +74,18 @@ def files_in(part: Path) -> list[Path]:
     return [path for path in found if LITTER.isdisjoint(path.relative_to(part).parts)]
 
 
-def bridge_faults(root: str, folder: str = BRIDGE_IN_PROJECT) -> list[str]:
-    """One sentence for each file that is missing or damaged."""
-    found = []
-    for name, needed in BRIDGE_TEXTS.items():
-        path = f"{folder}/{name}"
+def faults(folder: Path) -> dict[str, str]:
+    """The files of ours that a Claude folder lacks or has in a bad state, each with a word."""
+    listed = files.read_text(str(folder / LIST)).split() if (folder / LIST).is_file() else []
+    found = {}
+    for name in (LIST, *listed, *BRIDGE_TEXTS):
         try:
-            text = files.read_text(os.path.join(root, path))
+            text = files.read_text(str(folder / name))
             if name.endswith(".json"):
                 json.loads(text)
-            if not all(part in text for part in needed):
-                found.append(f"{path} is damaged.")
-        except FileNotFoundError:
-            found.append(f"{path} is missing.")
+            lacks_a_part = any(part not in text for part in BRIDGE_TEXTS.get(name, ()))
+            if not text or lacks_a_part or CONFLICT in f"\n{text}":
+                found[name] = "damaged"
         except (OSError, ValueError, RecursionError):
-            found.append(f"{path} is damaged.")
+            found[name] = "damaged" if (folder / name).exists() else "missing"
     return found

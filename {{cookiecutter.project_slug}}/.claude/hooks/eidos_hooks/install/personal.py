@@ -94,7 +94,7 @@ def _files_to_install(source: Path, home: Path) -> dict[Path, bytes]:
             print(f"warning: {place} is not ours, so it stays as it is.", file=sys.stderr)
         else:
             wanted.setdefault(place, path.read_bytes())
-    manifest = home / layout.BRIDGE / layout.BRIDGE_MANIFEST
+    manifest = home / layout.BRIDGE_MANIFEST
     if manifest in wanted:
         name, own_name = f'"{layout.BRIDGE_NAME}"', f'"{layout.PERSONAL_BRIDGE_NAME}"'
         wanted[manifest] = wanted[manifest].replace(name.encode(), own_name.encode())
