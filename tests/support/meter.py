@@ -10,7 +10,7 @@ from eidos_hooks.install import layout
 from eidos_hooks.meter import bridge
 
 BRIDGE = f"{layout.FOLDER}/{layout.BRIDGE}"
-BRIDGE_MODULE = f"{BRIDGE}/hooks/register.js"
+BRIDGE_MODULE = f"{layout.FOLDER}/{layout.BRIDGE_MODULE}"
 # Any managed setting makes Claude Code seat the guard that keeps some events from a person's mods.
 GUARD = ["--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}']
 # The fixture `claude` passes GUARD for the value "guarded".

@@ -26,15 +26,18 @@ def findings(setup: Setup) -> Iterator[Finding]:
 
 
 def lost_files(setup: Setup) -> Iterator[Finding]:
-    """The hooks work without the bridge, so its loss is only a warning."""
+    """The hooks work without the bridge. In a copy of another version, only that is checked."""
     copies = {Path(setup.store.copy.folder): FAULT}
-    if setup.personal_version == VERSION:
-        copies[setup.home] = setup.personal_level
+    if setup.has_personal:
+        copies[setup.home] = setup.personal_level if setup.personal_version == VERSION else ""
     for folder, level in copies.items():
         for name, state in layout.faults(folder).items():
             problem = f"{(folder / name).as_posix()} is {state}."
             fix = "Install the hooks again, as for an update."
-            yield Finding(WARNING if name in layout.BRIDGE_TEXTS else level, problem, fix)
+            if name in layout.BRIDGE_TEXTS:
+                yield Finding(WARNING, f"{problem} Readings fall back on our table.", fix)
+            elif level:
+                yield Finding(level, problem, fix)
 
 
 def _sharing(root: str, command: str) -> Iterator[Finding]:

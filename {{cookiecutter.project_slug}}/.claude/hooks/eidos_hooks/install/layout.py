@@ -26,11 +26,12 @@ BRIDGE_NAME = "eidos-meter"
 # Under the same name it would hide a project's, whose hooks may be of another version.
 PERSONAL_BRIDGE_NAME = f"{BRIDGE_NAME}-personal"
 BRIDGE_MANIFEST = f"{BRIDGE}/.claude-plugin/plugin.json"
+BRIDGE_MODULE = f"{BRIDGE}/hooks/register.js"
 # What each file has to hold for the figures to arrive.
 BRIDGE_TEXTS = {
     BRIDGE_MANIFEST: [f'"{BRIDGE_NAME}'],
     f"{BRIDGE}/hooks/hooks.json": ["./register.js"],
-    f"{BRIDGE}/hooks/register.js": ["export function register(", "session.usage(", bridge.VARIABLE],
+    BRIDGE_MODULE: ["export function register(", "$.session.usage(", bridge.VARIABLE],
 }
 
 
