@@ -99,9 +99,10 @@ def _answer_command(copy: Copy, name: str, data: bytes) -> None:
 
 def _search_path_outside(top: str) -> str:
     """PATH without the folders in a repository, such as a virtual environment's."""
+    inside = os.path.realpath(top).rstrip(os.sep) + os.sep
     folders = filter(os.path.isabs, os.get_exec_path())
-    others = [x for x in folders if os.path.realpath(x) != os.path.realpath(top)]
-    return os.pathsep.join(x for x in others if not files.inside(top, x))
+    kept = [x for x in folders if not (os.path.realpath(x) + os.sep).startswith(inside)]
+    return os.pathsep.join(kept)
 
 
 def other_hooks_run(start: str, store: Store, event: Event) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import BinaryIO
-
 from eidos_hooks import Json
 from eidos_hooks.claude import transcript
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import BinaryIO
 
 LONG_LINE = 1 << 20  # From here on, a line's long strings lose their middle.
 LINE_LIMIT = 6 << 20  # A line that is longer even then is skipped.
