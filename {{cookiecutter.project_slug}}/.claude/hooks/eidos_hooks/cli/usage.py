@@ -92,9 +92,8 @@ def _read(path: str) -> tuple[conversation.Conversation, dict[int, Reply], list[
     def see(offset: int, record: dict[str, Json]) -> None:
         for call in map(Call.from_transcript, transcript.blocks(record, "tool_use")):
             calls[call.id] = call.describe()
-        for block in (
-            transcript.blocks(record, "tool_result") if record.get("type") == "user" else ()
-        ):
+        is_users = record.get("type") == "user"  # A record of another type can repeat a result.
+        for block in transcript.blocks(record, "tool_result") if is_users else ():
             name = calls.pop(field(block, str, "tool_use_id"), "unknown tool")
             results.append(ToolResult(offset, len(transcript.text({"message": block})), name))
         if transcript.is_reply(record) and (reply := Reply(record)).tokens:

@@ -36,7 +36,7 @@ def report(store: Store, config: Config) -> dict[str, Any]:
     note = " (assumed)"
     if seen and seen.from_host:
         window = meter.as_configured(seen.window)
-    elif reply := _newest_reply(path):
+    elif reply := transcript.newest(path, strict=False):
         window = meter.window(reply)
     else:
         stand_in = transcript.Reply({})
@@ -103,10 +103,3 @@ def _last_measured_transcript(store: Store) -> str:
         if MeterSession.of(State.read(store, Path(path).stem)).windows:
             return path
     return paths[0] if paths else ""
-
-
-def _newest_reply(path: str) -> transcript.Reply | None:
-    try:
-        return transcript.newest(path)
-    except transcript.LimitError:
-        return None

@@ -71,7 +71,7 @@ class Catalog:
 
     def record_of(self, session: str) -> Record | None:
         """Its snapshot, brought up to date, or else its checkpoint. None while it is paused."""
-        if State.read(self._store, session).session.paused:
+        if self.records.is_paused(session):
             return None
         if self._has_news(session):
             snapshot = self._take(session)

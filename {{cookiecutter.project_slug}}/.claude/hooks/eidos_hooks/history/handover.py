@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from eidos_hooks import prose
-from eidos_hooks.core.state import State
 from eidos_hooks.history import snapshot
 from eidos_hooks.history.records import RESUMED, Records
 from eidos_hooks.history.snapshot import Snapshot
@@ -92,7 +91,7 @@ def _chain(records: Records, source: Snapshot, own: list[Item]) -> Iterator[list
 
 def _is_available(records: Records, name: str) -> bool:
     record = records.named(name)
-    return record is not None and not State.read(records.store, record.session).session.paused
+    return record is not None and not records.is_paused(record.session)
 
 
 def _current(items: list[Item], last: dict[str, Item], *, is_over: bool) -> list[Item]:

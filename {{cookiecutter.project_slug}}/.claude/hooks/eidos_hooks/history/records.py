@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from eidos_hooks import Json, cache
+from eidos_hooks.core.state import State
 from eidos_hooks.store import RECORDS, Store, UnsavedError, stamp
 from eidos_hooks.util import files, fitting
 
@@ -114,6 +115,9 @@ class Records:
 
     def snapshot_of(self, session: str) -> Record | None:
         return next((record for record in self.of(session) if record.is_snapshot), None)
+
+    def is_paused(self, session: str) -> bool:
+        return State.read(self.store, session).session.paused
 
     def named(self, name: str) -> Record | None:
         return next((record for record in self.all if record.name == name), None)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from eidos_hooks import redact
 from eidos_hooks.claude.voices import PASTE_EDGE
-from eidos_hooks.core.state import State
 from eidos_hooks.history import catalog, document, titles
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.items import KINDS, Item
@@ -64,7 +63,7 @@ def in_records(records: Records, but: str = "") -> Iterator[Source]:
     """Newest first, without one session's. A complete snapshot stands for its earlier records."""
     covered = {but} - {""}
     for record in records.listed():
-        if record.session in covered or State.read(records.store, record.session).session.paused:
+        if record.session in covered or records.is_paused(record.session):
             continue
         if record.header.get("complete"):
             covered.add(record.session)

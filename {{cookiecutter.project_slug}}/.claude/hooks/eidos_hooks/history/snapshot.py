@@ -76,12 +76,9 @@ def take(
     size = transcript.size(path)
     saved = os.path.getmtime(path) if path and not live else 0
     rewound = bridge.taken_back(records.store, state, path)
+    inherited = state.session.inherited_tasks
     talk = conversation.read(
-        path,
-        rewound=rewound,
-        is_in_turn=is_in_turn,
-        tasks=state.session.inherited_tasks,
-        is_paused=lambda earlier: State.read(records.store, earlier).session.paused,
+        path, rewound=rewound, is_in_turn=is_in_turn, tasks=inherited, is_paused=records.is_paused
     )
     items = _items(talk, state, records, previous, live)
     header = {**_header(items, talk, state, records, live), "covers": size}

@@ -235,7 +235,8 @@ def ask(folder: str, *words: str, given: str = "", seconds: float = SECONDS) -> 
     """The output of a git command with -z, as its fields. None if it fails or is slow."""
     import subprocess
 
-    command, data = [*COMMAND, "-C", folder, *words], os.fsencode(given)
+    command = [*COMMAND, "-C", folder, *words]
+    data = os.fsencode(given)
     try:
         done = subprocess.run(
             command, input=data, env=variables(), capture_output=True, timeout=seconds, check=True

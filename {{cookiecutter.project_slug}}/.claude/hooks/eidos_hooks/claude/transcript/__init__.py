@@ -163,10 +163,10 @@ def backwards(path: str, end: int | None = None, *, strict: bool = False) -> Ite
         yield b"".join(reversed(pieces))
 
 
-def newest(path: str) -> Reply | None:
+def newest(path: str, *, strict: bool = True) -> Reply | None:
     """The newest reply. None if there is none since the last compaction or change of model."""
     answered = False
-    for line in backwards(path, strict=True):
+    for line in backwards(path, strict=strict):
         record = parse(line)
         if is_reply(record) and "usage" in field(record, dict, "message"):
             return Reply(record, path, answered=answered)

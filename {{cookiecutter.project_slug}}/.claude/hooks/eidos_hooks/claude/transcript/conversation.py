@@ -155,7 +155,7 @@ def _of_subagents(
             break
         scan = Scan(helper, of_subagent=True)
         scan.read(0, transcript.size(helper))
-        main.work.find_secrets().update(scan.work.find_secrets())
+        main.work.secrets |= scan.work.find_secrets()
         for item in of_kind(scan.items(), "user", "headless", "edit"):
             before = bisect.bisect(times, item.time) if item.time else 0
             offset = around[before - 1].offset if before else 0

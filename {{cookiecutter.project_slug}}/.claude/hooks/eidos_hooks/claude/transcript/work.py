@@ -45,7 +45,7 @@ class Work:
         self.running: dict[str, Item] = {}  # In the background, by the id of the task.
         self.todo_lists: dict[int, list[Json]] = {}  # By offset.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
-        self._secrets: set[str] = set()
+        self.secrets: set[str] = set()
         self._unsearched: deque[str] = deque(maxlen=MOST_WAITING)
         self._searched = 0
         self._found = found
@@ -107,8 +107,8 @@ class Work:
     def find_secrets(self) -> set[str]:
         while self._unsearched:
             self._searched += len(self._unsearched[0])
-            redact.redact(re.sub(LINE_NUMBER, "", self._unsearched.popleft()), self._secrets)
-        return self._secrets
+            redact.redact(re.sub(LINE_NUMBER, "", self._unsearched.popleft()), self.secrets)
+        return self.secrets
 
     def give_up_waiting(self) -> None:
         for block, offset, record in self._waiting:
