@@ -10,7 +10,7 @@ RUFF ?= .venv/bin/ruff
 OUR_RUFF := $(RUFF) --config pyproject.toml
 ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-all test-py39 test-py315 lint ruff bench picture
+.PHONY: new test test-all test-py39 test-py315 lint ruff files bench picture
 
 new: .venv/new ## Makes the project DIR, or adds the hooks to it. With no input, it takes the defaults.
 	.venv/bin/cookiecutter-eidos "$$DIR" $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
@@ -34,6 +34,10 @@ ruff: ## The first part of lint.
 	$(OUR_RUFF) format --check .
 	$(ENTRY_SCRIPT) | $(OUR_RUFF) check --stdin-filename eidos.py
 	$(ENTRY_SCRIPT) | $(OUR_RUFF) format --diff --stdin-filename eidos.py
+
+files: ## Writes the list of shipped files again, by which `doctor` notices a lost one.
+	cd '$(VENDORED)/..' && find commands hooks/eidos_hooks -name '*.py' -o -name '*.md' \
+	  | LC_ALL=C sort > hooks/eidos_hooks/FILES
 
 bench: .venv/test ## Exits 1 if a target in docs/performance.md is missed.
 	.venv/bin/python -B benchmarks/run.py $(ARGS)

@@ -57,7 +57,6 @@ try:
     from eidos_hooks import VERSION
     from eidos_hooks.claude.settings import LOCAL, SCRIPT
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
-    from eidos_hooks.copies import AT_ROOT, Copy
     from eidos_hooks.doctor import (
         FAULT,
         Finding,
@@ -69,7 +68,8 @@ try:
     )
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
-    from eidos_hooks.store import Store
+    from eidos_hooks.storage.copies import AT_ROOT, Copy
+    from eidos_hooks.storage.store import Store
     from eidos_hooks.util import files, git
 except Exception as damage:
     RUN.abandon(damage)

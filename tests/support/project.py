@@ -13,12 +13,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from eidos_hooks import dispatch
 from eidos_hooks.claude import environment
 from eidos_hooks.claude.events import parse
-from eidos_hooks.copies import Copy
+from eidos_hooks.hook import dispatch
 from eidos_hooks.install import wiring
-from eidos_hooks.store import Store
+from eidos_hooks.storage.copies import Copy
+from eidos_hooks.storage.store import Store
 
 REPOSITORY = Path(__file__).parents[2]
 TREE = REPOSITORY / "{{cookiecutter.project_slug}}"

@@ -23,10 +23,7 @@ if __name__ == "__main__":
 
         sys.exit(cli.main(script, sys.argv[1:]))
 
-    from eidos_hooks import quickimport
-
-    quickimport.install()
-    from eidos_hooks import standby  # The rest is there, as this file is compiled at every event.
+    from eidos_hooks.hook import standby  # This file is compiled at every event, so it stays short.
 
     standby.serve(script, sys.argv[2:])
     os._exit(0)  # All is written, and tearing the interpreter down would add a tenth.

@@ -1,8 +1,11 @@
 """Claude Code hooks from cookiecutter-eidos. An update replaces this folder whole.
 
-Start reading at dispatch.py. Every prompt and tool call pays for what is imported, so code on the
-path of an event keeps clear of typing, pathlib and the like, and imports the rest when needed.
+Start reading at hook/dispatch.py. Every prompt and tool call pays for what is imported. So code on
+the path of an ordinary event does without pathlib and dataclasses, and a feature imports a heavy
+part, such as history/, only when it needs it.
 """
+
+from typing import Any, TypeVar
 
 VERSION = "0.4.0"
 SPECS = "eidos"  # The folder by which a project asks for the hooks.
@@ -13,19 +16,5 @@ LABEL = "eidos"
 # In the folders that we share with the user, ours are the files that say so.
 MARK = b"Managed by cookiecutter-eidos"
 
-# Names for annotations. Only the type checker imports `typing`.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any as Json
-    from typing import Generic, TypeVar
-
-    T = TypeVar("T")
-else:
-    Json = T = object
-
-    class Generic:
-        def __class_getitem__(cls, _):
-            return cls
-
-
-__all__ = ["LABEL", "MARK", "OPT_IN", "SPECS", "VERSION", "Generic", "Json", "T"]
+Json = Any  # A value that was parsed from JSON, and whose shape has not been checked.
+T = TypeVar("T")

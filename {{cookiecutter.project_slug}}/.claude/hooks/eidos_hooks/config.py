@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Generic, Literal, overload
 
-from eidos_hooks import Generic, Json, T, cache
+from eidos_hooks import Json, T
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import files, numbers
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import Literal, overload
-
-    from eidos_hooks.store import Store
-
-    Delivery = Literal["auto", "stop", "quiet"]
+Delivery = Literal["auto", "stop", "quiet"]
 
 FILE = ".eidos-config.yaml"
 LIMIT = 256 << 10

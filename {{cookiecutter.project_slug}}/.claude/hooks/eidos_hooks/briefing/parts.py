@@ -19,7 +19,7 @@ from eidos_hooks import Json
 from eidos_hooks.claude import hook_output, settings
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
-from eidos_hooks.store import SESSIONS, Store, lock
+from eidos_hooks.storage.store import SESSIONS, Store, lock
 from eidos_hooks.util import files
 
 MAIN = 1  # The event's own entry. It shares its room with what other features say.

@@ -8,7 +8,7 @@ from __future__ import annotations
 from eidos_hooks import Json, T
 
 
-def field(data: Json, kind: type[T], *path: str) -> T:
+def value_at(data: Json, kind: type[T], *path: str) -> T:
     """The value at a path of keys if it is of that kind, or else "", 0, False, [] or {}."""
     for key in path:
         if not isinstance(data, dict):
@@ -17,6 +17,6 @@ def field(data: Json, kind: type[T], *path: str) -> T:
     return data if type(data) is kind else kind()
 
 
-def objects(data: Json, *path: str) -> list[dict[str, Json]]:
+def objects_at(data: Json, *path: str) -> list[dict[str, Json]]:
     """The objects in the list at a path of keys."""
-    return [item for item in field(data, list, *path) if isinstance(item, dict)]
+    return [item for item in value_at(data, list, *path) if isinstance(item, dict)]

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import time
+from typing import Final
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, objects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final
+from eidos_hooks.claude import objects_at, value_at
 
 WRITERS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 SEARCHES = ("Grep", "Glob")
@@ -50,30 +47,34 @@ class Call:
         self._result = result
         self.id: Final = call_id
         self.tool: Final = tool
-        self.file: Final = field(given, str, "file_path") or field(given, str, "notebook_path")
-        self.target: Final = self.file or field(given, str, "path")  # A file, or where to search.
-        self.url: Final = field(given, str, "url")
-        self.command: Final = field(given, str, "command")
+        self.file: Final = value_at(given, str, "file_path") or value_at(
+            given, str, "notebook_path"
+        )
+        self.target: Final = self.file or value_at(
+            given, str, "path"
+        )  # A file, or where to search.
+        self.url: Final = value_at(given, str, "url")
+        self.command: Final = value_at(given, str, "command")
         self.has_windows_paths: Final = tool == "PowerShell"  # In its command.
-        self.search: Final = field(given, str, "pattern") if tool in SEARCHES else ""
-        self.file_filter: Final = field(given, str, "glob")  # The files that a search is for.
+        self.search: Final = value_at(given, str, "pattern") if tool in SEARCHES else ""
+        self.file_filter: Final = value_at(given, str, "glob")  # The files that a search is for.
         self.writes: Final = tool in WRITERS
         self.replaces_file: Final = tool == "Write"
-        self.in_background: Final = field(given, bool, "run_in_background")
+        self.in_background: Final = value_at(given, bool, "run_in_background")
 
     @classmethod
     def from_event(cls, data: Json) -> Call:
         return cls(
-            field(data, str, "tool_use_id"),
-            field(data, str, "tool_name"),
-            field(data, dict, "tool_input"),
-            field(data, dict).get("tool_response"),
+            value_at(data, str, "tool_use_id"),
+            value_at(data, str, "tool_name"),
+            value_at(data, dict, "tool_input"),
+            value_at(data, dict).get("tool_response"),
         )
 
     @classmethod
     def from_transcript(cls, block: Json) -> Call:
-        given = field(block, dict, "input")
-        return cls(field(block, str, "id"), field(block, str, "name"), given, None)
+        given = value_at(block, dict, "input")
+        return cls(value_at(block, str, "id"), value_at(block, str, "name"), given, None)
 
     def describe(self) -> str:
         """The tool, and what it is used on."""
@@ -81,27 +82,27 @@ class Call:
         return f"{self.tool} {subject}".strip() or "a tool call"
 
     def given(self, key: str) -> str:
-        return field(self._given, str, key)
+        return value_at(self._given, str, key)
 
     def new_text(self) -> str:
         """What the call would put into its file."""
         texts = []
-        for part in (self._given, *objects(self._given, "edits")):
-            texts += [field(part, str, key) for key in ("content", "new_string", "new_source")]
+        for part in (self._given, *objects_at(self._given, "edits")):
+            texts += [value_at(part, str, key) for key in ("content", "new_string", "new_source")]
         return "\n".join(text for text in texts if text)
 
     def todos(self) -> list[dict[str, Json]] | None:
         """The task list that the call writes, on versions that have TodoWrite."""
         if self.tool != "TodoWrite":
             return None
-        return objects(self._given, "todos")
+        return objects_at(self._given, "todos")
 
     def scheduled_prompt(self) -> str:
         """The prompt that the call has Claude Code send later."""
         is_refused = isinstance(self._result, str) and self._result.startswith("<tool_use_error>")
         if self.tool not in ("CronCreate", "ScheduleWakeup") or is_refused:
             return ""
-        return field(self._given, str, "prompt")
+        return value_at(self._given, str, "prompt")
 
     def schedules_wake_up(self) -> bool:
         """Whether that prompt comes today or every hour, and so is what the model waits for."""
@@ -110,7 +111,7 @@ class Call:
         if self.tool == "ScheduleWakeup":
             return True
         today = time.localtime()
-        hour_day_month = field(self._given, str, "cron").split()[1:4]
+        hour_day_month = value_at(self._given, str, "cron").split()[1:4]
         is_today = hour_day_month[1:] == [str(today.tm_mday), str(today.tm_mon)]
         return is_today or hour_day_month == ["*", "*", "*"]
 

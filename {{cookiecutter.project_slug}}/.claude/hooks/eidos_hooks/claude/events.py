@@ -6,15 +6,12 @@ A missing or mistyped field reads as empty. An event is never changed once it is
 from __future__ import annotations
 
 import os
+from typing import ClassVar, Final
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, objects, voices
+from eidos_hooks.claude import objects_at, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.util import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import ClassVar, Final
 
 # A background task with one of these has ended.
 ENDED = ("completed", "failed", "killed", "stopped")
@@ -26,12 +23,12 @@ class Figures:
     """What an event says of the context window. Most events say nothing."""
 
     def __init__(self, data: Json) -> None:
-        window = field(data, dict, "context_window")
+        window = value_at(data, dict, "context_window")
         percent: Json = window.get("used_percentage")
         is_usable = type(percent) in (int, float) and 0 <= percent < 1e6
-        self.model: Final = field(data, str, "model") or field(data, str, "model", "id")
-        self.size: Final = max(field(window, int, "context_window_size"), 0)
-        self.tokens: Final = max(field(data, int, "context_tokens"), 0)  # On resume and fork.
+        self.model: Final = value_at(data, str, "model") or value_at(data, str, "model", "id")
+        self.size: Final = max(value_at(window, int, "context_window_size"), 0)
+        self.tokens: Final = max(value_at(data, int, "context_tokens"), 0)  # On resume and fork.
         self.percent: Final[float | None] = percent if is_usable else None
 
 
@@ -42,19 +39,21 @@ class Event:
     HANDLER: ClassVar[str]  # The function that a feature has for it.
 
     def __init__(self, data: Json) -> None:
-        self.session: Final = file_name(field(data, str, "session_id") or "unknown")
-        self.transcript: Final = field(data, str, "transcript_path")
-        self.cwd: Final = field(data, str, "cwd")
-        self.agent: Final = field(data, str, "agent_id")  # Empty in the main conversation.
-        self.agent_type: Final = field(data, str, "agent_type")  # Empty for the compaction's agent.
-        self.prompt_id: Final = field(data, str, "prompt_id")
+        self.session: Final = file_name(value_at(data, str, "session_id") or "unknown")
+        self.transcript: Final = value_at(data, str, "transcript_path")
+        self.cwd: Final = value_at(data, str, "cwd")
+        self.agent: Final = value_at(data, str, "agent_id")  # Empty in the main conversation.
+        self.agent_type: Final = value_at(data, str, "agent_type")  # Empty in a compaction.
+        self.prompt_id: Final = value_at(data, str, "prompt_id")
         self.figures: Final = Figures(data)
         job = _job()
-        self.headless: Final = _is_headless(was_moved=field(job, bool, "interactiveLineage"))
+        self.headless: Final = _is_headless(was_moved=value_at(job, bool, "interactiveLineage"))
         # The session that the user has moved to the background, where it goes on as this one.
         # Only the first events say so.
         is_jobs = job.get("sessionId") == self.session
-        self.moved_from: Final = file_name(field(job, str, "movedFromSessionId")) if is_jobs else ""
+        self.moved_from: Final = (
+            file_name(value_at(job, str, "movedFromSessionId")) if is_jobs else ""
+        )
         self.named_task_list: Final = os.environ.get("CLAUDE_CODE_TASK_LIST_ID", "")
 
 
@@ -66,7 +65,7 @@ class Start(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        source = field(data, str, "source")
+        source = value_at(data, str, "source")
         self.after_compaction: Final = source == "compact"
         self.after_clear: Final = source == "clear"
         self.is_new_conversation: Final = source in ("startup", "clear")
@@ -83,7 +82,7 @@ class StartPart(Event):
     def __init__(self, data: Json, part: int) -> None:
         super().__init__(data)
         self.part: Final = part  # From 2.
-        self.after_compaction: Final = field(data, str, "source") == "compact"
+        self.after_compaction: Final = value_at(data, str, "source") == "compact"
 
 
 class End(Event):
@@ -94,7 +93,7 @@ class End(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.is_clear: Final = field(data, str, "reason") == "clear"
+        self.is_clear: Final = value_at(data, str, "reason") == "clear"
 
 
 class Expansion(Event):
@@ -106,8 +105,8 @@ class Expansion(Event):
     def __init__(self, data: Json, part: int = 1) -> None:
         super().__init__(data)
         self.part: Final = part
-        self.command: Final = without_plugins_name("/" + field(data, str, "command_name"))
-        self.arguments: Final = voices.words(field(data, str, "command_args"))
+        self.command: Final = without_plugins_name("/" + value_at(data, str, "command_name"))
+        self.arguments: Final = voices.words(value_at(data, str, "command_args"))
 
 
 class Prompt(Event):
@@ -118,7 +117,7 @@ class Prompt(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self._whole = field(data, str, "prompt")
+        self._whole = value_at(data, str, "prompt")
         self.is_from_another: Final = voices.is_from_another(self._whole)
         # What was typed, without an editor's blocks. Empty if a task or an agent sent the prompt.
         typed = "" if self.is_from_another else voices.without_additions(self._whole)
@@ -166,7 +165,7 @@ class ToolResults(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.calls: Final = [Call.from_event(call) for call in objects(data, "tool_calls")]
+        self.calls: Final = [Call.from_event(call) for call in objects_at(data, "tool_calls")]
 
 
 class Stop(Event):
@@ -177,19 +176,19 @@ class Stop(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.reply: Final = field(data, str, "last_assistant_message")
-        self.follows_block: Final = bool(field(data, dict).get("stop_hook_active"))
+        self.reply: Final = value_at(data, str, "last_assistant_message")
+        self.follows_block: Final = bool(value_at(data, dict).get("stop_hook_active"))
         # The versions that name their process send a block again after a compaction, as the last
         # thing that the model reads.
         self.block_outlives_compaction: Final = "CLAUDE_PID" in os.environ
-        self.lists_schedule: Final = "session_crons" in field(data, dict)  # Old versions do not.
+        self.lists_schedule: Final = "session_crons" in value_at(data, dict)  # Old versions do not.
         # Context sends the model on as a block does, but is not shown as a problem. Old versions
         # ignore it, and one that a newer has started may have inherited that one's number.
         self.takes_context: Final = self.lists_schedule and _version() >= (2, 1, 300)
-        self.in_plan_mode: Final = field(data, str, "permission_mode") == "plan"
+        self.in_plan_mode: Final = value_at(data, str, "permission_mode") == "plan"
         self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
-        crons = objects(data, "session_crons")
-        self.scheduled_prompts: Final = [field(cron, str, "prompt") for cron in crons]
+        crons = objects_at(data, "session_crons")
+        self.scheduled_prompts: Final = [value_at(cron, str, "prompt") for cron in crons]
 
 
 class Compact(Event):
@@ -200,7 +199,7 @@ class Compact(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.is_manual: Final = field(data, str, "trigger") == "manual"
+        self.is_manual: Final = value_at(data, str, "trigger") == "manual"
 
 
 class AgentStart(Event):
@@ -214,7 +213,7 @@ class AgentStop(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.reply: Final = field(data, str, "last_assistant_message")
+        self.reply: Final = value_at(data, str, "last_assistant_message")
 
 
 class Failure(Event):
@@ -231,7 +230,7 @@ class Status(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self.usage: Final = field(data, dict, "context_window", "current_usage")
+        self.usage: Final = value_at(data, dict, "context_window", "current_usage")
 
 
 KINDS: dict[str, type[Event]] = {
@@ -294,10 +293,10 @@ def _version() -> tuple[int, ...]:
 
 def _running_tasks(data: Json) -> dict[str, str] | None:
     """The command of each by its id. Only a shell has one."""
-    if "background_tasks" not in field(data, dict):
+    if "background_tasks" not in value_at(data, dict):
         return None
-    tasks = objects(data, "background_tasks")
+    tasks = objects_at(data, "background_tasks")
     # A teammate counts as running for as long as it exists, even while it is idle.
     work = [task for task in tasks if task.get("type") != "teammate"]
     running = [task for task in work if task.get("status") not in ENDED]
-    return {field(task, str, "id"): field(task, str, "command") for task in running}
+    return {value_at(task, str, "id"): value_at(task, str, "command") for task in running}

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
+
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Compact, Event, Prompt
-from eidos_hooks.util import quickjson
 
 LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
 FURTHER_PARTS = range(2, 9)  # So a long briefing has further entries, with these numbers.
@@ -34,4 +35,4 @@ def render(event: Event, *, block: str, context: str, message: str, confirm: str
         reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **specific}
     if message:
         reply["systemMessage"] = message
-    return quickjson.dumps(reply, ensure_ascii=False) if reply else ""
+    return json.dumps(reply, ensure_ascii=False) if reply else ""

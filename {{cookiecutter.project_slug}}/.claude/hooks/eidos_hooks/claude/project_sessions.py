@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from eidos_hooks import LABEL, SPECS
-from eidos_hooks.claude import environment, events, field, transcript
+from eidos_hooks.claude import environment, events, transcript, value_at
 from eidos_hooks.util import files, git
 
 MOST_RECENT = 50
@@ -63,10 +63,10 @@ def is_within(folder: str, root: str) -> bool:
 def beginning(path: str) -> tuple[str, str]:
     """The real folder in which a transcript's session began, and when. Empty if unknown."""
     try:
-        first = next(record for record in transcript.head(path) if field(record, str, "cwd"))
+        first = next(row for row in transcript.head(path) if value_at(row, str, "cwd"))
     except (OSError, StopIteration):
         return "", ""
-    return os.path.realpath(first["cwd"]), field(first, str, "timestamp")
+    return os.path.realpath(first["cwd"]), value_at(first, str, "timestamp")
 
 
 def began_in(project: str, path: str) -> bool:
@@ -80,9 +80,9 @@ def began_in(project: str, path: str) -> bool:
 
 def was_guided(path: str) -> bool:
     """Whether a hook of ours gave the model a text at the session's start."""
-    for record in transcript.head(path):
-        is_ours = field(record, str, "attachment", "command") == LABEL
-        if is_ours and "additionalContext" in field(record, str, "attachment", "stdout"):
+    for row in transcript.head(path):
+        is_ours = value_at(row, str, "attachment", "command") == LABEL
+        if is_ours and "additionalContext" in value_at(row, str, "attachment", "stdout"):
             return True
     return False
 
@@ -90,9 +90,9 @@ def was_guided(path: str) -> bool:
 def moved_to(path: str) -> str:
     """The folder to which /cd last took the session of a transcript. Empty if it never did."""
     with open(path, "rb") as file:
-        records = [transcript.parse(line) for line in file if b"relocatedCwd" in line]
-    moves = [record for record in records if field(record, str, "type") == "relocated"]
-    return field(moves[-1], str, "relocatedCwd") if moves else ""
+        rows = [transcript.parse(line) for line in file if b"relocatedCwd" in line]
+    moves = [row for row in rows if value_at(row, str, "type") == "relocated"]
+    return value_at(moves[-1], str, "relocatedCwd") if moves else ""
 
 
 def open_now() -> Iterator[tuple[str, str, float]]:
@@ -100,12 +100,12 @@ def open_now() -> Iterator[tuple[str, str, float]]:
     folder = os.path.join(environment.home(), "sessions")
     for name in files.names(folder):
         facts = files.read_object(os.path.join(folder, name))
-        pid = field(facts, int, "pid")
-        if pid > 0 and _is_alive(pid, field(facts, str, "procStart")):
+        pid = value_at(facts, int, "pid")
+        if pid > 0 and _is_alive(pid, value_at(facts, str, "procStart")):
             names_itself = transcript.version(facts) >= NAMES_ITS_PROCESS
             process = pid if names_itself else os.getsid(pid)
-            session = events.file_name(field(facts, str, "sessionId"))
-            yield str(process), session, field(facts, int, "startedAt") / 1000
+            session = events.file_name(value_at(facts, str, "sessionId"))
+            yield str(process), session, value_at(facts, int, "startedAt") / 1000
 
 
 def _is_alive(pid: int, started: str) -> bool:

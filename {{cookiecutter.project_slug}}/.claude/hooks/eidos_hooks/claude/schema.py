@@ -6,14 +6,11 @@ versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hook
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 from eidos_hooks import Json
-from eidos_hooks.claude import field
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from eidos_hooks.util.jsontext import JsonPath
+from eidos_hooks.claude import value_at
+from eidos_hooks.util.jsontext import JsonPath
 
 # A bad hook for one of these drops the file in every version.
 GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -105,16 +102,16 @@ def flaws(values: Json) -> Iterator[Flaw]:
         yield Flaw((), "the file is not an object", "Start it with {.", is_shape=True)
         return
     for place, kind in KINDS.items():
-        holder = field(values, dict, *map(str, place[:-1]))
+        holder = value_at(values, dict, *map(str, place[:-1]))
         yield from _optional(holder, place, kind)
-    for name in field(values, dict, "enabledPlugins"):
+    for name in value_at(values, dict, "enabledPlugins"):
         yield from _optional(values["enabledPlugins"], ("enabledPlugins", name), BOOLEAN_OR_LIST)
     if OBJECT.accepts(values.get("statusLine")):
         yield from _required(values["statusLine"], ("statusLine", "type"), _one_of("command"))
         yield from _required(values["statusLine"], ("statusLine", "command"), STRING)
     if not OBJECT.accepts(values.get("hooks", {})):
         yield _misshapen(("hooks",), OBJECT)
-    for event, groups in field(values, dict, "hooks").items():
+    for event, groups in value_at(values, dict, "hooks").items():
         if event in GUARDING_EVENTS or event in OTHER_EVENTS.split():
             for flaw in _event_flaws(("hooks", event), groups):
                 flaw.only_old = event not in GUARDING_EVENTS

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment, field, objects
-from eidos_hooks.util import files, git, quickjson
+from eidos_hooks.claude import environment, objects_at, value_at
+from eidos_hooks.util import files, git
 
 NAME = "settings.json"  # In the user's own Claude folder.
 SHARED = ".claude/settings.json"
@@ -41,7 +42,6 @@ def text(path: str) -> str:
 
 def read(path: str) -> dict[str, Json]:
     """What Claude Code takes from one file: nothing, if it is not JSON or breaks the schema."""
-    import json
 
     from eidos_hooks.claude import schema
 
@@ -62,14 +62,14 @@ def merged(paths: list[str]) -> dict[str, Json]:
     variables: dict[str, Json] = {}
     for found in map(read, paths):
         values.update(found)
-        variables.update(field(found, dict, "env"))
+        variables.update(value_at(found, dict, "env"))
     return {**values, "env": variables}
 
 
 def variables(path: str) -> dict[str, str]:
     """The environment variables that one file sets, as a hook would get them."""
-    found = field(read(path), dict, "env")
-    return {name: x if isinstance(x, str) else quickjson.dumps(x) for name, x in found.items()}
+    found = value_at(read(path), dict, "env")
+    return {name: x if isinstance(x, str) else json.dumps(x) for name, x in found.items()}
 
 
 def starts_project_hooks(path: str) -> bool:
@@ -87,19 +87,19 @@ def starts_personal_hooks() -> bool:
 def file_that_enables_plugin(root: str) -> str:
     """Empty unless our plugin is on in the project."""
     for path in reversed(paths(root)):
-        enabled = field(read(path), dict, "enabledPlugins")
+        enabled = value_at(read(path), dict, "enabledPlugins")
         if PLUGIN in enabled:
             return path if enabled[PLUGIN] else ""
     return ""
 
 
 def _commands(path: str) -> list[str]:
-    hooks = field(read(path), dict, "hooks")
+    hooks = value_at(read(path), dict, "hooks")
     return [
-        field(hook, str, "command")
+        value_at(hook, str, "command")
         for event in hooks
-        for group in objects(hooks, event)
-        for hook in objects(group, "hooks")
+        for group in objects_at(hooks, event)
+        for hook in objects_at(group, "hooks")
     ]
 
 

@@ -3,31 +3,28 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment, field
+from eidos_hooks.claude import environment, value_at
 from eidos_hooks.util import files, fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 OPEN = ("pending", "in_progress")
 
 
 class Task:
     def __init__(self, data: Json, open_ids: set[str]) -> None:
-        self.subject = field(data, str, "subject") or field(data, str, "content")
-        self.description = field(data, str, "description")
-        self.status = field(data, str, "status")
+        self.subject = value_at(data, str, "subject") or value_at(data, str, "content")
+        self.description = value_at(data, str, "description")
+        self.status = value_at(data, str, "status")
         self.is_open = self.status in OPEN
-        self.blocked = any(str(other) in open_ids for other in field(data, list, "blockedBy"))
+        self.blocked = any(str(other) in open_ids for other in value_at(data, list, "blockedBy"))
 
 
 def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
     """A list's tasks. `todos` is the newest list of a TodoWrite, if there was one."""
     tasks = _stored(list_id) or todos
-    open_ids = {str(task.get("id")) for task in tasks if field(task, str, "status") in OPEN}
+    open_ids = {str(task.get("id")) for task in tasks if value_at(task, str, "status") in OPEN}
     return [Task(task, open_ids) for task in tasks]
 
 
@@ -35,8 +32,8 @@ def without_secrets(todos: Sequence[Json]) -> list[Json]:
     """What `listed` needs of a TodoWrite's list, in a form that may be stored."""
     from eidos_hooks.redact import excerpt
 
-    subjects = [excerpt(field(todo, str, "content"), 300) for todo in todos]
-    statuses = [field(todo, str, "status") for todo in todos]
+    subjects = [excerpt(value_at(todo, str, "content"), 300) for todo in todos]
+    statuses = [value_at(todo, str, "status") for todo in todos]
     return [{"content": subject, "status": status} for subject, status in zip(subjects, statuses)]
 
 

@@ -5,6 +5,8 @@ A transcript has surer marks, which transcript/typed.py asks first. An event has
 
 from __future__ import annotations
 
+import re
+
 # How the tags begin of blocks that an editor, an app or Claude Code adds to what the user typed.
 EDITOR_TAGS = ("ide_",)
 REVIEWS = "ci-monitor-event"  # The desktop app's, with other people's review comments.
@@ -47,8 +49,6 @@ def without_paste_tags(text: str, edge: str) -> str:
     """The text with `edge` at each end of each paste, in place of Claude Code's tags."""
     if not 0 < text.count("<pasted_content") <= MOST_PASTES:
         return text
-    import re
-
     return re.sub(PASTE, lambda paste: edge + paste[2] + edge, text)
 
 

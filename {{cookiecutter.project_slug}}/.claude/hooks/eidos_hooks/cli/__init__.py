@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from eidos_hooks import VERSION
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
-    from types import ModuleType
 
-    from eidos_hooks.store import Store
+    from eidos_hooks.storage.store import Store
+
 
 RED = 31
 GREEN = 32
@@ -45,8 +46,8 @@ def paint(text: str, colour: int, *, always: bool = False) -> str:
 def main(script: str, words: list[str]) -> int:
     """Our own modules are imported inside it, so that a missing one gets a clear message."""
     try:
-        from eidos_hooks.copies import Copy
-        from eidos_hooks.store import Store
+        from eidos_hooks.storage.copies import Copy
+        from eidos_hooks.storage.store import Store
 
         if words == ["statusline"]:  # It runs after every reply, so it does without argparse.
             copy = Copy(script, is_at_hand=True)
@@ -73,10 +74,10 @@ def _store(script: str, words: list[str]) -> Store:
     """A project's copy serves that project, and any other the project that the user is in."""
     from pathlib import Path
 
-    from eidos_hooks import standby
-    from eidos_hooks.copies import Copy
+    from eidos_hooks.hook import standby
     from eidos_hooks.install import layout
-    from eidos_hooks.store import Store
+    from eidos_hooks.storage.copies import Copy
+    from eidos_hooks.storage.store import Store
     from eidos_hooks.util import git
 
     folder = Path(script).parents[1]

@@ -6,10 +6,11 @@ import json
 import time
 from argparse import Namespace
 
-from eidos_hooks import Json, migration
+from eidos_hooks import Json
 from eidos_hooks.history import catalog, document, handover, snapshot
 from eidos_hooks.history.records import Record, Records
-from eidos_hooks.store import MONTH, RECORDS, Store
+from eidos_hooks.storage import migration
+from eidos_hooks.storage.store import MONTH, RECORDS, Store
 from eidos_hooks.util import fitting, numbers
 
 BRANCH_WIDTH = 24

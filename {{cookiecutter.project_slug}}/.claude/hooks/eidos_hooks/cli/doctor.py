@@ -23,7 +23,7 @@ from eidos_hooks.doctor import (
     wired_entries,
 )
 from eidos_hooks.features import FEATURES
-from eidos_hooks.store import ERRORS, RECORDS, Store
+from eidos_hooks.storage.store import ERRORS, RECORDS, Store
 
 
 def run(store: Store, arguments: Namespace) -> int:

@@ -7,10 +7,11 @@ import math
 import sys
 from argparse import Namespace
 
-from eidos_hooks import Json, migration
+from eidos_hooks import Json
 from eidos_hooks.history import catalog, search
 from eidos_hooks.history.records import Records
-from eidos_hooks.store import Store
+from eidos_hooks.storage import migration
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import fitting
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from eidos_hooks import SPECS
 from eidos_hooks.cli import YELLOW, paint
-from eidos_hooks.library import staleness
-from eidos_hooks.library.listing import Listing
-from eidos_hooks.library.spec_file import LinkChecker, SpecFile
-from eidos_hooks.store import Store
+from eidos_hooks.specs import staleness
+from eidos_hooks.specs.listing import Listing
+from eidos_hooks.specs.spec_file import LinkChecker, SpecFile
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import numbers
 
 

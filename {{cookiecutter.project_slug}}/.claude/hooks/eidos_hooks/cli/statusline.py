@@ -6,15 +6,16 @@ import json
 import os
 import sys
 
-from eidos_hooks import SPECS, dispatch
-from eidos_hooks.claude import environment, field, settings, transcript
+from eidos_hooks import SPECS
+from eidos_hooks.claude import environment, settings, transcript, value_at
 from eidos_hooks.claude.events import Status
 from eidos_hooks.cli import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
+from eidos_hooks.hook import dispatch
 from eidos_hooks.meter.measurement import Measurement, Window, whole_percent
 from eidos_hooks.meter.measuring import Meter
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 
 CELLS = 10
 IS_RUNNING = "EIDOS_IN_STATUS_LINE"  # Set for the user's command, which may call ours.
@@ -38,7 +39,7 @@ def run(store: Store) -> int:
 def _theirs(store: Store, data: bytes) -> str:
     """A project's status line hides the one in the home settings, so we run that too."""
     home = settings.read(os.path.join(environment.home(), settings.NAME))
-    command = field(home, str, "statusLine", "command")
+    command = value_at(home, str, "statusLine", "command")
     if not command or os.environ.get(IS_RUNNING):
         return ""
     import subprocess

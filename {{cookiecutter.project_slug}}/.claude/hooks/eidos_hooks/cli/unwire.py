@@ -9,7 +9,7 @@ from eidos_hooks.claude import environment, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.install import layout, personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
-from eidos_hooks.store import RECORDS, Store
+from eidos_hooks.storage.store import RECORDS, Store
 
 WORKFLOW = ".github/workflows/eidos.yml"
 

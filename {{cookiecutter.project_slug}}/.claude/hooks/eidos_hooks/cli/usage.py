@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, project_sessions, transcript
+from eidos_hooks.claude import project_sessions, transcript, value_at
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import Reply, conversation
 from eidos_hooks.config import Config
@@ -19,7 +19,7 @@ from eidos_hooks.items import of_kind
 from eidos_hooks.meter.measurement import Window
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.redact import excerpt
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import fitting
 
 WIDTH = 40
@@ -89,14 +89,14 @@ def _read(path: str) -> tuple[conversation.Conversation, dict[int, Reply], list[
     results: list[ToolResult] = []
     calls: dict[str, str] = {}
 
-    def see(offset: int, record: dict[str, Json]) -> None:
-        for call in map(Call.from_transcript, transcript.blocks(record, "tool_use")):
+    def see(offset: int, row: dict[str, Json]) -> None:
+        for call in map(Call.from_transcript, transcript.blocks(row, "tool_use")):
             calls[call.id] = call.describe()
-        is_users = record.get("type") == "user"  # A record of another type can repeat a result.
-        for block in transcript.blocks(record, "tool_result") if is_users else ():
-            name = calls.pop(field(block, str, "tool_use_id"), "unknown tool")
+        is_users = row.get("type") == "user"  # A row of another type can repeat a result.
+        for block in transcript.blocks(row, "tool_result") if is_users else ():
+            name = calls.pop(value_at(block, str, "tool_use_id"), "unknown tool")
             results.append(ToolResult(offset, len(transcript.text({"message": block})), name))
-        if transcript.is_reply(record) and (reply := Reply(record)).tokens:
+        if transcript.is_reply(row) and (reply := Reply(row)).tokens:
             replies[offset] = reply
 
     talk = conversation.read(path, is_in_turn=True, watcher=see)

@@ -9,7 +9,7 @@ from eidos_hooks.claude.settings import LOCAL
 from eidos_hooks.config import Config
 from eidos_hooks.install import personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import git
 
 

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
 from eidos_hooks import T
 from eidos_hooks.claude import events
-from eidos_hooks.core.feature import READING
+from eidos_hooks.claude.calls import Call
+from eidos_hooks.config import Config
+from eidos_hooks.core.feature import READING, Feature, FeatureOutput
+from eidos_hooks.core.state import State
 from eidos_hooks.core.tracking import Position
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util.git import Checkouts, Location
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from eidos_hooks.claude.calls import Call
-    from eidos_hooks.config import Config
-    from eidos_hooks.core.feature import Feature, Said
-    from eidos_hooks.core.state import State
-    from eidos_hooks.library.mentions import Mention
     from eidos_hooks.meter.measurement import Measurement
     from eidos_hooks.meter.measuring import Meter
-    from eidos_hooks.store import Store
+    from eidos_hooks.specs.mentions import Mention
 
 
 class Context:
@@ -33,7 +32,7 @@ class Context:
         self.position = Position(event)
         # The dispatcher keeps these three up to date for the feature that is running.
         self.feature: Feature | None = None
-        self.said: list[Said] = []  # By the features before it.
+        self.said: list[FeatureOutput] = []  # By the features before it.
         self.room = 0  # The characters left in the reply.
         self.meter: Meter | None = None  # Made by the first measurement.
         self.measured: Measurement | None = None  # The newest.
@@ -117,7 +116,7 @@ class Context:
     def mentions(self, call: Call) -> Sequence[Mention]:
         """The files and folders that a tool call names."""
         if call not in self._mentions:
-            from eidos_hooks.library import mentions
+            from eidos_hooks.specs import mentions
 
             self._mentions[call] = mentions.in_call(call, self)
         return self._mentions[call]

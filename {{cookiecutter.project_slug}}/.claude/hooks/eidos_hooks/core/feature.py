@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Final
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Final
 
-    from eidos_hooks.claude.events import Event
-    from eidos_hooks.config import Config, Key
+from eidos_hooks.claude.events import Event
+from eidos_hooks.config import Config, Key
+
+if TYPE_CHECKING:
     from eidos_hooks.core.context import Context
     from eidos_hooks.core.outputs import Output
 
-    Handler = Callable[[Event, Context], Iterable[Output] | None]
+
+Handler = Callable[[Event, "Context"], "Iterable[Output] | None"]
 
 
 class Instruction:
@@ -86,7 +87,7 @@ class Feature:
         return self.handler(event)(event, context) if is_busy else None
 
 
-class Said:
+class FeatureOutput:
     """An output, with the feature that it came from."""
 
     def __init__(self, feature: Feature, output: Output) -> None:

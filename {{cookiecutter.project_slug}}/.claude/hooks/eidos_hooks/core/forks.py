@@ -1,13 +1,13 @@
 """/branch and --fork-session copy what was said during a pause, so the copy is paused too.
 
-Not every version names the original in the copy. All keep the uuids and times of its records.
+Not every version names the original in the copy. All keep the uuids and times of its rows.
 """
 
 from collections.abc import Iterator
 
-from eidos_hooks.claude import environment, field, transcript
+from eidos_hooks.claude import environment, transcript, value_at
 from eidos_hooks.core.state import State
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 
 
 def inherit_pause(store: Store, state: State, path: str) -> None:
@@ -20,7 +20,7 @@ def inherit_pause(store: Store, state: State, path: str) -> None:
     if last and any(_led_to(last, State.read(store, x), copied) for x in paused):
         session.paused, session.paused_at = True, session.copied_at
     # Until it has a reply of its own, the copy may not be written whole.
-    if session.paused or field(transcript.last_response(path, 0), str, "timestamp") >= copied:
+    if session.paused or value_at(transcript.last_response(path, 0), str, "timestamp") >= copied:
         session.copied_at = 0
 
 
@@ -35,8 +35,8 @@ def _led_to(last: tuple[str, str], other: State, copied: str) -> bool:
 
 def _responses_before(stamp: str, path: str) -> Iterator[tuple[str, str]]:
     """The timestamp and the uuid of each reply, API error and compaction, newest first."""
-    for record in map(transcript.parse, transcript.backwards(path)):
-        is_response = transcript.is_reply(record) or record.get("isApiErrorMessage")
-        written = field(record, str, "timestamp")
-        if (is_response or transcript.is_boundary(record)) and written < stamp:
-            yield written, field(record, str, "uuid")
+    for row in map(transcript.parse, transcript.backwards(path)):
+        is_response = transcript.is_reply(row) or row.get("isApiErrorMessage")
+        written = value_at(row, str, "timestamp")
+        if (is_response or transcript.is_boundary(row)) and written < stamp:
+            yield written, value_at(row, str, "uuid")

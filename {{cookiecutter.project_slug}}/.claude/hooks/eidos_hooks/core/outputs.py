@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
+from typing import Final, Literal
 
 from eidos_hooks.claude import events
 from eidos_hooks.util import fitting
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Final, Literal
-
-    Outputs = Iterator["Output"]
-    Way = Literal["stop", "quiet", "footer"]
-else:
-    Outputs = object
+Outputs = Iterator["Output"]
+Way = Literal["stop", "quiet", "footer"]
 
 TEXTS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "texts")
 

@@ -11,18 +11,16 @@ the core keeps or that several features read. A feature declares its own in a su
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from eidos_hooks import Generic, Json, T
-from eidos_hooks.store import SESSIONS, Store, lock
-from eidos_hooks.util import files, quickjson
+from eidos_hooks import Json, T
+from eidos_hooks.storage.store import SESSIONS, Store, lock
+from eidos_hooks.util import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import ClassVar, TypeVar
-
-    AnyScope = TypeVar("AnyScope", bound="Scope")
+AnyScope = TypeVar("AnyScope", bound="Scope")
 
 FORMAT = 1
 
@@ -46,7 +44,7 @@ class Field(Generic[T]):
         return value if _is_like(value, self.default) else self.default
 
     def __set__(self, fields: Fields, value: T) -> None:
-        quickjson.dumps(value)  # What cannot be stored fails in the feature, and not in the saving.
+        json.dumps(value)  # What cannot be stored fails in the feature, and not in the saving.
         if value == self.default:
             fields.stored.pop(self.key, None)
         else:
@@ -234,7 +232,7 @@ class State:
     def _save(self) -> None:
         if self.obstacle:
             raise self.obstacle
-        files.write(self._path, quickjson.dumps({"format": FORMAT, **self.scopes}).encode())
+        files.write(self._path, json.dumps({"format": FORMAT, **self.scopes}).encode())
 
     def _fill(self, source: dict[str, Json]) -> None:
         """In place, so that the views which features hold stay true."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from eidos_hooks.claude.events import Stop
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.feature import READING, Instruction, Said
+from eidos_hooks.core.feature import READING, FeatureOutput, Instruction
 from eidos_hooks.core.outputs import Ask, Hold, Output, Reading, Show, Tell
 from eidos_hooks.util.fitting import GAP
 
@@ -32,7 +32,7 @@ class Offer:
         return bool(context.attempt(self.instruction.name, note))
 
 
-def offers(said: list[Said]) -> list[Offer]:
+def offers(said: list[FeatureOutput]) -> list[Offer]:
     """The instructions among the outputs, by rank."""
     found = [
         Offer(item.feature.instruction, item.output)
@@ -42,7 +42,7 @@ def offers(said: list[Said]) -> list[Offer]:
     return sorted(found, key=lambda offer: offer.instruction.rank)
 
 
-def choose(event: Stop, context: Context, said: list[Said]) -> list[Output]:
+def choose(event: Stop, context: Context, said: list[FeatureOutput]) -> list[Output]:
     """The messages for the user, and at most one Hold or Tell. Either sends the model on."""
     shown: list[Output] = [item.output for item in said if isinstance(item.output, Show)]
     readings = [item.output for item in said if isinstance(item.output, Reading)]

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable, Iterable, Mapping
 
 from eidos_hooks.claude import events, voices
+from eidos_hooks.core.feature import Instruction
 from eidos_hooks.core.state import Field, Fields, State, Turn
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
-
-    from eidos_hooks.core.feature import Instruction
 
 MOST_SCHEDULED = 100
 WAKE_UP = "The session has moved to the background. Go on with what the Stop hook asked."

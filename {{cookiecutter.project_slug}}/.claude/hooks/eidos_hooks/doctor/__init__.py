@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eidos_hooks.claude import environment, settings
 from eidos_hooks.install import layout, wiring
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 
 FAULT = "fault"
 WARNING = "warning"

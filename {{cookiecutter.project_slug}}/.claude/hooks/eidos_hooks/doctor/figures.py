@@ -12,7 +12,7 @@ from eidos_hooks.install import settings_file
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.meter.memory import MeterSession
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 
 HOST = "claude-code"
 TABLE = "table"

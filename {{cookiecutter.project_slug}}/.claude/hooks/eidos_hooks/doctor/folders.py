@@ -7,10 +7,11 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import OPT_IN, SPECS, VERSION, migration, store
+from eidos_hooks import OPT_IN, SPECS, VERSION
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import ignored, layout, wiring
+from eidos_hooks.storage import migration, store
 from eidos_hooks.util import files, git
 
 JOURNAL = "unfinished-update/journal.json"

@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from eidos_hooks import SPECS, store
+from eidos_hooks import SPECS
 from eidos_hooks.claude import events, project_sessions, settings, transcript
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import layout, settings_file
+from eidos_hooks.storage import store
 from eidos_hooks.util import files, git
 
 FIELDS = ("time", "event", "feature", "error")
@@ -76,7 +77,7 @@ def _installed_at(setup: Setup) -> float | None:
     if not times:
         return None
     # A folder's own time moves with each new file, so its oldest file tells its age better.
-    # But Windows does not record when a file was moved there.
+    # But Windows does not row when a file was moved there.
     paths = [specs] if sys.platform == "win32" else [specs, *specs.iterdir()]
     # A file that was moved or copied here may keep its time of modification, but not the other.
     opted_in = min(max(info.st_mtime, info.st_ctime) for info in map(Path.lstat, paths))

@@ -10,10 +10,10 @@ from eidos_hooks import SPECS
 from eidos_hooks.claude import calls
 from eidos_hooks.claude.calls import COMMON_TOOLS
 from eidos_hooks.doctor import FAULT, WARNING, Finding
-from eidos_hooks.library.documents import Rule
-from eidos_hooks.library.listing import RULES, Listing
-from eidos_hooks.library.rule_file import CONDITIONS, RuleFile
-from eidos_hooks.library.spec_file import LinkChecker, SpecFile
+from eidos_hooks.specs.documents import Rule
+from eidos_hooks.specs.listing import RULES, Listing
+from eidos_hooks.specs.rule_file import CONDITIONS, RuleFile
+from eidos_hooks.specs.spec_file import LinkChecker, SpecFile
 from eidos_hooks.util.files import BadFileError
 
 RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")

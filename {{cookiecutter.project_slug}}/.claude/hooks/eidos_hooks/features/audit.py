@@ -6,8 +6,8 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note
-from eidos_hooks.library import listing
 from eidos_hooks.redact import excerpt
+from eidos_hooks.specs import listing
 
 # An address with a user name or a password does not match, and is left out.
 HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Prompt, Stop
@@ -11,10 +12,6 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show
 from eidos_hooks.core.state import Field, Session, SinceCompaction
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 LIMIT = 200_000  # Characters.
 GROWTH = 15  # Points of use between two requests at the threshold.

@@ -1,11 +1,13 @@
 """Keeps track of which session a /clear has ended. Only their process connects it with the next."""
 
+import json
+
 from eidos_hooks.claude import environment
 from eidos_hooks.claude.events import End, Event, Start
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.state import State
-from eidos_hooks.store import SESSIONS
-from eidos_hooks.util import files, quickjson
+from eidos_hooks.storage.store import SESSIONS
+from eidos_hooks.util import files
 
 MOST = 3  # After /clear typed twice, the session that matters is the one before the last.
 
@@ -34,7 +36,7 @@ def _announce(event: Event, context: Context) -> None:
     """Notes that this is the process's session."""
     known = {event.session: event.transcript, **context.state.session.cleared}
     newest = dict(list(known.items())[:MOST])
-    data = quickjson.dumps(newest).encode()
+    data = json.dumps(newest).encode()
     try:
         files.write(context.store.prepare(SESSIONS, _process_file()), data)
     except OSError:

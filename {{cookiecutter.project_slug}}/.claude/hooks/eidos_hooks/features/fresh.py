@@ -6,7 +6,7 @@ from eidos_hooks.claude.events import Prompt
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs
 from eidos_hooks.meter import bridge
-from eidos_hooks.store import UnsavedError
+from eidos_hooks.storage.store import UnsavedError
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Prompt, Start, Stop, ToolResults
 from eidos_hooks.core import outputs
@@ -9,10 +11,6 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show, Tell
 from eidos_hooks.core.state import Field, Fields, Turn
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 IDLE_ROUNDS = 3
 MOST_COMMANDS = 200

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from eidos_hooks.claude.events import Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Outputs
 from eidos_hooks.core.state import Field, Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
 
 
 class Memory(Session):

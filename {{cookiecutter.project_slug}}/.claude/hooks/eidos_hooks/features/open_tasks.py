@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from eidos_hooks import Json
 from eidos_hooks.claude import tasks
 from eidos_hooks.claude.events import Stop, ToolResults
@@ -10,10 +12,6 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Outputs
 from eidos_hooks.core.state import Field, Session, Turn
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 TRIES = 3  # With no change in the list.
 MOST = 20  # For one prompt, since a list can change for ever.

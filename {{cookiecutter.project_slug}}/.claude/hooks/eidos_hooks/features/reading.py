@@ -11,15 +11,11 @@ from eidos_hooks import SPECS
 from eidos_hooks.claude.events import Event, Prompt, Start, Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.outputs import Outputs, Reading, Show, Tell
+from eidos_hooks.core.outputs import Outputs, Reading, Show, Tell, Way
 from eidos_hooks.core.state import Field
 from eidos_hooks.meter import bridge
+from eidos_hooks.meter.measurement import Measurement
 from eidos_hooks.meter.memory import MeterSession
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from eidos_hooks.core.outputs import Way
-    from eidos_hooks.meter.measurement import Measurement
 
 SUGGESTS_COMPACTING = 70  # From this percentage on, the guidance has the model do so.
 OUTDATED_BY = 5  # Points.

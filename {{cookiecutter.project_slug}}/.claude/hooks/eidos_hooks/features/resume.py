@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import time
+from typing import TYPE_CHECKING
 
 from eidos_hooks.claude.events import Expansion, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
 from eidos_hooks.core.state import State
-from eidos_hooks.store import SEEN, WEEK
+from eidos_hooks.storage.store import SEEN, WEEK
 from eidos_hooks.util import files, fitting, git, numbers
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.briefing.parts import Made
+
 
 RESUME = "/eidos-resume"
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections.abc import Sequence
 
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.events import Prompt, ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
-from eidos_hooks.library import catalog, globs
-from eidos_hooks.library.documents import Rule
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from eidos_hooks.specs import catalog, globs
+from eidos_hooks.specs.documents import Rule
 
 SECONDS = 1  # For one expression.
 MOST_TIMEOUTS = 2  # With more, the hook's own time would run out.
@@ -98,8 +96,6 @@ class Searcher:
 
 
 def _search_in_time(expression: str, text: str) -> bool:
-    import re
-
     if sys.platform == "win32":  # It has no alarm.
         return bool(re.search(expression, text))
     import signal

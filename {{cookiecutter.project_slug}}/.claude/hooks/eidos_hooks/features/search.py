@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 
 from eidos_hooks.claude.events import Prompt
@@ -18,7 +19,6 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 
 
 def _answer(event: Prompt, context: Context) -> Outputs:
-    import itertools
 
     from eidos_hooks.briefing import wording
     from eidos_hooks.history import search, snapshot

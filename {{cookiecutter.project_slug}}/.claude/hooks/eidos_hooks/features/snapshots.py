@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from typing import TYPE_CHECKING
 
 from eidos_hooks.claude.events import Compact, End, Event, Prompt, Start
 from eidos_hooks.core import outputs
@@ -11,9 +12,9 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Session
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
+
 
 LAG = 0.15  # Seconds for the newest request to reach the transcript.
 

@@ -7,8 +7,8 @@ from eidos_hooks.claude.events import Prompt, Start, ToolCall
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs, Tell
-from eidos_hooks.library import catalog
-from eidos_hooks.library.listing import Listing
+from eidos_hooks.specs import catalog
+from eidos_hooks.specs.listing import Listing
 from eidos_hooks.util import files, fitting
 
 LIST_LIMIT = 1200
@@ -64,14 +64,14 @@ def _overview(names: list[str], room: int) -> str:
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     if "@" not in event.text:
         return
-    from eidos_hooks.library import mentions
+    from eidos_hooks.specs import mentions
 
     named = mentions.in_prompt(event.text, context)
     yield from _notes([mention.path for mention in named if mention.is_inside], context)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
-    from eidos_hooks.library import mentions
+    from eidos_hooks.specs import mentions
 
     call = event.call
     paths = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 
 from eidos_hooks import Json
 from eidos_hooks.claude import events
@@ -10,10 +11,6 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Fields, Session
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 SILENCE = 120  # Seconds without an event, after which a subagent is reported.
 REST = 300  # Seconds before the same one is reported again.

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from eidos_hooks.claude.events import Event, ToolCall, ToolResults
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Confirm, Outputs
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 MOST = 2000
 

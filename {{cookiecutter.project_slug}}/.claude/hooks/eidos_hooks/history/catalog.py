@@ -12,19 +12,21 @@ import os
 import time
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from eidos_hooks import Json, cache
-from eidos_hooks.claude import environment, field, project_sessions, transcript
+from eidos_hooks import Json
+from eidos_hooks.claude import environment, project_sessions, transcript, value_at
 from eidos_hooks.core.forks import inherit_pause
 from eidos_hooks.core.state import State
 from eidos_hooks.history.records import UNTITLED, Record, Records
 from eidos_hooks.meter import bridge
-from eidos_hooks.store import SEEN, SESSIONS, Store
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import SEEN, SESSIONS, Store
 from eidos_hooks.util import files
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
+
 
 MOST_IN_A_HURRY = 200  # Sessions.
 PEEKS = "transcripts.json"
@@ -34,7 +36,7 @@ MOST_PEEKS = 2 * MOST_IN_A_HURRY
 
 def title(record: Record) -> str:
     """The records of version 0.1 have none in their front matter."""
-    lender = os.path.join(os.path.dirname(record.path), field(record.header, str, "title_from"))
+    lender = os.path.join(os.path.dirname(record.path), value_at(record.header, str, "title_from"))
     if os.path.isfile(lender):
         record = Record(lender, 0, 0, ["", ""])
     if "title" in record.header:
@@ -160,8 +162,8 @@ class Catalog:
         header = previous.header if previous else {}
         path, _ = self._transcripts[session]
         rewound = bridge.taken_back(self._store, State(self._store, session), path)
-        has_rewound_words = len(rewound) != field(header, int, "rewound")  # As after a kill.
-        covered = 0 if has_rewound_words else field(header, int, "covers")
+        has_rewound_words = len(rewound) != value_at(header, int, "rewound")  # As after a kill.
+        covered = 0 if has_rewound_words else value_at(header, int, "covers")
         news = transcript.last_response(path, after=covered)
         return bool(news) and self._readable_transcript(session)
 
@@ -182,7 +184,7 @@ class Catalog:
             last = transcript.last_response(path, after=0)
             was_attended = State.read(self._store, session).session.was_attended
             is_headless = transcript.is_from_program(last) and not was_attended
-            self._peeked[key] = [field(last, str, "gitBranch"), is_headless]
+            self._peeked[key] = [value_at(last, str, "gitBranch"), is_headless]
             self._new_peeks += 1
             if self._new_peeks % PEEKS_PER_SAVE == 0:
                 cache.save(self._store, PEEKS, "", dict([*self._peeked.items()][-MOST_PEEKS:]))

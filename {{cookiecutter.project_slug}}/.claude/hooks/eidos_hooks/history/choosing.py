@@ -19,7 +19,7 @@ from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item
 from eidos_hooks.prose import terms
 from eidos_hooks.redact import excerpt
-from eidos_hooks.store import DAY, MONTH, UnsavedError
+from eidos_hooks.storage.store import DAY, MONTH, UnsavedError
 from eidos_hooks.util import files, fitting, git, numbers
 
 NOTES_LIMIT = 200_000  # Characters.

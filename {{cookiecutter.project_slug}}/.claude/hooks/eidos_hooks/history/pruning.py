@@ -7,7 +7,7 @@ import time
 
 from eidos_hooks.claude import environment
 from eidos_hooks.history.records import Records
-from eidos_hooks.store import BLOCK, DAY, MONTH
+from eidos_hooks.storage.store import BLOCK, DAY, MONTH
 
 NEWEST_RECORDS = 50  # These stay however old they are.
 RECORDS_SIZE = 200 << 20

@@ -10,9 +10,10 @@ import time
 from collections.abc import Iterable
 from functools import cached_property
 
-from eidos_hooks import Json, cache
+from eidos_hooks import Json
 from eidos_hooks.core.state import State
-from eidos_hooks.store import RECORDS, Store, UnsavedError, stamp
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import RECORDS, Store, UnsavedError, stamp
 from eidos_hooks.util import files, fitting
 
 FORMAT = 1

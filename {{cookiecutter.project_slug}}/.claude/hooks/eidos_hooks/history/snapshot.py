@@ -8,7 +8,7 @@ import time
 from typing import NamedTuple
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment, field, tasks, transcript
+from eidos_hooks.claude import environment, tasks, transcript, value_at
 from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.claude.transcript.conversation import Conversation
@@ -20,7 +20,7 @@ from eidos_hooks.history.records import CHECKPOINT, SNAPSHOT, UNTITLED, Record, 
 from eidos_hooks.items import KINDS, Item, of_kind
 from eidos_hooks.meter import bridge
 from eidos_hooks.redact import without_middle
-from eidos_hooks.store import SEEN, UnsavedError
+from eidos_hooks.storage.store import SEEN, UnsavedError
 from eidos_hooks.util import files, fitting, git
 
 MOST_FILES = 100
@@ -168,7 +168,7 @@ def _items(
 
 
 def _began(talk: Conversation, previous: Record | None) -> str:
-    return (field(previous.header, str, "began") if previous else "") or talk.began
+    return (value_at(previous.header, str, "began") if previous else "") or talk.began
 
 
 def _without_replaced_work(items: list[Item]) -> list[Item]:

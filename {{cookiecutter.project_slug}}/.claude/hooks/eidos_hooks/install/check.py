@@ -16,10 +16,11 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eidos_hooks import SPECS, config, store
+from eidos_hooks import SPECS, config
 from eidos_hooks.claude import environment
 from eidos_hooks.install import entries, layout
 from eidos_hooks.install.entries import ENTRIES
+from eidos_hooks.storage import store
 from eidos_hooks.util import files
 
 READING = "[context used: 42%]"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from eidos_hooks.claude import field
+from eidos_hooks.claude import value_at
 from eidos_hooks.meter.measurement import CAP, PERCENT
 from eidos_hooks.util.jsontext import JsonText
 
@@ -35,7 +35,7 @@ def _remove_ours(document: JsonText) -> None:
     if not receipt:
         return
     document.remove((ENV, RECEIPT))
-    if f"{PERCENT}={field(found, str, ENV, PERCENT)}" in receipt:
+    if f"{PERCENT}={value_at(found, str, ENV, PERCENT)}" in receipt:
         document.remove((ENV, PERCENT))
     if f"{WINDOW}={found.get(WINDOW)}" in receipt:
         document.remove((WINDOW,))
@@ -54,7 +54,7 @@ def _add_ours(
     if WINDOW not in found and WINDOW not in beneath:
         document.add((), CAP, WINDOW)
         receipt.append(f"{WINDOW}={CAP}")
-    if PERCENT not in field(found, dict, ENV) and PERCENT not in field(beneath, dict, ENV):
+    if PERCENT not in value_at(found, dict, ENV) and PERCENT not in value_at(beneath, dict, ENV):
         variables[PERCENT] = str(percent)
         receipt.append(f"{PERCENT}={percent}")
     if not receipt:
@@ -70,9 +70,9 @@ def _add_ours(
 
 
 def _receipt(values: dict[str, Any]) -> list[str]:
-    return field(values, str, ENV, RECEIPT).split()
+    return value_at(values, str, ENV, RECEIPT).split()
 
 
 def values_in(values: dict[str, Any]) -> dict[str, Any]:
     """The two settings that decide when Claude Code compacts, by name. None if one is not set."""
-    return {WINDOW: values.get(WINDOW), PERCENT: field(values, dict, ENV).get(PERCENT)}
+    return {WINDOW: values.get(WINDOW), PERCENT: value_at(values, dict, ENV).get(PERCENT)}

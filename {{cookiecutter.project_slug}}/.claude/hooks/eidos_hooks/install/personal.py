@@ -7,10 +7,10 @@ from pathlib import Path
 
 from eidos_hooks import OPT_IN, VERSION
 from eidos_hooks.claude import environment, settings
-from eidos_hooks.copies import Copy
 from eidos_hooks.install import check, layout, settings_file, wiring
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.install.transaction import Transaction
+from eidos_hooks.storage.copies import Copy
 
 
 def is_meant(copy: Copy, *, user: bool, local: bool) -> bool:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from eidos_hooks.claude import field, schema, settings
+from eidos_hooks.claude import schema, settings, value_at
 from eidos_hooks.util import files
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonPath, JsonText
@@ -87,10 +87,10 @@ def _error(document: JsonText, flaw: schema.Flaw) -> BadFileError:
 
 def hooks(document: JsonText) -> Iterator[Hook]:
     """Every hook, in the order of the text. Under a name that is no event, anything may stand."""
-    events = field(document.value(), dict, "hooks")
+    events = value_at(document.value(), dict, "hooks")
     for event in events:
-        for group_index, group in enumerate(field(events, list, event)):
-            for hook_index, hook in enumerate(field(group, list, "hooks")):
+        for group_index, group in enumerate(value_at(events, list, event)):
+            for hook_index, hook in enumerate(value_at(group, list, "hooks")):
                 place = ("hooks", event, group_index, "hooks", hook_index)
                 yield Hook(event, group.get("matcher", ""), place, hook)
 
@@ -111,12 +111,12 @@ def managed_bans() -> list[str]:
     managed = settings.read(MANAGED)
     bans = [key for key in (DISABLE, "allowManagedHooksOnly") if managed.get(key) is True]
     strict = "strictPluginOnlyCustomization"
-    if managed.get(strict) is True or "hooks" in field(managed, list, strict):
+    if managed.get(strict) is True or "hooks" in value_at(managed, list, strict):
         bans.append(strict)
     return bans
 
 
 def bans_mods() -> bool:
     """Whether an administrator has turned off plugins with JavaScript, as the bridge is one."""
-    options = field(settings.read(MANAGED), dict, "pluginConfigs", GUARD, "options")
+    options = value_at(settings.read(MANAGED), dict, "pluginConfigs", GUARD, "options")
     return options.get("allowManagedModsOnly", False) is not False

@@ -8,7 +8,7 @@ import os
 import shutil
 from pathlib import Path
 
-from eidos_hooks.store import IN_PROJECT, stamp
+from eidos_hooks.storage.store import IN_PROJECT, stamp
 from eidos_hooks.util import files
 from eidos_hooks.util.jsontext import JsonText
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eidos_hooks import LABEL
-from eidos_hooks.claude import environment, field, settings
+from eidos_hooks.claude import environment, settings, value_at
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.install import compact_at, entries, settings_file
@@ -53,7 +53,7 @@ def launcher_for(name: str) -> Launcher:
 
 
 def is_ours(hook: Any) -> bool:
-    words = [field(hook, str, "command"), *map(str, field(hook, list, "args"))]
+    words = [value_at(hook, str, "command"), *map(str, value_at(hook, list, "args"))]
     return entries.is_our_command(" ".join(words).strip())
 
 
@@ -78,8 +78,8 @@ def commands(document: JsonText) -> dict[str, str]:
     launcher = launcher_for(document.name)
     ours = {entry.words: launcher.hook(entry.words) for entry in ENTRIES}
     ours[STATUS_LINE] = launcher.status_line()
-    present = [field(hook.value, str, "command") for hook in settings_file.hooks(document)]
-    present.append(field(document.value(), str, STATUS_LINE, "command"))
+    present = [value_at(hook.value, str, "command") for hook in settings_file.hooks(document)]
+    present.append(value_at(document.value(), str, STATUS_LINE, "command"))
     return {words: command for words, command in ours.items() if command in present}
 
 
@@ -160,7 +160,7 @@ def set_status_line(document: JsonText, *, wanted: bool) -> None:
     """A status line of the user's is left alone."""
     values = document.value()
     command = launcher_for(document.name).status_line()
-    if wanted and field(values, str, STATUS_LINE, "command") == command:
+    if wanted and value_at(values, str, STATUS_LINE, "command") == command:
         return
     if STATUS_LINE in values:
         if not is_ours(values[STATUS_LINE]):
@@ -193,7 +193,7 @@ def second_runs(document: JsonText) -> list[str]:
     """The events at which a command of the user's runs our hook, beside other things."""
     events = []
     for hook in settings_file.hooks(document):
-        unquoted = field(hook.value, str, "command").replace('"', "")
+        unquoted = value_at(hook.value, str, "command").replace('"', "")
         if "eidos.py hook" in unquoted and not is_ours(hook.value):
             events.append(hook.event)
     return events

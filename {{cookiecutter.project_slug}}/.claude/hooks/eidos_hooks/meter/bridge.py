@@ -6,14 +6,15 @@ So figures name their session and event, and those of a reply also its first cal
 
 from __future__ import annotations
 
+import json
 import os
 
 from eidos_hooks import Json
-from eidos_hooks.claude import events, field
+from eidos_hooks.claude import events, value_at
 from eidos_hooks.core.state import State
 from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
-from eidos_hooks.store import SEEN, Store
-from eidos_hooks.util import files, numbers, quickjson
+from eidos_hooks.storage.store import SEEN, Store
+from eidos_hooks.util import files, numbers
 
 VARIABLE = "CLAUDE_EIDOS_FIGURES"  # Set while the hooks of a prompt, /compact or /clear run.
 REPLY_VARIABLE = "CLAUDE_EIDOS_REPLY"  # Set from a reply until the next one or the turn's end.
@@ -38,8 +39,8 @@ class HostFigures:
         self.estimate = _count(data, "estimate")  # What /context shows while there is no reply.
         # False in a new conversation, after a compaction, and after /rewind to the first prompt.
         self.has_reply = data.get("has_reply") is not False
-        self.model = field(data, str, "model")
-        source = field(data, str, "source")
+        self.model = value_at(data, str, "model")
+        source = value_at(data, str, "source")
         self.may_shrink = source == UNCONFIRMED
         self.window = Window(
             tokens=_count(data, "window"),
@@ -55,7 +56,7 @@ def figures_for(event: events.Event) -> HostFigures | None:
     """None unless a variable holds usable figures that were taken for this event."""
     for name in (REPLY_VARIABLE, VARIABLE):
         try:
-            data = field(quickjson.loads(os.environ.get(name, "{}")), dict)
+            data = value_at(json.loads(os.environ.get(name, "{}")), dict)
         except (ValueError, RecursionError):
             continue
         if _were_taken_for(event, data):
@@ -78,35 +79,35 @@ def offer_to_clear(event: events.Event) -> str:
 
 
 def taken_back(store: Store, state: State, transcript_path: str) -> range:
-    """The offsets in a session's transcript that were rewound, although no record shows it.
+    """The offsets in a session's transcript that were rewound, although no row shows it.
 
     The bridge's note says where the conversation ended afterwards. Once the model has replied
-    again, the records tell. They may then say otherwise, as `claude --continue` undoes the rewind.
+    again, the rows tell. They may then say otherwise, as `claude --continue` undoes the rewind.
     """
     note = files.read_object(store.path(SEEN, f"{state.session_id}.rewound"))
     if not note:
         return range(0)
-    from eidos_hooks.meter import rewound
+    from eidos_hooks.claude.transcript import rewinds
 
-    return rewound.offsets(transcript_path, note)
+    return rewinds.noted_by_bridge(transcript_path, note)
 
 
 def _were_taken_for(event: events.Event, data: Json) -> bool:
     return (
         not event.agent
-        and field(data, str, "event") == event.NAME
-        and events.file_name(field(data, str, "session")) == event.session
+        and value_at(data, str, "event") == event.NAME
+        and events.file_name(value_at(data, str, "session")) == event.session
         and (isinstance(event, events.ToolResults) or _names_reply_of(event, data))
     )
 
 
 def _names_reply_of(event: events.Event, data: Json) -> bool:
-    call = field(data, str, "call")
+    call = value_at(data, str, "call")
     if isinstance(event, events.ToolResults) and event.calls:
         return call in [each.id for each in event.calls]
     if isinstance(event, events.Stop) and not call:
         # After an empty answer, Stop repeats the one before. Of several blocks it has the last.
-        ending = field(data, str, "ending")
+        ending = value_at(data, str, "ending")
         own = "".join(sign for sign in event.reply[-500:] if sign.isascii() and sign.isalnum())
         return own.endswith(ending) or ending.endswith(own)
     return not call

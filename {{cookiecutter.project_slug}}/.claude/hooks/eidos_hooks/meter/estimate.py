@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from eidos_hooks.claude import events, field, transcript
+from eidos_hooks.claude import events, transcript, value_at
 from eidos_hooks.claude.transcript import Reply
 from eidos_hooks.core.state import State
 from eidos_hooks.meter import models, window_table
 from eidos_hooks.meter.measurement import CAP, Window
 from eidos_hooks.meter.memory import MeterSession, MeterSinceCompaction
 from eidos_hooks.meter.window_table import WindowSettings
-from eidos_hooks.store import Store
+from eidos_hooks.storage.store import Store
 
 MARGIN = 32_000
 CHARACTERS_PER_TOKEN = 3
@@ -140,12 +140,12 @@ def _fixed_tokens(path: str) -> int:
     smallest = 0
     opening = 0  # The characters of the messages before the earliest reply found so far.
     for line in transcript.backwards(path, strict=True):
-        record = transcript.parse(line)
-        if transcript.is_boundary(record):
+        row = transcript.parse(line)
+        if transcript.is_boundary(row):
             break
-        if record.get("type") == "user" and not record.get("isCompactSummary"):
-            opening += len(transcript.text(record))
-        if transcript.is_reply(record) and (tokens := transcript.Reply(record).tokens):
+        if row.get("type") == "user" and not row.get("isCompactSummary"):
+            opening += len(transcript.text(row))
+        if transcript.is_reply(row) and (tokens := transcript.Reply(row).tokens):
             if tokens <= MOST_FIXED_TOKENS:
                 return tokens
             smallest = min(tokens, smallest or tokens)
@@ -161,12 +161,12 @@ def _parents_reply(own_transcript: str, tokens_at_start: int) -> transcript.Repl
     """
     for path in transcript.in_folder(os.path.dirname(own_transcript))[:MOST_SESSIONS]:
         try:
-            records = map(transcript.parse, transcript.backwards(path))
-            record = next(filter(transcript.is_reply, records), {})
+            rows = map(transcript.parse, transcript.backwards(path))
+            row = next(filter(transcript.is_reply, rows), {})
         except OSError:
             continue
-        reply = Reply(record, path)
-        output = field(record, int, "message", "usage", "output_tokens")
+        reply = Reply(row, path)
+        output = value_at(row, int, "message", "usage", "output_tokens")
         if reply.tokens + output == tokens_at_start:
             return reply
     return None

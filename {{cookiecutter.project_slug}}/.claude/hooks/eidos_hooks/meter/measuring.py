@@ -6,19 +6,20 @@ transcript's newest reply by the window that our table gives.
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from eidos_hooks.claude import events
-from eidos_hooks.core.state import Field, Fields
+from eidos_hooks.config import Config
+from eidos_hooks.core.state import Field, Fields, State
 from eidos_hooks.meter import bridge
 from eidos_hooks.meter.measurement import Measurement, Window
 from eidos_hooks.meter.memory import MeterSession
+from eidos_hooks.storage.store import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.claude.transcript import Reply
-    from eidos_hooks.config import Config
-    from eidos_hooks.core.state import State
     from eidos_hooks.meter.estimate import Estimate
-    from eidos_hooks.store import Store
+
 
 MOST_KEPT = 50
 ADDED_BY_COMPACTION = 12_000  # Tokens.

@@ -6,15 +6,14 @@ It is apart from measuring.py so that events which measure nothing import nothin
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from eidos_hooks import Json
-from eidos_hooks.claude import events, field
+from eidos_hooks.claude import events, value_at
 from eidos_hooks.core.state import Field, Session, SinceCompaction, State
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from eidos_hooks.core.context import Context
 
 
@@ -68,7 +67,7 @@ def follow(event: events.Event, state: State) -> None:
 def _bridge_has_missed(event: events.Compact, session: MeterSession) -> bool:
     from eidos_hooks.meter import bridge
 
-    was_running = any(field(seen, bool, "from_host") for seen in session.windows[-1:])
+    was_running = any(value_at(seen, bool, "from_host") for seen in session.windows[-1:])
     return was_running and not event.headless and bridge.figures_for(event) is None
 
 

@@ -7,17 +7,15 @@ The rules were measured through a custom base URL with an API key.
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Mapping, Sequence
 
-from eidos_hooks import Json, cache
-from eidos_hooks.claude import field, settings
+from eidos_hooks import Json
+from eidos_hooks.claude import settings, value_at
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measurement import CAP, PERCENT, ROOM_FOR_SUMMARY, Window
-from eidos_hooks.store import Store
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import numbers
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
 
 WINDOW_SETTING = "autoCompactWindow"
 WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
@@ -45,8 +43,8 @@ class WindowSettings:
         values: dict[str, Json] = {}
         for layer in layers:
             values.update(layer)
-            self._variables.update(field(layer, dict, "env"))
-        self.model = self._variable("ANTHROPIC_MODEL") or field(values, str, "model")
+            self._variables.update(value_at(layer, dict, "env"))
+        self.model = self._variable("ANTHROPIC_MODEL") or value_at(values, str, "model")
         self.stated_size = int(self._number(SIZE_VARIABLE, {}))
         self.forbids_large = self._is_on(NO_LARGE_VARIABLE)
         self.never_compacts = self._is_on("DISABLE_COMPACT")  # Not even by hand.
@@ -75,10 +73,10 @@ class WindowSettings:
     def window_in_files(self, model: str) -> int:
         """0 if it is not set, or is "auto". In one file the model's own entry beats the general."""
         for layer in reversed(self._layers):
-            for_models = field(layer, dict, "modelSettings")
+            for_models = value_at(layer, dict, "modelSettings")
             own = [entry for name, entry in for_models.items() if models.are_same(name, model)]
             for entry in (*own, layer):
-                chosen: Json = field(entry, dict).get(WINDOW_SETTING)
+                chosen: Json = value_at(entry, dict).get(WINDOW_SETTING)
                 if chosen == "auto":
                     return 0
                 if type(chosen) in (int, float) and LEAST_WINDOW <= chosen < 1e15:
@@ -113,7 +111,7 @@ class WindowSettings:
 
 def _what_matters(values: dict[str, Json]) -> dict[str, Json]:
     """Only these are cached, since a settings file can hold secrets."""
-    variables = field(values, dict, "env")
+    variables = value_at(values, dict, "env")
     layer = {key: values[key] for key in KEYS if key in values}
     layer["env"] = {name: variables[name] for name in VARIABLES if name in variables}
     return layer

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import stat
 
 from eidos_hooks import Json
-from eidos_hooks.util import quickjson
 
 BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line ends.
 
@@ -25,8 +25,6 @@ def read(path: str, limit: int) -> bytes:
 def read_text(path: str, limit: int = 1 << 20) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
     data = read(path, limit)
-    import json
-
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
@@ -37,7 +35,7 @@ def read_text(path: str, limit: int = 1 << 20) -> str:
 def read_object(path: str) -> dict[str, Json]:
     """The JSON object in a file that a program wrote; an empty one if there is none."""
     try:
-        value = quickjson.loads(read(path, 8 << 20).decode())
+        value = json.loads(read(path, 8 << 20).decode())
     except (OSError, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

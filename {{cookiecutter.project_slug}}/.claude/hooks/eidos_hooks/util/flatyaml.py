@@ -5,6 +5,8 @@ Values stay text, since only the reader of a key knows its type. Any other value
 
 from __future__ import annotations
 
+import json
+
 DOCUMENT_MARKS = ("---", "...")
 BLOCK_MARKS = ("|", "|-", "|+", ">", ">-", ">+")
 # A value without quotes that starts with one of these is no plain text in YAML.
@@ -149,8 +151,6 @@ def _is_glob(text: str) -> bool:
 def _quoted(text: str) -> tuple[str, str]:
     """The quoted text at the start, and what follows it."""
     if text[0] == '"':
-        import json
-
         value, end = json.JSONDecoder(strict=False).raw_decode(text)
         return value, text[end:]
     if text[0] in CURLY_QUOTES:

@@ -1,9 +1,9 @@
-"""Claude Code's transcript. This module has its single records, and its newest reply.
+"""Claude Code's transcript. This module has its single rows, and its newest reply.
 
 The newest reply is read from the file's end, so that the file's size does not matter.
 
 conversation.py  is the way in: a session's items, without what was rewound.
-scan.py          is the one pass over a file. It parses each line, and hands the record to:
+scan.py          is the one pass over a file. It parses each line, and hands the row to:
 typed.py         for the user's words,
 turns.py         for what the model wrote, and how each turn ended,
 work.py          for calls and their results, and
@@ -11,22 +11,22 @@ rewinds.py       for what was undone.
 found.py         holds the items within a limit on memory.
 lines.py         reads lines of any length in little memory.
 
-What a record is comes from its parsed fields. A line may be passed over for lack of a word, but
+What a row is comes from its parsed fields. A line may be passed over for lack of a word, but
 never for where that word stands, or for the spaces around it.
 """
 
 from __future__ import annotations
 
+import itertools
+import json
 import os
+import re
 import time
+from collections.abc import Callable, Iterator, Sequence
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, objects
-from eidos_hooks.util import files, numbers, quickjson
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+from eidos_hooks.claude import objects_at, value_at
+from eidos_hooks.util import files, numbers
 
 BLOCK = 1 << 16
 LINE_LIMIT = 16 << 20
@@ -43,31 +43,31 @@ class LimitError(ValueError):
 
 
 class Reply:
-    """One record of the model's. `Reply({})` stands for none."""
+    """One row of the model's. `Reply({})` stands for none."""
 
-    def __init__(self, record: Json, path: str = "", *, answered: bool = False) -> None:
+    def __init__(self, row: Json, path: str = "", *, answered: bool = False) -> None:
         self.path = path
-        self.tokens = tokens(field(record, dict, "message", "usage"))
-        self.uuid = field(record, str, "uuid")
+        self.tokens = tokens(value_at(row, dict, "message", "usage"))
+        self.uuid = value_at(row, str, "uuid")
         self.id = f"{self.uuid} {self.tokens}"
-        self.timestamp = field(record, str, "timestamp")
+        self.timestamp = value_at(row, str, "timestamp")
         # Only requestedModel, from 2.1.300 on, keeps a "[1m]".
-        self.model = field(record, str, "requestedModel") or field(record, str, "message", "model")
-        self.version = version(record)
-        self.text = text(record)
-        self.call_ids = [field(block, str, "id") for block in blocks(record, "tool_use")]
-        self.ends_turn = field(record, str, "message", "stop_reason") != "tool_use"
+        self.model = value_at(row, str, "requestedModel") or value_at(row, str, "message", "model")
+        self.version = version(row)
+        self.text = text(row)
+        self.call_ids = [value_at(block, str, "id") for block in blocks(row, "tool_use")]
+        self.ends_turn = value_at(row, str, "message", "stop_reason") != "tool_use"
         self.answered = answered  # A prompt or a tool's result follows it.
 
 
-def version(record: Json) -> tuple[int, ...]:
-    """The version of Claude Code that wrote a record."""
-    parts = field(record, str, "version").split(".")
+def version(row: Json) -> tuple[int, ...]:
+    """The version of Claude Code that wrote a row."""
+    parts = value_at(row, str, "version").split(".")
     return tuple(int(part) for part in parts if part.isdecimal())
 
 
 def timestamp(seconds: float) -> str:
-    """A time as a record would have it. Timestamps compare as their times do."""
+    """A time as a row would have it. Timestamps compare as their times do."""
     milliseconds = int(seconds % 1 * 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03d}Z"
 
@@ -85,56 +85,54 @@ def seconds(stamp: str) -> float:
 def tokens(usage: Json) -> int:
     """The tokens that a request held."""
     # A usage that sums several iterations is larger than the context ever was.
-    requests = [part for part in objects(usage, "iterations") if part.get("type") == "message"]
+    requests = [part for part in objects_at(usage, "iterations") if part.get("type") == "message"]
     last = requests[-1] if requests else usage
-    return sum(max(field(last, int, key), 0) for key in INPUTS)
+    return sum(max(value_at(last, int, key), 0) for key in INPUTS)
 
 
-def blocks(record: Json, kind: str) -> list[dict[str, Json]]:
-    content = field(record, list, "message", "content")
+def blocks(row: Json, kind: str) -> list[dict[str, Json]]:
+    content = value_at(row, list, "message", "content")
     return [block for block in content if type(block) is dict and block.get("type") == kind]
 
 
-def text(record: Json) -> str:
-    """The text of a record's message, which is a string or a list of blocks."""
-    parts = [field(block, str, "text") for block in blocks(record, "text")]
-    whole = field(record, str, "message", "content") or "\n".join(parts)
+def text(row: Json) -> str:
+    """The text of a row's message, which is a string or a list of blocks."""
+    parts = [value_at(block, str, "text") for block in blocks(row, "text")]
+    whole = value_at(row, str, "message", "content") or "\n".join(parts)
     return whole.strip()
 
 
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
-    """A line's record. Empty for a half-written line, and for a subagent's unless asked for."""
+    """A line's row. Empty for a half-written line, and for a subagent's unless asked for."""
     if not line:  # As after the last line's end. An error would cost the import of `json`.
         return {}
     try:
-        record = field(
-            quickjson.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict
-        )
+        row = value_at(json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict)
     except (ValueError, RecursionError):
         return {}
-    if record.get("isSidechain") and not of_subagent:
+    if row.get("isSidechain") and not of_subagent:
         return {}
-    return record
+    return row
 
 
-def is_reply(record: Json) -> bool:
-    stands_for_api_error = field(record, str, "message", "model") == "<synthetic>"
-    return field(record, str, "type") == "assistant" and not stands_for_api_error
+def is_reply(row: Json) -> bool:
+    stands_for_api_error = value_at(row, str, "message", "model") == "<synthetic>"
+    return value_at(row, str, "type") == "assistant" and not stands_for_api_error
 
 
-def is_headless(record: Json) -> bool:
+def is_headless(row: Json) -> bool:
     """Whether `claude -p` wrote it. An app may have a person behind it."""
-    return field(record, str, "entrypoint") == "sdk-cli"
+    return value_at(row, str, "entrypoint") == "sdk-cli"
 
 
-def is_from_program(record: Json) -> bool:
+def is_from_program(row: Json) -> bool:
     """Whether `claude -p` or such an app wrote it."""
-    return field(record, str, "entrypoint").startswith("sdk-")
+    return value_at(row, str, "entrypoint").startswith("sdk-")
 
 
-def is_boundary(record: Json) -> bool:
-    """Whether the record marks a compaction."""
-    return field(record, str, "subtype") == "compact_boundary"
+def is_boundary(row: Json) -> bool:
+    """Whether the row marks a compaction."""
+    return value_at(row, str, "subtype") == "compact_boundary"
 
 
 def backwards(path: str, end: int | None = None, *, strict: bool = False) -> Iterator[bytes]:
@@ -167,25 +165,25 @@ def newest(path: str, *, strict: bool = True) -> Reply | None:
     """The newest reply. None if there is none since the last compaction or change of model."""
     answered = False
     for line in backwards(path, strict=strict):
-        record = parse(line)
-        if is_reply(record) and "usage" in field(record, dict, "message"):
-            return Reply(record, path, answered=answered)
-        if is_boundary(record) or _changes_model(record):
+        row = parse(line)
+        if is_reply(row) and "usage" in value_at(row, dict, "message"):
+            return Reply(row, path, answered=answered)
+        if is_boundary(row) or _changes_model(row):
             return None
-        answered = answered or record.get("type") == "user"
+        answered = answered or row.get("type") == "user"
     return None
 
 
 def last_response(path: str, after: int) -> dict[str, Json]:
-    """The model's newest record beyond an offset, if there is one. Bookkeeping follows it."""
+    """The model's newest row beyond an offset, if there is one. Bookkeeping follows it."""
     offset = size(path)
     try:
         for line in backwards(path, offset, strict=True):
             if offset <= after:
                 break
             offset -= len(line) + 1
-            if b'"assistant"' in line and (record := parse(line)).get("type") == "assistant":
-                return record
+            if b'"assistant"' in line and (row := parse(line)).get("type") == "assistant":
+                return row
     except LimitError:
         return {"type": "assistant"}  # With so much written, one can be assumed.
     return {}
@@ -193,11 +191,9 @@ def last_response(path: str, after: int) -> dict[str, Json]:
 
 def continued_in(path: str) -> str:
     """The session in which a conversation has gone on since it was sent to the background."""
-    import itertools
-
-    for record in map(parse, itertools.islice(backwards(path), HEAD_LINES)):
-        if record.get("type") in ("continued-in", "assistant"):
-            return field(record, str, "continuedInSessionId")
+    for row in map(parse, itertools.islice(backwards(path), HEAD_LINES)):
+        if row.get("type") in ("continued-in", "assistant"):
+            return value_at(row, str, "continuedInSessionId")
     return ""
 
 
@@ -208,7 +204,7 @@ def in_folder(folder: str) -> list[str]:
 
 
 def head(path: str) -> Iterator[dict[str, Json]]:
-    """The first records."""
+    """The first rows."""
     if os.path.isfile(path):
         with open(path, "rb") as file:
             for _ in range(HEAD_LINES):
@@ -220,15 +216,15 @@ def first_reply(path: str) -> Reply:
     return Reply(next(filter(is_reply, head(path)), {}))
 
 
-def _changes_model(record: Json) -> bool:
-    if record.get("type") not in ("user", "system"):
+def _changes_model(row: Json) -> bool:
+    if row.get("type") not in ("user", "system"):
         return False
-    said = field(record, str, "content") or text(record)
+    said = value_at(row, str, "content") or text(row)
     return said.startswith("<command-") and MODEL_COMMAND in said
 
 
 def await_reply(path: str, is_awaited: Callable[[Reply], bool]) -> Reply | None:
-    """The awaited reply, or the newest once the wait is over: an empty answer leaves no record."""
+    """The awaited reply, or the newest once the wait is over: an empty answer leaves no row."""
     deadline = time.monotonic() + WAIT
     reply = None
     size_when_read = 0
@@ -256,33 +252,28 @@ def start_context(path: str) -> str:
     for line in backwards(path):
         if b"hook_additional_context" not in line and b"compact_boundary" not in line:
             continue
-        record = parse(line)
-        if is_boundary(record):
+        row = parse(line)
+        if is_boundary(row):
             break
-        if field(record, str, "attachment", "hookEvent") == "SessionStart":
-            texts += map(str, field(record, list, "attachment", "content"))
+        if value_at(row, str, "attachment", "hookEvent") == "SessionStart":
+            texts += map(str, value_at(row, list, "attachment", "content"))
     return "\n".join(texts)
 
 
 def raised_window(path: str) -> int:
     """The window in a recent notice such as "Raised ... from 400k to 572.3k tokens", or 0."""
-    import itertools
-    import re
-
     for line in itertools.islice(backwards(path), 100):
         if b"auto_compact_window" not in line:
             continue
-        record = parse(line)
-        found = re.match(r"(?i)Raised .* to ([\d.]+[km])", field(record, str, "content"))
-        if found and record.get("tag") == "auto_compact_window":
+        row = parse(line)
+        found = re.match(r"(?i)Raised .* to ([\d.]+[km])", value_at(row, str, "content"))
+        if found and row.get("tag") == "auto_compact_window":
             return round(numbers.parse(found[1], numbers.TOKENS))
     return 0
 
 
 def unreported(path: str, call_ids: Sequence[str]) -> list[str]:
-    """The background calls whose notification is not among the recent records."""
-    import itertools
-
+    """The background calls whose notification is not among the recent rows."""
     recent = itertools.islice(backwards(path), 2000)
     notices = b"".join(line for line in recent if b"<task-notification>" in line)
     return [call_id for call_id in call_ids if f">{call_id}<".encode() not in notices]

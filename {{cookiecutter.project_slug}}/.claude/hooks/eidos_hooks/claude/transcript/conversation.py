@@ -14,6 +14,7 @@ from typing import NamedTuple
 from eidos_hooks import Json
 from eidos_hooks.claude import transcript
 from eidos_hooks.claude.transcript import turns
+from eidos_hooks.claude.transcript.rewinds import NOTHING, Undone
 from eidos_hooks.claude.transcript.scan import Scan, Watcher
 from eidos_hooks.items import Item, of_kind
 
@@ -21,27 +22,6 @@ from eidos_hooks.items import Item, of_kind
 SIZE_LIMIT = 400 << 20
 SUBAGENTS_LIMIT = 50 << 20
 MOST_EARLIER = 10
-NOTHING = range(0)
-
-
-class Undone:
-    """The offsets of what was rewound."""
-
-    def __init__(self, branches: list[range]) -> None:
-        self._branches: list[range] = []  # In order, and apart from each other.
-        for branch in sorted(filter(None, branches), key=lambda x: x.start):
-            if self._branches and branch.start < self._branches[-1].stop:
-                last = self._branches.pop()
-                branch = range(last.start, max(last.stop, branch.stop))
-            self._branches.append(branch)
-        self._starts = [branch.start for branch in self._branches]
-
-    def __contains__(self, offset: int) -> bool:
-        return bool(self.branch_at(offset))
-
-    def branch_at(self, offset: int) -> range:
-        index = bisect.bisect(self._starts, offset) - 1
-        return self._branches[index] if index >= 0 and offset in self._branches[index] else NOTHING
 
 
 class Conversation(NamedTuple):
@@ -79,10 +59,10 @@ def read(
 
     rewound     is a rewind that the transcript does not show yet.
     is_in_turn  says that a turn is running, so that the model may have yet to answer.
-    watcher     is shown every record of the session's own transcript.
+    watcher     is shown every row of the session's own transcript.
     tasks       ran in the background when the session began: the text of each, by its id.
     is_paused   tells by a session's id whether it is to be left out, if this one continues it.
-    until       is the uuid of a record at which to stop. If there is none, nothing counts.
+    until       is the uuid of a row at which to stop. If there is none, nothing counts.
     """
     scan = Scan(path)
     for task, text in (tasks or {}).items():
@@ -105,7 +85,7 @@ def read(
     items += scan.work.running.values()
     left_out += scan.found.left_out()
     if scan.lines.skipped:
-        left_out.append("records of the transcript that are too large to read")
+        left_out.append("rows of the transcript that are too large to read")
     withdrawn = NOTHING if is_in_turn or scan.unanswered < 0 else range(scan.unanswered, size)
     undone = Undone([*scan.rewinds.undone(), rewound, withdrawn])
     todo_lists = [todos for offset, todos in scan.work.todo_lists.items() if offset not in undone]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from eidos_hooks import Json, redact
-from eidos_hooks.claude import field
+from eidos_hooks.claude import value_at
 from eidos_hooks.items import KINDS, Item
 from eidos_hooks.util import fitting
 
@@ -71,10 +71,10 @@ def _size(item: Item) -> int:
     return len(item.text) + len(item.output) + OVERHEAD
 
 
-def placed(item: Item, offset: int, record: Json, part: str = "0") -> Item:
-    """The item with the id and the time of its record. `part` tells one record's items apart."""
-    name = field(record, str, "uuid")[-17:] or f"{offset}-{fitting.digest(item.text[:100])}"
-    time = field(record, str, "timestamp")
+def placed(item: Item, offset: int, row: Json, part: str = "0") -> Item:
+    """The item with the id and the time of its row. `part` tells one row's items apart."""
+    name = value_at(row, str, "uuid")[-17:] or f"{offset}-{fitting.digest(item.text[:100])}"
+    time = value_at(row, str, "timestamp")
     return Item(item.kind, item.text, item.about, item.output, f"{name}.{part}", time, offset)
 
 

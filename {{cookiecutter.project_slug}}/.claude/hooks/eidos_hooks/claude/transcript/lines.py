@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import BinaryIO
+
 from eidos_hooks import Json
 from eidos_hooks.claude import transcript
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
 
 LONG_LINE = 1 << 20  # From here on, a line's long strings lose their middle.
 LINE_LIMIT = 6 << 20  # A line that is longer even then is skipped.
@@ -27,8 +25,8 @@ class Lines:
         self.skipped = 0  # Lines past the limit.
         self.position = 0  # The end of the last line that was read.
 
-    def records(self, start: int, end: int) -> Iterator[tuple[int, dict[str, Json]]]:
-        """The record of each line that begins in this range, with its offset."""
+    def rows(self, start: int, end: int) -> Iterator[tuple[int, dict[str, Json]]]:
+        """The row of each line that begins in this range, with its offset."""
         if start >= end:  # There may be no file.
             return
         with open(self._path, "rb", buffering=PIECE) as file:

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable
 
 from eidos_hooks import Json, prose
-from eidos_hooks.claude import field, objects, transcript
+from eidos_hooks.claude import objects_at, transcript, value_at
 from eidos_hooks.claude.events import without_plugins_name
 from eidos_hooks.claude.transcript import turns, typed
 from eidos_hooks.claude.transcript.found import Found, placed
@@ -18,10 +18,10 @@ from eidos_hooks.items import Item
 
 Watcher = Callable[[int, dict[str, Json]], None]
 
-# Only records that are still in the context can be written again, and memory has to be bounded.
+# Only rows that are still in the context can be written again, and memory has to be bounded.
 MOST_REMEMBERED = 50_000
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
-# The line with which texts/resume.md names a record, and the id of the last item that was in it.
+# The line with which texts/resume.md names a row, and the id of the last item that was in it.
 RESUMED_RECORD = (
     r"(?m)^The user resumes .*\b([a-z]+-\d{8}-\d{6}-\d{6}\.md)(?: up to its entry (\S+?),)?"
 )
@@ -33,20 +33,20 @@ class Branch:
     def __init__(self) -> None:
         self.name = ""
         self._worktree: dict[str, Json] = {}
-        self._has_just_left_it = False  # As on quitting, whose records name the main branch.
+        self._has_just_left_it = False  # As on quitting, whose rows name the main branch.
 
-    def see(self, record: Json) -> None:
-        if "worktreeSession" in record:
-            self._worktree = field(record, dict, "worktreeSession")
+    def see(self, row: Json) -> None:
+        if "worktreeSession" in row:
+            self._worktree = value_at(row, dict, "worktreeSession")
             self._has_just_left_it = not self._worktree
-        elif record.get("type") == "assistant":
+        elif row.get("type") == "assistant":
             self._has_just_left_it = False
-        name = record.get("gitBranch")
+        name = row.get("gitBranch")
         if type(name) is not str or name in ("", "HEAD") or self._has_just_left_it:
             return
         # In a worktree, 2.1.119 often goes on naming the branch from which it came.
         is_outdated = name == self._worktree.get("originalBranch")
-        self.name = field(self._worktree, str, "worktreeBranch") if is_outdated else name
+        self.name = value_at(self._worktree, str, "worktreeBranch") if is_outdated else name
 
 
 class Scan:
@@ -71,16 +71,16 @@ class Scan:
         self._older_uuids: set[int] = set()
 
     def read(self, start: int, end: int, watcher: Watcher | None = None, until: str = "") -> bool:
-        """Reads a range. Stops before the record with the uuid `until`, and says if it has."""
+        """Reads a range. Stops before the row with the uuid `until`, and says if it has."""
         previous = ""
-        for offset, record in self.lines.records(start, end):
-            uuid = field(record, str, "uuid")
+        for offset, row in self.lines.rows(start, end):
+            uuid = value_at(row, str, "uuid")
             if until and uuid == until:
                 return True
             if not (uuid and self._is_written_again(uuid)):
-                self._take(offset, record, previous)
+                self._take(offset, row, previous)
                 if watcher:
-                    watcher(offset, record)
+                    watcher(offset, row)
             previous = uuid or previous
         return False
 
@@ -105,100 +105,100 @@ class Scan:
         self._uuids.add(key)
         return False
 
-    def _take(self, offset: int, record: dict[str, Json], previous: str) -> None:
-        self.began = self.began or field(record, str, "timestamp")
-        self.branch.see(record)
-        kind = record.get("type")
+    def _take(self, offset: int, row: dict[str, Json], previous: str) -> None:
+        self.began = self.began or value_at(row, str, "timestamp")
+        self.branch.see(row)
+        kind = row.get("type")
         if kind == "assistant":
-            self._take_response(offset, record)
-        elif kind == "user" and (results := transcript.blocks(record, "tool_result")):
+            self._take_response(offset, row)
+        elif kind == "user" and (results := transcript.blocks(row, "tool_result")):
             for result in results:
-                self._add_words(offset, record, self.work.see_result(offset, record, result))
+                self._add_words(offset, row, self.work.see_result(offset, row, result))
         elif kind == "user":
-            self.rewinds.see(offset, record, previous)
-            self._take_prompt(offset, record)
+            self.rewinds.see(offset, row, previous)
+            self._take_prompt(offset, row)
         elif kind == "attachment":
-            self._take_attachment(offset, record)
+            self._take_attachment(offset, row)
         elif kind == "system":
-            self.rewinds.see(offset, record, previous)
-            self._follows_wake_up |= record.get("subtype") == "scheduled_task_fire"
-            if transcript.is_boundary(record):
-                self.compactions[offset] = field(record, str, "uuid")
+            self.rewinds.see(offset, row, previous)
+            self._follows_wake_up |= row.get("subtype") == "scheduled_task_fire"
+            if transcript.is_boundary(row):
+                self.compactions[offset] = value_at(row, str, "uuid")
 
-    def _take_response(self, offset: int, record: Json) -> None:
+    def _take_response(self, offset: int, row: Json) -> None:
         self.unanswered = -1
         self._follows_wake_up = False
-        calls = transcript.blocks(record, "tool_use")
-        has_only_calls = calls and len(calls) == len(record["message"]["content"])
-        if not has_only_calls and (text := transcript.text(record)):
-            self.turns.see_text(offset, record, text)
+        calls = transcript.blocks(row, "tool_use")
+        has_only_calls = calls and len(calls) == len(row["message"]["content"])
+        if not has_only_calls and (text := transcript.text(row)):
+            self.turns.see_text(offset, row, text)
         for block in calls:
             self.turns.see_call(offset)
-            self.work.see_call(offset, record, block)
+            self.work.see_call(offset, row, block)
 
-    def _take_prompt(self, offset: int, record: Json) -> None:
+    def _take_prompt(self, offset: int, row: Json) -> None:
         """For whatever stands in the user's place, other than a tool's result."""
         self.prompts.append(offset)
-        text = "" if typed.is_marked_human(record) else transcript.text(record)
-        if not self._has_prompt and (record.get("isCompactSummary") or record.get("planContent")):
-            self.opening = self.opening or record
+        text = "" if typed.is_marked_human(row) else transcript.text(row)
+        if not self._has_prompt and (row.get("isCompactSummary") or row.get("planContent")):
+            self.opening = self.opening or row
         # On some versions, a wake-up that the model has scheduled has no mark of its own.
-        is_wake_up = self._follows_wake_up and not typed.is_marked_human(record)
+        is_wake_up = self._follows_wake_up and not typed.is_marked_human(row)
         self._follows_wake_up = False
-        if record.get("isCompactSummary"):
-            self.turns.see_summary(offset, record)
-        elif record.get("planContent"):
-            self._add_words(offset, record, [typed.on_plan(record)])
+        if row.get("isCompactSummary"):
+            self.turns.see_summary(offset, row)
+        elif row.get("planContent"):
+            self._add_words(offset, row, [typed.on_plan(row)])
         elif text.startswith(typed.BLOCK_FEEDBACK):
             self.turns.see_request(text)
         elif text.startswith(typed.INTERRUPTION):
             self.unanswered = -1
-            self.turns.end(turns.INTERRUPTED, offset, record)
-        elif not is_wake_up and (words := typed.in_prompt(record)):
-            self._begin_turn(offset, record, words)
-        elif not record.get("isMeta") or "<task-notification>" in text:
+            self.turns.end(turns.INTERRUPTED, offset, row)
+        elif not is_wake_up and (words := typed.in_prompt(row)):
+            self._begin_turn(offset, row, words)
+        elif not row.get("isMeta") or "<task-notification>" in text:
             self.turns.see_prompt()
-            self.work.see_notice(offset, record, text)
+            self.work.see_notice(offset, row, text)
         else:  # The text of a command or a skill, or a scheduled prompt.
             self.turns.take_answers()
 
-    def _begin_turn(self, offset: int, record: Json, words: str) -> None:
+    def _begin_turn(self, offset: int, row: Json, words: str) -> None:
         self.work.give_up_waiting()
         if self.turns.last_call >= 0:
             # It belongs to the turn before, which a rewind of this prompt leaves standing.
-            self.turns.end(turns.CUT_OFF, offset - 1, record)
+            self.turns.end(turns.CUT_OFF, offset - 1, row)
         first_word, *rest = words.split(None, 1) or [""]
         command = without_plugins_name(first_word)
         self.turns.see_prompt(asks_for_checkpoint=command == "/eidos-checkpoint")
         had_no_person = self.is_headless or not self._has_prompt
-        self.is_headless = had_no_person and transcript.is_from_program(record)
+        self.is_headless = had_no_person and transcript.is_from_program(row)
         self._has_prompt = True
-        self.unanswered = offset if typed.can_be_withdrawn(record) else -1
+        self.unanswered = offset if typed.can_be_withdrawn(row) else -1
         said = _without_steering(words, command, "".join(rest))
-        self._add_words(offset, record, [Item("user", said)])
+        self._add_words(offset, row, [Item("user", said)])
 
-    def _take_attachment(self, offset: int, record: Json) -> None:
-        attachment = field(record, dict, "attachment")
+    def _take_attachment(self, offset: int, row: Json) -> None:
+        attachment = value_at(row, dict, "attachment")
         if attachment.get("type") == "queued_command":
             prompt = attachment.get("prompt")
-            if words := typed.in_prompt(record):
-                self._add_words(offset, record, [Item("user", words)])
+            if words := typed.in_prompt(row):
+                self._add_words(offset, row, [Item("user", words)])
             else:
-                blocks = [field(block, str, "text") for block in objects(prompt)]
-                self.work.see_notice(offset, record, field(prompt, str) or "\n".join(blocks))
+                blocks = [value_at(block, str, "text") for block in objects_at(prompt)]
+                self.work.see_notice(offset, row, value_at(prompt, str) or "\n".join(blocks))
         elif attachment.get("type") == "hook_additional_context":
-            texts = list(map(str, field(attachment, list, "content")))
+            texts = list(map(str, value_at(attachment, list, "content")))
             for text in texts if attachment.get("hookEvent") == "Stop" else ():
                 self.turns.see_request(text)
             for name, last in re.findall(RESUMED_RECORD, "\n".join(texts)):
-                self.found.add(placed(Item("resumed", last, name), offset, record, name))
+                self.found.add(placed(Item("resumed", last, name), offset, row, name))
 
-    def _add_words(self, offset: int, record: Json, said: list[Item]) -> None:
+    def _add_words(self, offset: int, row: Json, said: list[Item]) -> None:
         for number, item in enumerate(said):
-            if transcript.is_headless(record):
+            if transcript.is_headless(row):
                 item = item._replace(kind="headless")
             if item.text.strip():
-                self.found.add(placed(item, offset, record, str(number)))
+                self.found.add(placed(item, offset, row, str(number)))
 
 
 def _without_steering(words: str, command: str, arguments: str) -> str:

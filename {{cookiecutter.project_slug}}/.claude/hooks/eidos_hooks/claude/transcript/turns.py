@@ -33,12 +33,12 @@ class Turns:
         self._has_answered = False
         self._owes_checkpoint = False
 
-    def see_text(self, offset: int, record: Json, text: str) -> None:
-        if record.get("isApiErrorMessage"):
+    def see_text(self, offset: int, row: Json, text: str) -> None:
+        if row.get("isApiErrorMessage"):
             error = in_quotes(text.partition("\n")[0])
-            self.end(f"This turn failed, with the error {error}.", offset, record)
-        elif transcript.is_reply(record):
-            self._undecided.append(placed(Item("reply", text), offset, record))
+            self.end(f"This turn failed, with the error {error}.", offset, row)
+        elif transcript.is_reply(row):
+            self._undecided.append(placed(Item("reply", text), offset, row))
             self._has_answered = True
             self.last_call = -1
 
@@ -62,17 +62,17 @@ class Turns:
         self._requests.append(text)
         self._owes_checkpoint |= "## Goal" in text
 
-    def see_summary(self, offset: int, record: Json) -> None:
+    def see_summary(self, offset: int, row: Json) -> None:
         """One can come between a request and its answer."""
         self.take_answers()
-        text = re.sub(BEFORE_SUMMARY, "", transcript.text(record))
+        text = re.sub(BEFORE_SUMMARY, "", transcript.text(row))
         text = text.rpartition(AFTER_SUMMARY)[0].strip() or text
-        self._found.add(placed(Item("summary", text), offset, record))
+        self._found.add(placed(Item("summary", text), offset, row))
 
-    def end(self, how: str, offset: int, record: Json) -> None:
+    def end(self, how: str, offset: int, row: Json) -> None:
         """For a turn that ends otherwise than with a reply."""
         self.take_answers()
-        self._found.add(placed(Item("ending", about=how), offset, record, "end"))
+        self._found.add(placed(Item("ending", about=how), offset, row, "end"))
         self.last_call = -1
 
     def take_answers(self) -> None:

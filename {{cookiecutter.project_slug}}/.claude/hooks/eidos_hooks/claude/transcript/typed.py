@@ -1,4 +1,4 @@
-"""Finds the user's own words in one record of a transcript.
+"""Finds the user's own words in one row of a transcript.
 
 Claude Code's own marks decide where a version sets them, and the wording only where it does not.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from eidos_hooks import Json
-from eidos_hooks.claude import field, objects, transcript, voices
+from eidos_hooks.claude import objects_at, transcript, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript.found import in_quotes
 from eidos_hooks.items import Item
@@ -45,54 +45,54 @@ REJECTION = re.compile(
 )
 
 
-def in_prompt(record: Json) -> str:
+def in_prompt(row: Json) -> str:
     """The words of a prompt, be that one which begins a turn or one that was typed during it."""
-    attachment = field(record, dict, "attachment")
+    attachment = value_at(row, dict, "attachment")
     if not attachment:
-        return _prompt(record, field(record, dict, "message").get("content"))
+        return _prompt(row, value_at(row, dict, "message").get("content"))
     if attachment.get("commandMode", "prompt") != "prompt":
         return ""
     return _prompt(attachment, attachment.get("prompt"))
 
 
-def on_plan(record: Json) -> Item:
+def on_plan(row: Json) -> Item:
     """For a prompt that opens a cleared conversation with a plan, which is the model's."""
-    words = _with_paste_edges(field(record, str, "planFeedback").strip())
+    words = _with_paste_edges(value_at(row, str, "planFeedback").strip())
     return Item("user", words, f"approving {in_quotes(PLAN)}")
 
 
-def may_have_dialog(record: Json, result: Json) -> bool:
-    """Most results are successes that stand alone in their record."""
-    is_alone = len(record["message"]["content"]) == 1 and not result.get("is_error")
-    return not is_alone or "userFeedback" in record or "answers" in field(record, dict, OUTCOME)
+def may_have_dialog(row: Json, result: Json) -> bool:
+    """Most results are successes that stand alone in their row."""
+    is_alone = len(row["message"]["content"]) == 1 and not result.get("is_error")
+    return not is_alone or "userFeedback" in row or "answers" in value_at(row, dict, OUTCOME)
 
 
-def in_dialog(record: Json, result: Json, call: Call) -> list[Item]:
+def in_dialog(row: Json, result: Json, call: Call) -> list[Item]:
     """What was typed on a call. The tool's own output never counts, whatever it looks like."""
-    is_unmarked = "userFeedback" not in record and "toolDenialKind" not in record
+    is_unmarked = "userFeedback" not in row and "toolDenialKind" not in row
     may_be_forged = call.tool.startswith("mcp__") and is_unmarked  # A server words its own errors.
     subject = PLAN if call.tool == "ExitPlanMode" else call.describe()
     found = []
-    if not may_be_forged and (words := _rejection(record, result)):
+    if not may_be_forged and (words := _rejection(row, result)):
         found.append(Item("user", words, f"rejecting {in_quotes(subject)}"))
     elif call.tool in ("AskUserQuestion", ""):
-        found += _answers(field(record, dict, OUTCOME))
-    if words := _approval(record):
+        found += _answers(value_at(row, dict, OUTCOME))
+    if words := _approval(row):
         found.append(Item("user", words, f"approving {in_quotes(subject)}"))
     return [item._replace(text=_with_paste_edges(item.text)) for item in found if item.text]
 
 
 def is_marked_human(marks: Json) -> bool:
-    return field(marks, str, "origin", "kind") == "human"
+    return value_at(marks, str, "origin", "kind") == "human"
 
 
-def can_be_withdrawn(record: Json) -> bool:
+def can_be_withdrawn(row: Json) -> bool:
     """Escape takes back a prompt from a terminal until the model has answered.
 
     A built-in command expects no answer.
     """
-    is_built_in = transcript.text(record).startswith("<command-name>")
-    return "promptId" in record and not is_built_in and not transcript.is_headless(record)
+    is_built_in = transcript.text(row).startswith("<command-name>")
+    return "promptId" in row and not is_built_in and not transcript.is_headless(row)
 
 
 def _with_paste_edges(words: str) -> str:
@@ -113,7 +113,7 @@ def _prompt(marks: Json, content: Json) -> str:
 
 def _is_from_fresh(marks: Json, text: str) -> bool:
     """The bridge runs /eidos-resume with the words that the user typed after /eidos-fresh."""
-    is_bridges = field(marks, str, "origin", "name") in BRIDGES and not marks.get("isMeta")
+    is_bridges = value_at(marks, str, "origin", "name") in BRIDGES and not marks.get("isMeta")
     return is_bridges and text.startswith("<command-message>")
 
 
@@ -121,7 +121,7 @@ def _is_marked_as_another(marks: Json) -> bool:
     flags = ("isMeta", "isCompactSummary", "isSidechain", "scheduledTaskId")
     return (
         any(marks.get(flag) for flag in flags)
-        or field(marks, str, "origin", "kind") not in ("", "human")
+        or value_at(marks, str, "origin", "kind") not in ("", "human")
         or marks.get("promptSource") == "system"
         or marks.get("rowSource") == "hook"  # A plugin has added it.
     )
@@ -131,8 +131,8 @@ def _own_text(content: Json) -> str:
     """The text of a message without images, tool results, and what an editor has added."""
     if isinstance(content, str):
         return voices.without_additions(content)
-    blocks = [block for block in objects(content) if block.get("type") == "text"]
-    texts = [voices.without_additions(field(block, str, "text")) for block in blocks]
+    blocks = [block for block in objects_at(content) if block.get("type") == "text"]
+    texts = [voices.without_additions(value_at(block, str, "text")) for block in blocks]
     return "\n".join(text for text in texts if text)
 
 
@@ -146,35 +146,35 @@ def _command(text: str) -> str:
     return f"{name} {arguments}".strip()
 
 
-def _rejection(record: Json, result: Json) -> str:
-    if record.get("feedbackTyped") is False:
+def _rejection(row: Json, result: Json) -> str:
+    if row.get("feedbackTyped") is False:
         return ""
-    if "userFeedback" in record:
-        return field(record, str, "userFeedback").strip()
+    if "userFeedback" in row:
+        return value_at(row, str, "userFeedback").strip()
     if not result.get("is_error"):
         return ""
-    would_be_marked = transcript.version(record) >= MARKS_REJECTIONS
-    if would_be_marked and record.get("toolDenialKind") != "user-rejected":
+    would_be_marked = transcript.version(row) >= MARKS_REJECTIONS
+    if would_be_marked and row.get("toolDenialKind") != "user-rejected":
         return ""
     found = REJECTION.fullmatch(transcript.text({"message": result}))
     return found["words"].strip() if found else ""
 
 
-def _approval(record: Json) -> str:
-    """The text that follows a result in its record."""
-    text = _own_text(field(record, list, "message", "content"))
-    source = field(record, str, "permissionDecision", "source")
+def _approval(row: Json) -> str:
+    """The text that follows a result in its row."""
+    text = _own_text(value_at(row, list, "message", "content"))
+    source = value_at(row, str, "permissionDecision", "source")
     user_was_asked = not source or source.startswith("user")
-    if not user_was_asked or record.get("isMeta") or text.startswith(HOST_TEXTS):
+    if not user_was_asked or row.get("isMeta") or text.startswith(HOST_TEXTS):
         return ""
     return text
 
 
 def _answers(outcome: Json) -> list[Item]:
     found = []
-    for question, choice in field(outcome, dict, "answers").items():
+    for question, choice in value_at(outcome, dict, "answers").items():
         words = ", ".join(map(str, choice)) if isinstance(choice, list) else str(choice)
-        note = field(outcome, str, "annotations", question, "notes")
+        note = value_at(outcome, str, "annotations", question, "notes")
         if note and note not in words:
             words += f"\n{note}"
         about = f"answering your question {in_quotes(question, QUESTION)}"

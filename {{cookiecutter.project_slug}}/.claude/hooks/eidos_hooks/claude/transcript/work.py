@@ -10,7 +10,7 @@ import re
 from collections import deque
 
 from eidos_hooks import Json, redact
-from eidos_hooks.claude import field, transcript, voices
+from eidos_hooks.claude import transcript, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import typed
 from eidos_hooks.claude.transcript.found import Found, in_quotes, placed
@@ -49,60 +49,60 @@ class Work:
         self._unsearched: deque[str] = deque(maxlen=MOST_WAITING)
         self._searched = 0
         self._found = found
-        self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and record.
-        self._early: dict[str, tuple[Json, Json]] = {}  # A result's record and block, by call.
+        self._waiting: list[tuple[Json, int, Json]] = []  # A call's block, offset and row.
+        self._early: dict[str, tuple[Json, Json]] = {}  # A result's row and block, by call.
         self._users_command = ""
 
-    def see_call(self, offset: int, record: Json, block: Json) -> None:
+    def see_call(self, offset: int, row: Json, block: Json) -> None:
         if len(self._waiting) >= MOST_WAITING:
             self.give_up_waiting()
-        self._waiting.append((block, offset, record))
+        self._waiting.append((block, offset, row))
         if block.get("name") in AGENTS:
             call = Call.from_transcript(block)
             if task := call.given("prompt") or call.given("message"):
                 about = _for_task(call.given("description"))
                 request = Item("request", redact.without_middle(task, COMMAND), about)
-                self._found.add(placed(request, offset, record, f"task{_name(call)}"))
+                self._found.add(placed(request, offset, row, f"task{_name(call)}"))
         # The result of a quick call can be written before the call itself.
-        if self._early and (early := self._early.pop(field(block, str, "id"), None)):
+        if self._early and (early := self._early.pop(value_at(block, str, "id"), None)):
             self.see_result(offset, *early)
 
-    def see_result(self, offset: int, record: Json, result: Json) -> list[Item]:
+    def see_result(self, offset: int, row: Json, result: Json) -> list[Item]:
         """Returns what the user has typed in the call's dialog."""
         block = self._take_call(result.get("tool_use_id"))
         if not block:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
-            self._early[field(result, str, "tool_use_id")] = (record, result)
-        if _may_show_secrets(field(block, dict, "input"), result):
+            self._early[value_at(result, str, "tool_use_id")] = (row, result)
+        if _may_show_secrets(value_at(block, dict, "input"), result):
             self._unsearched.append(_output(result)[:REPORT])
             if self._searched < SEARCHED_FOR_SECRETS:
                 self.find_secrets()
-        has_dialog = typed.may_have_dialog(record, result)
+        has_dialog = typed.may_have_dialog(row, result)
         if block.get("name") in READS and not has_dialog:  # As half of all calls are.
             return []
         call = Call.from_transcript(block)
-        said = typed.in_dialog(record, result, call) if has_dialog else []
+        said = typed.in_dialog(row, result, call) if has_dialog else []
         if not result.get("is_error"):
-            item = self._success(offset, record, result, call)
+            item = self._success(offset, row, result, call)
         elif said or not block:
             item = None
         else:
             item = _failure(_as_run(call), _output(result))
         if item:
-            self._found.add(placed(item, offset, record, _name(call)))
+            self._found.add(placed(item, offset, row, _name(call)))
         return said
 
-    def see_notice(self, offset: int, record: Json, text: str) -> None:
+    def see_notice(self, offset: int, row: Json, text: str) -> None:
         """For a text in the user's place that the user has not typed."""
         if text.startswith("<bash-input>"):
             self._users_command = redact.without_middle(_within("bash-input", text), COMMAND)
         elif text.startswith("<bash-stdout>") and self._users_command:
             output = f"{_within('bash-stdout', text)}\n{_within('bash-stderr', text)}".strip()
             item = Item("command", self._users_command, "by the user", _end_of(output))
-            self._found.add(placed(item, offset, record))
+            self._found.add(placed(item, offset, row))
         for number, notice in enumerate(text.split("<task-notification>")[1:]):
             if news := self._notified(notice):
-                self._found.add(placed(news, offset, record, f"notice{number}"))
+                self._found.add(placed(news, offset, row, f"notice{number}"))
 
     def find_secrets(self) -> set[str]:
         while self._unsearched:
@@ -111,9 +111,9 @@ class Work:
         return self.secrets
 
     def give_up_waiting(self) -> None:
-        for block, offset, record in self._waiting:
+        for block, offset, row in self._waiting:
             call = Call.from_transcript(block)
-            self._found.add(placed(Item("unfinished", _as_run(call)), offset, record, _name(call)))
+            self._found.add(placed(Item("unfinished", _as_run(call)), offset, row, _name(call)))
         self._waiting = []
 
     def _take_call(self, call_id: Json) -> Json:
@@ -122,18 +122,18 @@ class Work:
                 return self._waiting.pop(index)[0]
         return {}
 
-    def _success(self, offset: int, record: Json, result: Json, call: Call) -> Item | None:
+    def _success(self, offset: int, row: Json, result: Json, call: Call) -> Item | None:
         if call.writes:
             return Item("edit", call.file)
-        outcome = field(record, dict, "toolUseResult")
-        agent = field(outcome, str, "agentId")
+        outcome = value_at(row, dict, "toolUseResult")
+        agent = value_at(outcome, str, "agentId")
         if agent:
             self.subagents.setdefault(agent, offset)
-        if task := field(outcome, str, "backgroundTaskId"):
+        if task := value_at(outcome, str, "backgroundTaskId"):
             self.running[task] = Item("running", f"{task}: {_as_run(call)}", id=task, offset=offset)
             return Item("command", _as_run(call), BACKGROUND)
         if outcome.get("status") == "async_launched":
-            task = agent or field(outcome, str, "taskId")
+            task = agent or value_at(outcome, str, "taskId")
             name = f"{task}: a subagent, {_for_task(call.given('description') or call.tool)}"
             self.running[task] = Item("running", name, id=task, offset=offset)
         elif call.tool in SHELLS:
@@ -144,10 +144,10 @@ class Work:
             report = transcript.text({"message": outcome}) or _output(result)
             return _report(call.given("description"), report)
         elif call.tool == "TaskOutput":
-            return self._fetched(field(outcome, dict, "task"))
+            return self._fetched(value_at(outcome, dict, "task"))
         elif call.tool in STOPPERS:
             self.running.pop(call.given("task_id") or call.given("shell_id"), None)
-        elif call.tool == "ExitPlanMode" and (plan := field(outcome, str, "filePath")):
+        elif call.tool == "ExitPlanMode" and (plan := value_at(outcome, str, "filePath")):
             return Item("plan", plan)
         elif (todos := call.todos()) is not None:
             self.todo_lists = dict([*self.todo_lists.items(), (offset, todos)][-MOST_WAITING:])
@@ -168,14 +168,14 @@ class Work:
 
     def _fetched(self, task: Json) -> Item | None:
         """The model has asked for the outcome of a task, which then sends no notification."""
-        name = field(task, str, "task_id")
-        output = field(task, str, "output")
+        name = value_at(task, str, "task_id")
+        output = value_at(task, str, "output")
         if task.get("status") in (None, "running", "pending"):
             return None
         if task.get("task_type") == "local_bash":
             return self._ended(name, output, has_failed=task.get("status") == "failed")
         self.running.pop(name, None)
-        return _report(field(task, str, "description"), output)
+        return _report(value_at(task, str, "description"), output)
 
     def _ended(self, task: str, output: str, *, has_failed: bool) -> Item:
         started = self.running.pop(task, None)
@@ -199,7 +199,7 @@ def _as_run(call: Call) -> str:
 
 
 def _name(call: Call) -> str:
-    """Tells it from the other calls of its record."""
+    """Tells it from the other calls of its row."""
     return f"call{call.id[-6:]}"
 
 
@@ -227,7 +227,7 @@ def _output(result: Json) -> str:
 
 def _saved_end(outcome: Json) -> str:
     """Of long output the transcript has only the start, and names a file with all of it."""
-    path = field(outcome, str, "persistedOutputPath")
+    path = value_at(outcome, str, "persistedOutputPath")
     if not (path and os.path.isfile(path) and os.access(path, os.R_OK)):
         return ""
     with open(path, "rb") as file:

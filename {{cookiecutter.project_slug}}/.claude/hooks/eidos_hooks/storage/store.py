@@ -7,14 +7,15 @@ build or clean-up of the project reaches it. All worktrees share that of the mai
 from __future__ import annotations
 
 import errno
+import json
 import os
 import sys
 import time
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment, field
-from eidos_hooks.copies import Copy
-from eidos_hooks.util import files, fitting, git, numbers, quickjson
+from eidos_hooks.claude import environment, value_at
+from eidos_hooks.storage.copies import Copy
+from eidos_hooks.util import files, fitting, git, numbers
 
 IN_PROJECT = ".eidos"  # For backups and an update's journal. Hooks write nothing there.
 FOLDER = "eidos"
@@ -89,7 +90,7 @@ class Store:
     def log(self, name: str, entry: dict[str, Json]) -> None:
         """Appends one JSON line, with the time. A full log becomes <name>.1."""
         place = self.prepare(name)
-        line = quickjson.dumps({"time": numbers.utc_time(time.time()), **entry})
+        line = json.dumps({"time": numbers.utc_time(time.time()), **entry})
         held = lock(place + ".lock")
         try:
             if os.path.exists(place) and os.path.getsize(place) > LOG_LIMIT:
@@ -178,7 +179,7 @@ class SessionFiles:
     def is_paused(self) -> bool:
         """That is all which keeps its transcript from being read for a record."""
         states = [files.read_object(path) for path in self.paths if path.endswith(".json")]
-        return any(field(state, bool, "session", "paused") for state in states)
+        return any(value_at(state, bool, "session", "paused") for state in states)
 
 
 def _sessions(folder: str) -> dict[str, SessionFiles]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from eidos_hooks import Json
-from eidos_hooks.library import globs
-from eidos_hooks.library.globs import Glob
+from eidos_hooks.specs import globs
+from eidos_hooks.specs.globs import Glob
 
 
 class Spec:

@@ -6,8 +6,8 @@ import os
 import re
 
 from eidos_hooks import prose
-from eidos_hooks.library import globs
-from eidos_hooks.library.documents import Rule
+from eidos_hooks.specs import globs
+from eidos_hooks.specs.documents import Rule
 from eidos_hooks.util import files, fitting, flatyaml
 from eidos_hooks.util.files import BadFileError
 

@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from eidos_hooks.library import globs
-from eidos_hooks.library.documents import Spec
-from eidos_hooks.library.mapping import Link, Mapping
+from eidos_hooks.specs import globs
+from eidos_hooks.specs.documents import Spec
+from eidos_hooks.specs.mapping import Link, Mapping
 from eidos_hooks.util import files, fitting, flatyaml
 
 TLDR_KEYS = ("tldr", "tl;dr")

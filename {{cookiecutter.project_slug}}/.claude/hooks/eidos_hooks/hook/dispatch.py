@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
+from collections.abc import Callable
 
 from eidos_hooks import SPECS
 from eidos_hooks.claude import events, hook_output
 from eidos_hooks.config import Config
 from eidos_hooks.core import tracking
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.feature import READING, Feature, Said
+from eidos_hooks.core.feature import READING, Feature, FeatureOutput, Handler
 from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tell, check, text
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
 from eidos_hooks.meter import memory
-from eidos_hooks.store import PRIVATE, SESSIONS, BusyError, Store, UnsavedError
-from eidos_hooks.util import fitting, quickjson
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from eidos_hooks.core.feature import Handler
+from eidos_hooks.storage.store import PRIVATE, SESSIONS, BusyError, Store, UnsavedError
+from eidos_hooks.util import fitting
 
 INPUT_LIMIT = 32 << 20
 # Characters for the user, and for the model before a tool call.
@@ -49,7 +45,7 @@ def main(
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
         decoded = data.decode("utf-8", "replace").removeprefix("\ufeff")
-        event = events.parse(name, quickjson.loads(decoded), part)
+        event = events.parse(name, json.loads(decoded), part)
         if is_wanted and not is_wanted(event):
             return
         reply = respond(store, event)
@@ -95,7 +91,7 @@ def _open_store(store: Store, event: events.Event) -> None:
         store.claim()
         has_state = os.path.exists(store.path(SESSIONS, f"{event.session}.json"))
         if isinstance(event, events.Start) or not has_state:
-            from eidos_hooks import migration
+            from eidos_hooks.storage import migration
 
             migration.run(store, event.session)
     except OSError as error:
@@ -135,7 +131,7 @@ def _follow(event: events.Event, context: Context) -> None:
 
         forks.inherit_pause(context.store, context.state, event.transcript)
     if isinstance(event, events.Start) and event.after_compaction:
-        from eidos_hooks.library import notes
+        from eidos_hooks.specs import notes
 
         notes.forget(context)
     if not context.in_subagent:
@@ -148,7 +144,7 @@ def _run_features(event: events.Event, context: Context, handlers: dict[Feature,
         if context.state.session.paused and not feature.while_paused:
             continue
         outputs = _run_feature(event, context, feature, handler)
-        context.said += [Said(feature, output) for output in outputs]
+        context.said += [FeatureOutput(feature, output) for output in outputs]
         if any(isinstance(output, Hold) for output in outputs):
             break
 
@@ -190,7 +186,7 @@ def _remember_measurement(event: events.Event, context: Context, outputs: list[O
         memory.note_told(event, context, "\n".join(told))
 
 
-def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Output]:
+def _merge(event: events.Event, context: Context, said: list[FeatureOutput]) -> list[Output]:
     """Turns each Ask, Reading and Note into what is really sent, and notes that in the state."""
     outputs = _with_one_reading([item.output for item in said], context)
     if isinstance(event, events.Stop) or any(isinstance(output, Ask) for output in outputs):
@@ -201,7 +197,7 @@ def _merge(event: events.Event, context: Context, said: list[Said]) -> list[Outp
         # With a prompt, an instruction needs no block.
         outputs += [Tell(offer.text) for offer in stop.offers(said) if offer.accept(context)]
     if offered := [output for output in outputs if isinstance(output, Note)]:
-        from eidos_hooks.library import notes
+        from eidos_hooks.specs import notes
 
         outputs.append(
             context.attempt("notes", lambda: notes.deliver(event, context, offered)) or Tell("")

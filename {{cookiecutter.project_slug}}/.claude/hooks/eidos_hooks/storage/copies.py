@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
+from typing import Final, Literal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final, Literal
-
-    CopyKind = Literal["project", "personal", "plugin"]
+CopyKind = Literal["project", "personal", "plugin"]
 
 PROJECT_LOCK: Final = ".lock"
 PERSONAL_LOCK: Final = ".user.lock"

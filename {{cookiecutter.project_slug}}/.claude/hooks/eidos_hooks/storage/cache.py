@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from eidos_hooks import VERSION, Json
-from eidos_hooks.store import CACHE, Store
-from eidos_hooks.util import files, fitting, quickjson
+import json
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from eidos_hooks import VERSION, Json
+from eidos_hooks.storage.store import CACHE, Store
+from eidos_hooks.util import files, fitting
 
 LIMIT = 64 << 20
 SOURCE_LIMIT = 2 << 20
@@ -26,13 +25,13 @@ def load(store: Store, name: str, key: str) -> Json:
     except (OSError, ValueError):
         return None
     content = text.partition("\n")[2].removesuffix("}")
-    return quickjson.loads(content) if text == _sealed(key, content) else None
+    return json.loads(content) if text == _sealed(key, content) else None
 
 
 def save(store: Store, name: str, key: str, value: Json) -> None:
     if not store.is_claimed:
         return  # A command that only reads leaves no trace.
-    text = _sealed(key, quickjson.dumps(value))
+    text = _sealed(key, json.dumps(value))
     try:
         files.write(store.prepare(CACHE, _file_name(store, name)), text.encode("ascii"))
     except OSError:

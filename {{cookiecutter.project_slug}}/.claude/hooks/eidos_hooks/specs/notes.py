@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from eidos_hooks.claude.events import Event, Prompt
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Tell
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.util import fitting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 MOST_AGENTS = 100
 MAIN = ""

@@ -5,9 +5,8 @@ Most tool calls match no pattern and parse none, so `re` is imported only where 
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 PIECE = r"""(?xs)
       (?<![^/]) \*\*+ (?: / | $ )   # Any folders.
@@ -38,8 +37,6 @@ class Glob:
         """The paths that it matches, or that lie in a folder that it matches."""
         candidates = [path for path in paths if self.needle in path]
         if candidates:
-            import re
-
             yield from filter(re.compile(f"{self.expression}(?:(?<=/)|$)").match, candidates)
 
 
@@ -48,8 +45,6 @@ def match(globs: Sequence[Glob], path: str) -> bool:
     possible = [glob for glob in globs if glob.needle in path]
     if not possible:
         return False
-    import re
-
     folders = [path[: position + 1] for position, sign in enumerate(path) if sign == "/"]
     for step in (*folders, path):
         hits = [glob for glob in possible if re.fullmatch(glob.expression, step)]
@@ -67,15 +62,11 @@ def parse(pattern: str) -> list[Glob]:
 
 def literal(path: str) -> Glob:
     """For exactly this file or folder from the root, whatever signs its name has."""
-    import re
-
     body = path.strip("/")
     return Glob(NOT_OUTSIDE + re.escape(body) + _ending(path), body, includes=True)
 
 
 def _expand_braces(pattern: str) -> list[str]:
-    import re
-
     done = []
     waiting = [pattern]
     while waiting:
@@ -92,8 +83,6 @@ def _expand_braces(pattern: str) -> list[str]:
 
 
 def _translate(pattern: str, *, includes: bool) -> Glob:
-    import re
-
     body = pattern.removeprefix("./").strip("/")
     expression = _beginning(pattern)
     plain_runs = [""]
@@ -133,8 +122,6 @@ def _wildcard(piece: str, body: str) -> str:
 
 
 def _one_of(signs: str) -> str:
-    import re
-
     escaped = re.sub(r"[\\\[&~|]|(?<=-)-", r"\\\g<0>", signs)
     if escaped.startswith("!"):
         escaped = "^" + escaped[1:]

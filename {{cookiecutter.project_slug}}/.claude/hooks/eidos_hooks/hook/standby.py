@@ -9,19 +9,21 @@ Personal hooks start at every event in every repository, so each import waits un
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from eidos_hooks import MARK, OPT_IN, SPECS
 from eidos_hooks.claude import environment
-from eidos_hooks.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
-from eidos_hooks.store import IN_PROJECT, SESSIONS, Store
-from eidos_hooks.util import files, git, quickjson
+from eidos_hooks.storage.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
+from eidos_hooks.storage.store import IN_PROJECT, SESSIONS, Store
+from eidos_hooks.util import files, git
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from eidos_hooks.claude.events import Event
+
 
 # Seconds to wait, at a session's first event, for another copy's hook that started with ours.
 PATIENCE = 2.5
@@ -37,15 +39,15 @@ def serve(script: str, arguments: list[str]) -> None:
     elif "--local" in arguments:
         serve_as_local(script, root, name, part)
     else:
-        from eidos_hooks import dispatch
+        from eidos_hooks.hook import dispatch
 
         dispatch.main(Store(root, Copy(script, is_at_hand=True)), name, part)
 
 
 def serve_as_local(script: str, root: str, name: str, part: str) -> None:
     """For the entries in a project's local settings, which also serve its subfolders."""
-    from eidos_hooks import dispatch
     from eidos_hooks.claude import settings
+    from eidos_hooks.hook import dispatch
 
     started_at_root = os.path.samefile(environment.start() or root, root)
 
@@ -66,7 +68,7 @@ def serve_any_project(copy: Copy, name: str, part: str) -> None:
         _answer_command(copy, name, sys.stdin.buffer.read())
         return
 
-    from eidos_hooks import dispatch
+    from eidos_hooks.hook import dispatch
 
     for folder in {start, root}:  # Some events run git.
         os.environ["PATH"] = _search_path_outside(git.top_or_start(folder))
@@ -86,7 +88,7 @@ def _answer_command(copy: Copy, name: str, data: bytes) -> None:
     from eidos_hooks.claude import events, hook_output
     from eidos_hooks.core.outputs import text
 
-    event = events.Prompt(quickjson.loads(data.decode("utf-8", "replace")))
+    event = events.Prompt(json.loads(data.decode("utf-8", "replace")))
     file = os.path.join(copy.folder, "commands", f"{event.command[1:]}.md")
     is_named_like_ours = event.command.startswith("/eidos-") and os.path.isfile(file)
     if is_named_like_ours and MARK in files.read(file, 1 << 20):

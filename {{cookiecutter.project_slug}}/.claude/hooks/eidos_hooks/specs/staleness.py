@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from eidos_hooks.library.documents import Spec
+from eidos_hooks.specs.documents import Spec
 from eidos_hooks.util import git
 
 MOST_COMMITS = 20_000

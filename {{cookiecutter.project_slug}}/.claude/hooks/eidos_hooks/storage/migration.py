@@ -6,10 +6,11 @@ A file goes only once it is whole in its new place, so the next run finishes a k
 from __future__ import annotations
 
 import os
+import re
 import stat
 
 from eidos_hooks.claude import environment
-from eidos_hooks.store import CACHE, IN_PROJECT, RECORDS, SEEN, SESSIONS, Store, lock
+from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SEEN, SESSIONS, Store, lock
 from eidos_hooks.util import files, git
 
 # By their paths in .eidos/. What matches neither is not ours.
@@ -58,8 +59,6 @@ class OldFile:
     """`is_kept` says that it is worth moving. `session` is empty if it belongs to none."""
 
     def __init__(self, folder: str, subfolder: str, name: str) -> None:
-        import re
-
         self.subfolder = subfolder
         self.name = name
         self.path = os.path.join(folder, subfolder, name)

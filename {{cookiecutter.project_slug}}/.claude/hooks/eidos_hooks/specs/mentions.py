@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
+from typing import TYPE_CHECKING
 
+from eidos_hooks.claude.calls import Call
 from eidos_hooks.util import files
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from eidos_hooks.claude.calls import Call
     from eidos_hooks.core.context import Context
 
 MOST_WORDS = 200
@@ -47,8 +48,6 @@ def in_call(call: Call, context: Context) -> list[Mention]:
 
 def in_prompt(text: str, context: Context) -> list[Mention]:
     """What is named as @file, which Claude Code reads with no tool call."""
-    import re
-
     paths = []
     for quoted, bare in re.findall(AT_MENTION, text)[:MOST_WORDS]:
         without_lines = (quoted or bare).partition("#L")[0]
@@ -68,7 +67,7 @@ def by_wildcard(named: list[Mention], context: Context) -> list[Mention]:
 
 def _expand(pattern: str, checkout: str) -> list[str]:
     """Only a wildcard in the last step counts, so that just one folder is read."""
-    from eidos_hooks.library import globs
+    from eidos_hooks.specs import globs
 
     folder, slash, last_step = pattern.rpartition("/")
     try:

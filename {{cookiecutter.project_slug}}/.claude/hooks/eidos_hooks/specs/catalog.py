@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
-from eidos_hooks import SPECS, Json, cache
-from eidos_hooks.library.documents import Rule, Spec
-from eidos_hooks.library.listing import RULES, Listing
-from eidos_hooks.store import CACHE, Store, lock
+from eidos_hooks import SPECS, Json
+from eidos_hooks.specs.documents import Rule, Spec
+from eidos_hooks.specs.listing import RULES, Listing
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import CACHE, Store, lock
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Report = Callable[[Exception], None]
+Report = Callable[[Exception], None]
 
 FORMAT = "3"  # Raise it when a file is parsed or stored in another way.
 SECONDS = 1.0  # What is not parsed by then waits for the next call.
@@ -42,13 +40,13 @@ def rules(store: Store, report: Report) -> list[Rule]:
 
 
 def _parse_spec(root: str, path: str) -> Json:
-    from eidos_hooks.library.spec_file import SpecFile
+    from eidos_hooks.specs.spec_file import SpecFile
 
     return SpecFile(root, path).spec().stored()
 
 
 def _parse_rule(root: str, path: str) -> Json:
-    from eidos_hooks.library.rule_file import RuleFile
+    from eidos_hooks.specs.rule_file import RuleFile
 
     return RuleFile(root, path).rule.stored()
 

@@ -1,0 +1,1 @@
+"""The process of a hook: how it starts, and how it answers one event."""
