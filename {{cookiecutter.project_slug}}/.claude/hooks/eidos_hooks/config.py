@@ -7,9 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, Literal, overload
 
 from eidos_hooks import Json, T
-from eidos_hooks.storage import cache
-from eidos_hooks.storage.store import Store
-from eidos_hooks.util import files, numbers
+from eidos_hooks.util import files, flatyaml, numbers
 
 Delivery = Literal["auto", "stop", "quiet"]
 
@@ -121,17 +119,11 @@ class Config:
     subagent_watch = Key(SWITCH, True, "Tell the model of empty, failed or silent subagents.")
     todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")
 
-    def __init__(self, root: str, environ: Mapping[str, str], store: Store | None = None) -> None:
-        """With a store, the file is parsed only after a change, and `entries` may be empty."""
+    def __init__(self, root: str, environ: Mapping[str, str]) -> None:
         self.values: dict[str, Json] = {}  # By name, as far as they were given.
         self.problems: list[Sequence[str]] = []  # Each a problem and its fix.
         self.entries: dict[str, tuple[Json, int]] = {}  # As written, each with its line.
-        path = os.path.join(root, FILE)
-        if store:
-            found = cache.derived(store, "config.json", [path], lambda: self._take_file(path))
-            self.values, self.problems = found
-        else:
-            self._take_file(path)
+        self._take_file(os.path.join(root, FILE))
         for variable in environ:
             if variable.startswith(VARIABLE_PREFIX) and environ[variable]:
                 name = variable.removeprefix(VARIABLE_PREFIX).lower()
@@ -147,10 +139,7 @@ class Config:
             return bool(self.value(KEYS[name]))
         return bool(self.values.get(name, default))
 
-    def _take_file(self, path: str) -> list[Json]:
-        """Returns the values and the problems, for the cache."""
-        from eidos_hooks.util import flatyaml
-
+    def _take_file(self, path: str) -> None:
         text = ""
         try:
             text = files.read_text(path, LIMIT)
@@ -165,7 +154,6 @@ class Config:
         for name, entry in document.entries.items():
             self.entries[name] = (entry.value, entry.line)
             self._set(name, entry.value, f"{FILE}:{entry.line}")
-        return [self.values, self.problems]
 
     def _set(self, name: str, written: Json, place: str) -> None:
         """A value that cannot be used is noted as a problem, and the earlier one stays."""

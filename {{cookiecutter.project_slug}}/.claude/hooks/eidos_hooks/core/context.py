@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
 from eidos_hooks import T
 from eidos_hooks.claude import events
-from eidos_hooks.claude.calls import Call
 from eidos_hooks.config import Config
 from eidos_hooks.core.feature import READING, Feature, FeatureOutput
 from eidos_hooks.core.state import State
 from eidos_hooks.core.tracking import Position
 from eidos_hooks.storage.store import Store
 from eidos_hooks.util.git import Checkouts, Location
-
-if TYPE_CHECKING:
-    from eidos_hooks.meter.measurement import Measurement
-    from eidos_hooks.meter.measuring import Meter
-    from eidos_hooks.specs.mentions import Mention
 
 
 class Context:
@@ -34,11 +28,9 @@ class Context:
         self.feature: Feature | None = None
         self.said: list[FeatureOutput] = []  # By the features before it.
         self.room = 0  # The characters left in the reply.
-        self.meter: Meter | None = None  # Made by the first measurement.
-        self.measured: Measurement | None = None  # The newest.
-        self._event = event
+        self.event = event
         self._checkouts: Checkouts | None = None
-        self._mentions: dict[Call, list[Mention]] = {}
+        self._shared: dict[type, Any] = {}
         self._told_at_starts: str | None = None
 
     @property
@@ -47,7 +39,7 @@ class Context:
 
     @property
     def is_headless(self) -> bool:
-        return self._event.headless
+        return self.event.headless
 
     @property
     def is_work(self) -> bool:
@@ -64,23 +56,12 @@ class Context:
         asked = self.position.asked
         return asked is not None and self.feature is not None and asked is self.feature.instruction
 
-    def measure(self, *, wait: bool = False) -> Measurement | None:
-        """How full the main conversation is, if that may be known and can be.
-
-        The transcript can be one reply behind. With `wait`, and always at Stop, that is waited for.
-        """
-        if self.in_subagent or not self.config.context_tracking:
-            return None
-        if self.meter is None or wait:  # So a failure costs one feature, and not each in turn.
-            from eidos_hooks.meter.measuring import Meter
-
-            self.meter = Meter(self.store, self.config, self.state)
-            self.measured = self.meter.measure(
-                self._event,
-                wait=wait or isinstance(self._event, events.Stop),
-                has_new_reply=self.position.has_new_reply,
-            )
-        return self.measured
+    def shared(self, kind: type[T]) -> T:
+        """Return this event's one object of a class, by which its features share slow work."""
+        if kind not in self._shared:
+            self._shared[kind] = kind()
+        instance: T = self._shared[kind]
+        return instance
 
     def has_background_tasks(self, event: events.Stop) -> bool:
         if event.running_tasks is not None:
@@ -96,7 +77,7 @@ class Context:
         if self._told_at_starts is None:
             from eidos_hooks.claude import transcript
 
-            self._told_at_starts = transcript.start_context(self._event.transcript)
+            self._told_at_starts = transcript.start_context(self.event.transcript)
         return text in self._told_at_starts
 
     @property
@@ -110,22 +91,14 @@ class Context:
 
     def _known_checkouts(self) -> Checkouts:
         if self._checkouts is None:
-            self._checkouts = Checkouts(self.root, self._event.cwd)
+            self._checkouts = Checkouts(self.root, self.event.cwd)
         return self._checkouts
-
-    def mentions(self, call: Call) -> Sequence[Mention]:
-        """The files and folders that a tool call names."""
-        if call not in self._mentions:
-            from eidos_hooks.specs import mentions
-
-            self._mentions[call] = mentions.in_call(call, self)
-        return self._mentions[call]
 
     def log(self, error: BaseException, source: str = "") -> None:
         """Notes an error for `doctor`, under the running feature's name unless one is given."""
         if not source and self.feature:
             source = self.feature.name
-        self.store.log_error(self._event.NAME, source, error)
+        self.store.log_error(self.event.NAME, source, error)
 
     def attempt(self, source: str, work: Callable[[], T]) -> T | None:
         """The result of some work. If it fails, it is logged, undone, and gives None."""

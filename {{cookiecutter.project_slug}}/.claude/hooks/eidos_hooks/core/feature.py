@@ -48,7 +48,6 @@ class Feature:
     command       is its slash command, which is refused while the feature cannot run.
     while_paused  lets it run in a paused session.
     needs_state   silences it when the state cannot be saved, as it would repeat itself for ever.
-    idle_without  is a key in the state. Without it the feature is not imported for a tool call.
     """
 
     def __init__(
@@ -61,7 +60,6 @@ class Feature:
         command: str = "",
         while_paused: bool = False,
         needs_state: bool = True,
-        idle_without: str = "",
     ) -> None:
         self.name: Final = name
         self.keys: Final = tuple(keys)
@@ -70,7 +68,6 @@ class Feature:
         self.command: Final = command
         self.while_paused: Final = while_paused
         self.needs_state: Final = needs_state
-        self.idle_without: Final = idle_without
 
     def is_on(self, config: Config) -> bool:
         return all(config.value(key) for key in self.keys)
@@ -80,11 +77,6 @@ class Feature:
         module = __import__(f"eidos_hooks.features.{self.name}", fromlist=[event.HANDLER])
         handler: Handler = getattr(module, event.HANDLER)
         return handler
-
-    def unless_idle(self, event: Event, context: Context) -> Iterable[Output] | None:
-        """A handler that imports the module only when it has something to do."""
-        is_busy = any(self.idle_without in stored for stored in context.state.scopes.values())
-        return self.handler(event)(event, context) if is_busy else None
 
 
 class FeatureOutput:

@@ -80,7 +80,6 @@ FEATURES = (
         events=[Start, Prompt, ToolResults, Stop],
         instruction=Instruction("loop", rank=20, is_work=True),
         command="/eidos-loop",
-        idle_without="loop",
     ),
     Feature(
         "open_tasks",
@@ -92,7 +91,6 @@ FEATURES = (
         "subagents",
         keys=[Config.subagent_watch],
         events=[Prompt, ToolCall, ToolResults, Stop, AgentStart, AgentStop, Failure],
-        idle_without="watched",
     ),
     Feature("rules", keys=[Config.tool_rules], events=[Prompt, ToolCall]),
     Feature("specs", keys=[Config.spec_context], events=[Start, Prompt, ToolCall]),

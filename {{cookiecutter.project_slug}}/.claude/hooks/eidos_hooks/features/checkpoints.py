@@ -11,6 +11,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Outputs, Show
 from eidos_hooks.core.state import Field, Session, SinceCompaction
+from eidos_hooks.meter import current
 from eidos_hooks.util import fitting
 
 LIMIT = 200_000  # Characters.
@@ -82,7 +83,7 @@ def on_stop(event: Stop, context: Context) -> Outputs:
 
 def _ask(event: Stop, context: Context) -> Outputs:
     """Triggers that coincide make one request."""
-    measurement = context.measure()
+    measurement = current.measure(context)
     triggers = Triggers(context)
     if measurement and measurement.is_due_for_compaction and event.block_outlives_compaction:
         return  # The request would come after the compaction that it speaks of.
@@ -121,7 +122,7 @@ def _save(event: Stop, context: Context) -> Outputs:
     path = context.state.without_lock(lambda: _write(event, context))
     context.state.since_compaction.checkpoint_saved_at = time.time()
     context.state.since_compaction.all_work_is_saved = True
-    measurement = context.measure()
+    measurement = current.measure(context)
     if measurement and measurement.reached(context.config.checkpoint_threshold):
         triggers = Triggers(context)
         triggers.fire_threshold(measurement.percent)  # The threshold need not ask for another.

@@ -5,6 +5,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, SinceCompaction
+from eidos_hooks.meter import current
 
 LEVELS = (70, 85)
 NEAR = 10  # Points below a level.
@@ -18,7 +19,7 @@ class Memory(SinceCompaction):
 
 def on_results(event: ToolResults, context: Context) -> Outputs:
     memory = Memory.of(context.state)
-    measurement = context.measure()
+    measurement = current.measure(context)
     if not measurement:
         return
     near = [level for level in LEVELS if measurement.reached(level - NEAR)]
@@ -28,7 +29,7 @@ def on_results(event: ToolResults, context: Context) -> Outputs:
     if not ahead:
         return
     # The transcript may be one reply behind. Only near a level is that worth a wait.
-    measurement = context.measure(wait=True)
+    measurement = current.measure(context, wait=True)
     if not measurement:
         return
     passed = [level for level in LEVELS if level > memory.level and measurement.reached(level)]

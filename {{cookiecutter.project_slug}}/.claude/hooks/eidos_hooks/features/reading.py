@@ -13,7 +13,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Reading, Show, Tell, Way
 from eidos_hooks.core.state import Field
-from eidos_hooks.meter import bridge
+from eidos_hooks.meter import bridge, current
 from eidos_hooks.meter.measurement import Measurement
 from eidos_hooks.meter.memory import MeterSession
 
@@ -103,8 +103,8 @@ def on_stop(event: Stop, context: Context) -> Outputs:
 def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
     """Also leaves the text for the footer."""
     memory = Memory.of(context.state)
-    measurement = context.measure(wait=wait)
-    memory.has_bridge |= _has_host_figures(context)
+    measurement = current.measure(context, wait=wait)
+    memory.has_bridge |= current.has_host_figures(context)
     if memory.has_bridge and context.config.context_delivery == "auto":
         window = context.config.context_window
         memory.set_window = 0 if window == "auto" else window
@@ -113,10 +113,6 @@ def _measure(context: Context, *, wait: bool = False) -> Measurement | None:
             memory.footer = f"context {measurement.percent}%"
             memory.footer_window = measurement.window.tokens
     return measurement
-
-
-def _has_host_figures(context: Context) -> bool:
-    return context.meter is not None and context.meter.has_host_figures
 
 
 def _way(event: Event, context: Context) -> Way:
@@ -134,7 +130,10 @@ def _is_news(measurement: Measurement, context: Context) -> bool:
     memory = Memory.of(context.state)
     if memory.percent < 0:
         return memory.is_continued
-    return _has_host_figures(context) and abs(measurement.percent - memory.percent) >= OUTDATED_BY
+    return (
+        current.has_host_figures(context)
+        and abs(measurement.percent - memory.percent) >= OUTDATED_BY
+    )
 
 
 def _text(measurement: Measurement) -> str:

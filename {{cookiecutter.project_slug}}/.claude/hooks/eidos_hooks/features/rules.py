@@ -11,7 +11,7 @@ from eidos_hooks.claude.events import Prompt, ToolCall
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
-from eidos_hooks.specs import catalog, globs
+from eidos_hooks.specs import catalog, globs, mentions
 from eidos_hooks.specs.documents import Rule
 
 SECONDS = 1  # For one expression.
@@ -47,7 +47,7 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 def _rules_for(call: Call, context: Context) -> list[Rule]:
     prompted = Memory.of(context.state).prompted
-    paths = [mention.path for mention in context.mentions(call)]
+    paths = [mention.path for mention in mentions.in_call(call, context)]
     searcher = Searcher(context)
     matching = []
     for rule in catalog.rules(context.store, context.log):
@@ -85,8 +85,6 @@ class Searcher:
     def finds(self, expression: str, text: str, rule: Rule) -> bool:
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
-        if not may_match(expression, text):
-            return False
         try:
             return _search_in_time(expression, text)
         except TimeoutError:
@@ -109,41 +107,3 @@ def _search_in_time(expression: str, text: str) -> bool:
         return bool(re.search(expression, text))
     finally:
         signal.alarm(0)
-
-
-def may_match(expression: str, text: str) -> bool:
-    """False only if the expression starts with a word that it needs, and that the text lacks.
-
-    That spares compiling it, which costs far more than the search.
-    """
-    word = _first_word(expression)
-    has_flags = "(?" in expression.replace("(?:", "")  # Such as (?i), which changes what matches.
-    return word in text or has_flags or _has_alternatives(expression)
-
-
-def _first_word(expression: str) -> str:
-    rest = expression.removeprefix("^").removeprefix(r"\b")
-    length = 0
-    while rest[length : length + 1].isalnum():
-        length += 1
-    last_letter_is_optional = rest[length : length + 1] in ("?", "*", "{")
-    if last_letter_is_optional:
-        length = max(length - 1, 0)
-    return rest[:length]
-
-
-def _has_alternatives(expression: str) -> bool:
-    """Whether it may have a | outside all groups."""
-    if "|" not in expression:
-        return False
-    if any(sign in expression for sign in ("[", r"\(", r"\)")):
-        return True  # Its brackets cannot simply be counted.
-    depth = 0
-    for sign in expression:
-        if sign == "(":
-            depth += 1
-        elif sign == ")":
-            depth -= 1
-        elif sign == "|" and depth == 0:
-            return True
-    return False

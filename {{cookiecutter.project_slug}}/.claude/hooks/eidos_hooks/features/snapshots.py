@@ -11,6 +11,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Session
+from eidos_hooks.meter import current
 
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
@@ -36,7 +37,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     begins_turn = context.position.user_typed and not context.position.prompt_is_queued
     if not begins_turn or memory.guarded_start == memory.starts:
         return
-    measurement = context.measure()
+    measurement = current.measure(context)
     if measurement and measurement.reached(context.config.guardian_threshold):
         memory.guarded_start = memory.starts
         path = context.state.without_lock(lambda: _save(event, context)).record.path

@@ -75,7 +75,7 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
     call = event.call
     paths = []
-    named = list(context.mentions(call))
+    named = list(mentions.in_call(call, context))
     if not call.file:
         named += mentions.by_wildcard(named, context)
     for mention in named:

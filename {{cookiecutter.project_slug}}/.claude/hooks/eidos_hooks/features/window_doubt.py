@@ -5,6 +5,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show
 from eidos_hooks.core.state import Field
+from eidos_hooks.meter import current
 from eidos_hooks.meter.memory import MeterSession
 
 
@@ -13,10 +14,10 @@ class Memory(MeterSession):
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
-    measurement = context.measure()
+    measurement = current.measure(context)
     if not measurement or context.position.prompt_is_queued:
         return
-    if context.meter and context.meter.has_host_figures:  # Any doubt ends with the next reply.
+    if current.has_host_figures(context):  # Any doubt ends with the next reply.
         return
     memory = Memory.of(context.state)
     if measurement.is_guess and not memory.has_doubted:

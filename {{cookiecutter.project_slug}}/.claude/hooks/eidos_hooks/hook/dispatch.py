@@ -16,7 +16,7 @@ from eidos_hooks.core.feature import READING, Feature, FeatureOutput, Handler
 from eidos_hooks.core.outputs import Ask, Confirm, Hold, Note, Output, Show, Tell, check, text
 from eidos_hooks.core.state import State
 from eidos_hooks.features import FEATURES
-from eidos_hooks.meter import memory
+from eidos_hooks.meter import current, memory
 from eidos_hooks.storage.store import PRIVATE, SESSIONS, BusyError, Store, UnsavedError
 from eidos_hooks.util import fitting
 
@@ -58,7 +58,7 @@ def main(
 def respond(store: Store, event: events.Event) -> str:
     _open_store(store, event)
     state = State(store, event.session)
-    context = Context(store, event, Config(store.root, os.environ, store), state)
+    context = Context(store, event, Config(store.root, os.environ), state)
     handlers = _load_handlers(event, context)  # Imports are slow, so they come before the lock.
     state.lock()
     try:
@@ -100,12 +100,10 @@ def _open_store(store: Store, event: events.Event) -> None:
 
 def _load_handlers(event: events.Event, context: Context) -> dict[Feature, Handler]:
     handlers: dict[Feature, Handler] = {}
-    is_about_call = isinstance(event, (events.ToolCall, events.ToolResults))
     for feature in FEATURES:
         if type(event) in feature.events and feature.is_on(context.config):
             try:
-                may_be_idle = is_about_call and feature.idle_without
-                handlers[feature] = feature.unless_idle if may_be_idle else feature.handler(event)
+                handlers[feature] = feature.handler(event)
             except (Exception, SystemExit) as error:
                 context.log(error, feature.name)
     return handlers
@@ -117,7 +115,7 @@ def _follow(event: events.Event, context: Context) -> None:
     def has_room() -> bool:
         if memory.MeterSession.of(context.state).size:
             return False  # A version that gives the size also says whose compaction it is.
-        measurement = context.measure()
+        measurement = current.measure(context)
         return measurement is not None and not measurement.reached(100)
 
     declared = [READING, *(feature.instruction for feature in FEATURES)]
@@ -179,11 +177,8 @@ def _run_feature(
 
 
 def _remember_measurement(event: events.Event, context: Context, outputs: list[Output]) -> None:
-    if context.meter:
-        context.meter.remember(event)
-    if not context.in_subagent:
-        told = [output.text for output in outputs if isinstance(output, (Tell, Hold))]
-        memory.note_told(event, context, "\n".join(told))
+    told = [output.text for output in outputs if isinstance(output, (Tell, Hold))]
+    current.remember(context, "\n".join(told))
 
 
 def _merge(event: events.Event, context: Context, said: list[FeatureOutput]) -> list[Output]:
@@ -207,7 +202,7 @@ def _merge(event: events.Event, context: Context, said: list[FeatureOutput]) -> 
 
 def _with_one_reading(outputs: list[Output], context: Context) -> list[Output]:
     """A warning begins with the reading, which then need not stand by itself too."""
-    label = context.measured.label if context.measured else ""
+    label = current.label(context)
     told = [x for x in outputs if label and isinstance(x, Tell) and x.text.startswith(label)]
     needless = [x for x in told if x.text == label] if len(told) > 1 else []
     return [output for output in outputs if output not in needless]

@@ -7,14 +7,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from eidos_hooks import Json
 from eidos_hooks.claude import events, value_at
 from eidos_hooks.core.state import Field, Session, SinceCompaction, State
-
-if TYPE_CHECKING:
-    from eidos_hooks.core.context import Context
 
 
 class MeterSession(Session):
@@ -86,14 +82,3 @@ def _start(event: events.Start, session: MeterSession) -> None:
         session.model = model
         if model_has_changed:
             session.size = 0
-
-
-def note_told(event: events.Event, context: Context, told: str) -> None:
-    """Notes whether what the model is told at this event holds a reading."""
-    session = MeterSession.of(context.state)
-    if context.measured and context.measured.label in told:
-        session.reading_would_be_kept = True
-        session.percent_told = context.measured.percent
-    elif isinstance(event, (events.ToolResults, events.Stop)):
-        # A queued prompt, and the reading that it has, come after this reply.
-        session.reading_would_be_kept &= context.position.prompt_is_queued

@@ -13,7 +13,6 @@ from eidos_hooks import Json
 from eidos_hooks.claude import settings, value_at
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measurement import CAP, PERCENT, ROOM_FOR_SUMMARY, Window
-from eidos_hooks.storage import cache
 from eidos_hooks.storage.store import Store
 from eidos_hooks.util import numbers
 
@@ -21,7 +20,6 @@ WINDOW_SETTING = "autoCompactWindow"
 WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 SIZE_VARIABLE = "CLAUDE_CODE_MAX_CONTEXT_TOKENS"
 NO_LARGE_VARIABLE = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
-KEYS = (WINDOW_SETTING, "autoCompactEnabled", "model", "modelSettings")
 OUTPUT_VARIABLE = "CLAUDE_CODE_MAX_OUTPUT_TOKENS"
 VARIABLES = (
     *(WINDOW_VARIABLE, SIZE_VARIABLE, NO_LARGE_VARIABLE, OUTPUT_VARIABLE, PERCENT),
@@ -55,12 +53,8 @@ class WindowSettings:
 
     @classmethod
     def read(cls, store: Store) -> WindowSettings:
-        paths = settings.paths(store.root)
-
-        def read_layers() -> list[dict[str, Json]]:
-            return [_what_matters(settings.read(path)) for path in paths]
-
-        return cls(cache.derived(store, "window-settings.json", paths, read_layers), os.environ)
+        layers = [settings.read(path) for path in settings.paths(store.root)]
+        return cls(layers, os.environ)
 
     def window_in_variable(self, version: tuple[int, ...]) -> int:
         """0 if it is not set."""
@@ -107,14 +101,6 @@ class WindowSettings:
             return numbers.parse(self._variable(name), units)
         except ValueError:
             return 0
-
-
-def _what_matters(values: dict[str, Json]) -> dict[str, Json]:
-    """Only these are cached, since a settings file can hold secrets."""
-    variables = value_at(values, dict, "env")
-    layer = {key: values[key] for key in KEYS if key in values}
-    layer["env"] = {name: variables[name] for name in VARIABLES if name in variables}
-    return layer
 
 
 class Facts:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
 from eidos_hooks.claude.calls import Call
+from eidos_hooks.core.context import Context
 from eidos_hooks.util import files
-
-if TYPE_CHECKING:
-    from eidos_hooks.core.context import Context
 
 MOST_WORDS = 200
 MOST_QUOTED = 20
@@ -33,7 +30,18 @@ class Mention:
         self.exists = exists
 
 
+class _MentionsByCall(dict[Call, list[Mention]]):
+    """The mentions that one feature has looked up, kept for the event's other features."""
+
+
 def in_call(call: Call, context: Context) -> list[Mention]:
+    known = context.shared(_MentionsByCall)
+    if call not in known:
+        known[call] = _find_in_call(call, context)
+    return known[call]
+
+
+def _find_in_call(call: Call, context: Context) -> list[Mention]:
     """For a command, that is every word that could be a path."""
     if call.command and not call.target:
         command = call.command[: MOST_WORDS * 100]
