@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 from support.project import (
@@ -18,6 +20,7 @@ from support.project import (
 FIXTURE = REPOSITORY / "tests/released/0.1.0/project"
 SECOND = REPOSITORY / "tests/released/0.2.0"
 THIRD = REPOSITORY / "tests/released/0.3.0"
+FOURTH = REPOSITORY / "tests/released/0.4.0"
 SETTINGS = json.loads((FIXTURE / ".claude/settings.json").read_text())
 PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
@@ -75,6 +78,70 @@ class SecondReleasedProject(ReleasedProject):
 
 class ThirdReleasedProject(SecondReleasedProject):
     release = THIRD
+
+
+def digest(text):
+    """That of 0.4.0, for the numbers that depend on where a test runs. Never follow the package."""
+    return int.from_bytes(text.encode(), "big") % (10**18 + 9)
+
+
+assert digest("/srv/shop-api") == 872553012769025404  # As 0.4.0 gave it.
+
+
+class FourthReleasedProject(ReleasedProject):
+    """Its store is looked for where 0.4.0 left it, whatever today's code says."""
+
+    subfolder = ""
+
+    @classmethod
+    def copied(cls, root):
+        project = cls(root)
+        project._unpack("project", root)
+        project._unpack("home", Path.home())
+        return project
+
+    def namesake(self, root):
+        """A second project with these hooks, whose path gives the same folder name."""
+        other = type(self)(shutil.copytree(self.root, root))
+        other.subfolder = str(digest(str(root)))
+        assert other.folder == self.folder
+        other._unpack("namesake", other.stored)
+        return other
+
+    def _unpack(self, name, target):
+        places = {
+            "/PROJECT": str(self.root),
+            "/NAMESAKE": str(self.root),
+            "/HOME": str(Path.home()),
+            "-PROJECT": self.folder.name,
+            "[1234567890]": f"[{digest(f'{self.root}/migrations/001.sql')}]",
+        }
+
+        def filled(text):
+            return re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], text)
+
+        # Two days old, and the records in the order in which they were saved.
+        written = time.time() - 2 * 86400
+        for number, source in enumerate(sorted((FOURTH / name).rglob("*"))):
+            if source.is_file():
+                place = target / filled(str(source.relative_to(FOURTH / name)))
+                self.write(place, filled(source.read_text(encoding="utf-8")))
+                os.utime(place, (written + number, written + number))
+                if self.stored in place.parents:
+                    place.chmod(0o600)
+                    place.parent.chmod(0o700)
+
+    @property
+    def folder(self):
+        return Path.home() / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(self.root))
+
+    @property
+    def stored(self):
+        return self.folder / "eidos" / self.subfolder
+
+    def switch_to(self, session):
+        self.session = session
+        self.transcript = self.folder / f"{session}.jsonl"
 
 
 def check_the_config_counts(project):
@@ -176,4 +243,121 @@ LATER_CHECKS = (
     check_what_was_resumed_comes_back,
     check_the_pause_holds,
     check_the_loop_goes_on,
+)
+
+
+# What 0.4.0 stored
+
+WORDS = (
+    "Build the parser, and keep it free of regexes.",
+    'expr = term { "+" term }',
+    "Shall I use a table?",
+    "- with an error",
+    "## on bad input, für alle Fälle",
+    "Keep the old database.",
+    "Use a table, as it reads best.",
+    "Deploy it to staging.",
+)
+WORK = (
+    "Lint the grammar.",
+    "plans/parser.md",
+    "I will run the tests first.",
+    "pytest -q tests/test_lexer.py",
+    "assert 1 == 2",
+    "src/parser.py",
+    "Look for leaks in the lexer.",
+    "A cursor leaks in peek().",
+    "make check",
+    "npm run serve",
+    "Rule 9 of the grammar has a row in the table. Rule 10 of",  # The record folds it here.
+    "The lexer is done, and the parser is begun.",
+    "make deploy",
+    "src/tables.py",
+    "Add the lexer",
+    "Handle unary minus",
+)
+
+
+def missing(told, *texts):
+    return [text for text in texts if text not in told]
+
+
+def check_the_work_is_resumed(project):
+    project.switch_to("next-day")
+    told = project.resume("cleared")
+    assert missing(told, *WORDS, *WORK) == []
+    assert [told.count(text) for text in WORDS] == [1] * len(WORDS)
+
+
+def check_the_link_in_a_transcript_is_found(project):
+    """That session has no record yet."""
+    project.switch_to("resumed")
+    assert missing(project.recall(), *WORDS, "Add the lexer", "Now the docs.") == []
+
+
+def check_the_link_in_a_record_is_followed(project):
+    project.switch_to("third-day")
+    assert missing(project.resume("followed"), *WORDS, "Unary minus works now.") == []
+    assert "Ship the parser." in project.shown  # The title that it borrows.
+
+
+def check_the_records_open(project):
+    assert missing(project.cli("checkpoints").stdout, "Ship the parser.", "to Redis.") == []
+    for stored in FOURTH.glob("home/.claude/projects/*/eidos/checkpoints/*"):
+        header, _, body = stored.read_text(encoding="utf-8").partition("---\n\n")
+        if 'session: "cleared"' in header:
+            shown = project.cli("checkpoints", stored.name).stdout
+            assert shown == body.replace("/HOME", str(Path.home()))
+    assert "A cursor leaks in peek()." in project.cli("search", "cursor").stdout
+
+
+def check_what_was_withheld_stays_so(project):
+    """The transcripts have all three texts."""
+    found = project.cli("search", "salaries", "resignation", "customers", "billing").stdout
+    assert "Rename the billing module." in found
+    records = "".join(path.read_text(encoding="utf-8") for path in project.records())
+    for text in ("about the salaries", "letter of resignation", "Drop the customers table."):
+        assert text not in found + records
+
+
+def check_the_loop_knows_its_command(project):
+    def stop(command):
+        running = [{"id": "b1", "type": "shell", "status": "running", "command": command}]
+        return project.stop(14, "Nearly.", again=True, background_tasks=running).get("reason", "")
+
+    project.switch_to("looping")
+    assert "make the tests pass" not in stop("npm run e2e")
+    assert missing(stop("a server of the user's"), "4 of 5", "make the tests pass", "GREEN") == []
+
+
+def check_what_was_read_is_known(project):
+    project.switch_to("looping")
+    for name, is_known in (("migrations/001.sql", True), ("unread.sql", False)):
+        project.write(name, "old")
+        answer = project.tool("Write", file_path=name, content="")
+        assert ("permissionDecision" not in json.dumps(answer)) == is_known
+        assert RULE not in context(answer)
+    log = (project.stored / "audit.jsonl").read_text().splitlines()
+    assert (json.loads(log[0])["tool"], json.loads(log[-1])["target"]) == ("Read", "unread.sql")
+
+
+def check_the_scheduled_prompt_is_known(project):
+    project.switch_to("scheduled")
+    told = context(project.prompt("Check whether CI is green"))
+    assert missing(told, "2 of 3", "ship the release") == []
+
+
+FOURTH_STATE_CHECKS = (
+    check_the_config_counts,
+    check_the_pause_holds,
+    check_the_loop_knows_its_command,
+    check_what_was_read_is_known,
+    check_the_scheduled_prompt_is_known,
+)
+FOURTH_RECORD_CHECKS = (
+    check_the_records_open,
+    check_what_was_withheld_stays_so,
+    check_the_work_is_resumed,
+    check_the_link_in_a_record_is_followed,
+    check_the_link_in_a_transcript_is_found,
 )

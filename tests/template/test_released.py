@@ -44,3 +44,21 @@ def test_after_an_update_from_a_later_release_everything_works(generate, command
     assert doctor.returncode == 0, doctor.stdout
     for check in (*released.LATER_CHECKS, released.check_the_status_line_shows):
         check(project)
+
+
+def test_after_an_update_from_the_fourth_release_everything_works(generate, command, work):
+    project = released.FourthReleasedProject.copied(work)
+    kept = tree(project.folder)
+    done = generate("-f", "-s", "project_slug=.")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert command("--user").returncode == 0
+    assert tree(project.folder).items() >= kept.items()
+    doctor = project.cli("doctor")
+    assert doctor.returncode == 0, doctor.stdout
+    for check in (
+        *released.FOURTH_RECORD_CHECKS,
+        *released.FOURTH_STATE_CHECKS,
+        released.check_rules_and_specs_are_sent,
+        released.check_the_status_line_shows,
+    ):
+        check(project)
