@@ -59,7 +59,7 @@ def _measure_one(
     )
     outputs = [json.loads(run.output) for run in _recall(bench, transcript) if run.output]
     told = "\n".join(output["hookSpecificOutput"]["additionalContext"] for output in outputs)
-    [file] = re.findall(r"reports are in (.+\.md)", told)
+    [file] = re.findall(r"are kept in (.+\.md)", told)
     record = Path(file).read_text()
     recalled, saved = _count(MESSAGE, told), _count(MESSAGE, record)
     opened, whole = _count(OPENING, told), _count(ENDING, told)

@@ -223,7 +223,7 @@ def test_the_words_come_back_after_entering_a_worktree(api, any_claude, project)
     api.script = [answer(), answer("", 20_000, ("EnterWorktree", {"name": "side"}))]
     any_claude.headless("ONE", "TWO", "THREE", "/compact", "go on", args=SMALL)
     assert recalled(api.requests[-1]) == ["ONE", "TWO", "THREE"]
-    assert f"reports are in {project.stored}/" in api.requests[-1].text
+    assert f"are kept in {project.stored}/" in api.requests[-1].text
 
 
 def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(api, claude):
@@ -274,7 +274,7 @@ def test_the_last_reply_is_there_once_and_the_user_sees_one_line(
         first_request_of("Hi.")
         first_request_of("Review it.", "1. A leak.\n2. A race.\n3. A typo.")
         terminal.say("/compact")
-        terminal.expect("brought back 2 messages and 2 replies.")
+        terminal.expect("brought back 2 messages and 2 replies, in about")
         assert first_request_of("do 1 and 3", "Both are mended.").count("> 2. A race.") == 1
         terminal.say("/compact")
         terminal.say("/compact")
@@ -355,7 +355,7 @@ def test_grep_on_the_record_finds_a_sentence_of_a_long_reply(api, claude):
     def script(request):
         if "Why Redis?" not in request.news:
             return answer(f"{filler}{sentence} {filler}")
-        path = re.search(r"reports are in (.+\.md)", request.text)[1]
+        path = re.search(r"are kept in (.+\.md)", request.text)[1]
         return answer(
             "", 20_000, ("Grep", {"pattern": sentence, "path": path, "output_mode": "content"})
         )

@@ -142,7 +142,7 @@ def test_commands_after_an_apps_block_work_without_being_expanded(api, any_claud
     block = "<system_instruction>Be brief.</system_instruction>\n\n"
     any_claude.headless(f"{block}/eidos-resume 1", f"{block}/eidos-search export", args=SMALL)
     resumed, searched = api.requests[-2:]
-    assert ("The user resumes" in resumed.text, said_by("A note", resumed.text)) == (True, requests)
+    assert ("[eidos resumes: " in resumed.text, said_by("A note", resumed.text)) == (True, requests)
     assert "> Do step" in searched.news
 
 

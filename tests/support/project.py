@@ -83,9 +83,12 @@ def context(answer):
 
 
 def dialogue(told):
-    """What a briefing quotes, as each opening line with the text below it."""
+    """What a briefing quotes, as each opening line, less its number, with the text below it."""
     found = re.findall(r"(?m)^([^>|\n].*):\n((?:(?:[>|].*|\[…\])(?:\n|$))+)", told)
-    return [(opener, re.sub(r"(?m)^> ?", "", text).rstrip("\n")) for opener, text in found]
+    return [
+        (re.sub(r"^#\d+ ", "", opener), re.sub(r"(?m)^> ?", "", text).rstrip("\n"))
+        for opener, text in found
+    ]
 
 
 def said_by(speaker, told):

@@ -1,5 +1,8 @@
-"""A handover as the model gets it.
+"""Turns a handover into the text that the model gets.
 
-ladder.py chooses what fits, wording.py words each item, pages.py lays them out, and parts.py
-delivers the pages through the entries of one event.
+roles.py       says what part each item plays, such as a failure or a command that only looked.
+allowances.py  gives each item a number of characters, by one rule, so that all fit the room.
+wording.py     quotes an item within its allowance, and paths.py shortens the paths in it.
+pages.py       lays the result out on pages, one for each hook entry.
+parts.py       delivers the pages through the entries of one event.
 """

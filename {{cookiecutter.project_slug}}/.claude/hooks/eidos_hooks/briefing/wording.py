@@ -1,7 +1,8 @@
-"""The lines for one item. Each line of a text is quoted, so that only we can begin one."""
+"""Words one item for the model. Each line of a text is quoted, so that only we can begin one."""
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -10,79 +11,120 @@ from eidos_hooks.items import KINDS, Item
 
 GAP = "[…]"
 GAP_COST = 40  # A text that is only so much too long is not cut.
-LEAST_WITH_END = 300  # Of a shorter cut, only the start stays.
-# Claude Code wraps what a hook says in such a tag.
-HOSTS_TAG = re.compile(r"<(?=/?system-reminder)")
+LEAST_WITH_BOTH_ENDS = 300  # Of a shorter cut, only one end stays.
+LONGEST_PATH = 300
+# Of a text that is cut, the start gets this share. A command's last lines say how it went.
+START_SHARE = 2 / 3
+START_SHARE_OF_OUTPUT = {"command": 1 / 3, "failure": 1 / 4}
+HOSTS_TAG = re.compile(r"<(?=/?system-reminder)")  # Claude Code wraps what a hook says in this.
+EMPTY_LINES = re.compile(r"\n\s*\n")
+PADDING = re.compile(r"([ =*─-])\1{3,}")  # It lines up a table, or draws a rule.
 
 
 class Length(NamedTuple):
     """The characters that an item may have."""
 
     words: int
-    bulk: int  # For its pastes together, and for its output.
+    bulk: int  # Its pastes may have so many together, and so may its output.
 
 
-def lines(item: Item, size: Length, number: int) -> list[str]:
-    """The first is its opener. `number` is that of the message, if it is one."""
+def lines(item: Item, length: Length, message_number: int) -> list[str]:
+    """Return an item's opener, and below it the quoted text and output, cut to a length."""
+    body = _with_gaps(_cut_text(item.text, length), ">")
+    output = item.unsaved_output or item.output
+    if output and length.bulk:
+        output_lines = _with_gaps(_cut_output(item.kind, output, length.bulk), "|")
+        body += output_lines[1:] if body[-1:] == output_lines[:1] == [GAP] else output_lines
+    has_more = KINDS[item.kind].whose == "work" or GAP in body
+    return [_opener(item, message_number, with_step=has_more), *body]
+
+
+def whole_lines(item: Item) -> list[str]:
+    """Return the lines of an item with nothing cut, and with no number of a message."""
+    heading = _opener(item, 0, with_step=True).replace("[0] ", "", 1)
+    text = quoted(item.text.replace(PASTE_EDGE, ""))
+    return [heading, *text, *quoted(item.unsaved_output or item.output, "|")]
+
+
+def _opener(item: Item, message_number: int, *, with_step: bool) -> str:
+    """Return the line that says whose an item is, and `with_step` by what number it is shown."""
     comma = ", " if item.about else ""
-    found = [KINDS[item.kind].opener.format(number=number, comma=comma, about=item.about)]
-    pieces = item.text.split(PASTE_EDGE)  # What was typed and what was pasted, in turns.
-    rooms = (_fair_room(pieces[0::2], size.words), _fair_room(pieces[1::2], size.bulk))
-    parts = [""]
-    for index, piece in enumerate(pieces):
-        start, *end = _cut(piece, rooms[index % 2], start_share=2 / 3)
-        parts[-1] += start
-        parts += end
-    found += _with_gaps(parts, ">")
-    if item.output and size.bulk:
-        output = re.sub(r"\n\s*\n", "\n", item.output)
-        if item.kind == "command":  # Its last lines say how it went.
-            found += quoted(_cut(output, size.bulk, start_share=0)[-1].strip(), "|")
-        else:
-            share = 1 / 4 if item.kind == "failure" else 2 / 3
-            found += _with_gaps(_cut(output, size.bulk, start_share=share), "|")
-    return found
+    line = KINDS[item.kind].opener.format(number=message_number, comma=comma, about=item.about)
+    return f"#{item.step} {line}" if with_step and item.step else line
 
 
 def quoted(text: str, mark: str = ">") -> list[str]:
-    """Whatever a reader might take for the end of a line counts as one."""
-    lines = HOSTS_TAG.sub("&lt;", text).splitlines()
-    return [f"{mark} {line}" if line else mark for line in lines]
+    """Quote each line of a text. Whatever a reader might take for a line's end counts as one."""
+    text_lines = HOSTS_TAG.sub("&lt;", text).splitlines()
+    return [f"{mark} {line}" if line else mark for line in text_lines]
 
 
-def _with_gaps(parts: list[str], mark: str) -> list[str]:
-    found = quoted(parts[0], mark)
-    for part in parts[1:]:
-        found += [GAP, *quoted(part, mark)]
-    return found
+def _cut_text(text: str, length: Length) -> list[str]:
+    """Return what stays of a text, as the stretches between its gaps.
+
+    What was typed shares `length.words`, and what was pasted shares `length.bulk`.
+    """
+    pieces = text.split(PASTE_EDGE)  # Typed and pasted pieces take turns.
+    typed_room = _fair_room(pieces[0::2], length.words)
+    pasted_room = _fair_room(pieces[1::2], length.bulk)
+    stretches = [""]
+    for index, piece in enumerate(pieces):
+        start, *end = _cut(piece, pasted_room if index % 2 else typed_room, START_SHARE)
+        stretches[-1] += start
+        stretches += end
+    return stretches
+
+
+def _cut_output(kind: str, output: str, room: int) -> list[str]:
+    """Return what stays of an output. One that is too long first loses its padding."""
+    if len(output) > room:
+        output = _without_padding(output, keeps_indentation=kind in ("read", "edit"))
+    return _cut(output, room, START_SHARE_OF_OUTPUT.get(kind, START_SHARE))
+
+
+@functools.lru_cache(maxsize=1000)  # The same output is cut again at each scale that is tried.
+def _without_padding(output: str, *, keeps_indentation: bool) -> str:
+    output = EMPTY_LINES.sub("\n", output)
+    return output if keeps_indentation else PADDING.sub(r"\1\1", output)
+
+
+def _with_gaps(stretches: list[str], mark: str) -> list[str]:
+    quoted_lines = quoted(stretches[0], mark)
+    for stretch in stretches[1:]:
+        quoted_lines += [GAP, *quoted(stretch, mark)]
+    return quoted_lines
 
 
 def _fair_room(pieces: list[str], total: int) -> int:
-    """For each of the longer pieces, when the shorter ones are whole."""
+    """Return the room that each of the longer pieces gets, when the shorter ones are whole."""
     room = total
-    for remaining, length in zip(range(len(pieces), 0, -1), sorted(map(len, pieces))):
-        room = total // remaining
-        if length > room:
+    pieces_left = len(pieces)
+    for size in sorted(map(len, pieces)):
+        room = total // pieces_left
+        if size > room:
             break
-        total -= length
+        total -= size
+        pieces_left -= 1
     return room
 
 
-def _cut(text: str, room: int, *, start_share: float) -> list[str]:
-    """The text, or its start and its end."""
-    if len(text) <= room + GAP_COST:
+def _cut(text: str, room: int, start_share: float) -> list[str]:
+    """Return the text if it fits, and otherwise its start and its end. Either may be empty."""
+    is_path = len(text) <= LONGEST_PATH and " " not in text and "/" in text
+    if len(text) <= room + GAP_COST or is_path:
         return [text]
-    if start_share > 1 / 2 and room < LEAST_WITH_END:
-        start_share = 1
-    start = int(room * start_share)
-    end = text[len(text) - (room - start) :]
-    return [_whole_words(text[:start]), _whole_words(end[::-1])[::-1]]
+    if room < LEAST_WITH_BOTH_ENDS:
+        start_share = round(start_share)
+    start_size = int(room * start_share)
+    start = text[:start_size]
+    end = text[len(text) - (room - start_size) :]
+    return [_whole_words(start), _whole_words(end[::-1])[::-1]]
 
 
 def _whole_words(start: str) -> str:
-    """Without the line, or else the word, that a cut has fallen into, if that is short."""
-    for gap, most in (("\n", len(start) // 4), (" ", 30)):
-        kept, found, rest = start.rpartition(gap)
-        if found and len(rest) <= most:
+    """Drop the line, or else the word, that a cut has fallen into, if little is lost by that."""
+    for separator, most_lost in (("\n", len(start) // 4), (" ", 30)):
+        kept, has_separator, lost = start.rpartition(separator)
+        if has_separator and len(lost) <= most_lost:
             return kept
     return start

@@ -1,4 +1,4 @@
-"""A tool call, as an event or a transcript describes it."""
+"""Describes a tool call, whether it comes from an event or from a transcript."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ SUCCESSES = (
     "Inserted cell",
     "Deleted cell",
 )
-# How a rejected Edit's result starts, and what that means.
+# A rejected Edit's result starts with one of these, and has this reason.
 REJECTED_EDITS = {
     "String to replace not found": "the text to replace was not found",
     "Found ": "the text to replace was found several times",
@@ -36,14 +36,14 @@ REJECTED_EDITS = {
 }
 
 WITHOUT_PATH = ("WebFetch", "WebSearch", "Agent", "Task", "Skill", "AskUserQuestion")
-WITHOUT_TEXT = ("Read", *WITHOUT_PATH)  # No command, no new text and no search of files.
+WITHOUT_TEXT = ("Read", *WITHOUT_PATH)  # These have no command, new text or search.
 
 
 class Call:
     """A tool call, with its result if it has run. What does not apply to the tool is empty."""
 
     def __init__(self, call_id: str, tool: str, given: dict[str, Json], result: Json) -> None:
-        self._given = given
+        self.arguments: Final = given
         self._result = result
         self.id: Final = call_id
         self.tool: Final = tool
@@ -55,7 +55,7 @@ class Call:
         )  # A file, or where to search.
         self.url: Final = value_at(given, str, "url")
         self.command: Final = value_at(given, str, "command")
-        self.has_windows_paths: Final = tool == "PowerShell"  # In its command.
+        self.has_windows_paths: Final = tool == "PowerShell"  # They stand in its command.
         self.search: Final = value_at(given, str, "pattern") if tool in SEARCHES else ""
         self.file_filter: Final = value_at(given, str, "glob")  # The files that a search is for.
         self.writes: Final = tool in WRITERS
@@ -77,53 +77,54 @@ class Call:
         return cls(value_at(block, str, "id"), value_at(block, str, "name"), given, None)
 
     def describe(self) -> str:
-        """The tool, and what it is used on."""
+        """Return the tool's name, and what it is used on."""
         subject = self.command or self.search or self.target or self.url
         return f"{self.tool} {subject}".strip() or "a tool call"
 
     def given(self, key: str) -> str:
-        return value_at(self._given, str, key)
+        """Return an argument that is a text, or "" if there is none of that name."""
+        return value_at(self.arguments, str, key)
 
     def new_text(self) -> str:
-        """What the call would put into its file."""
+        """Return what the call would put into its file."""
         texts = []
-        for part in (self._given, *objects_at(self._given, "edits")):
+        for part in (self.arguments, *objects_at(self.arguments, "edits")):
             texts += [value_at(part, str, key) for key in ("content", "new_string", "new_source")]
         return "\n".join(text for text in texts if text)
 
     def todos(self) -> list[dict[str, Json]] | None:
-        """The task list that the call writes, on versions that have TodoWrite."""
+        """Return the task list that the call writes, on versions that have TodoWrite."""
         if self.tool != "TodoWrite":
             return None
-        return objects_at(self._given, "todos")
+        return objects_at(self.arguments, "todos")
 
     def scheduled_prompt(self) -> str:
-        """The prompt that the call has Claude Code send later."""
+        """Return the prompt that the call has Claude Code send later."""
         is_refused = isinstance(self._result, str) and self._result.startswith("<tool_use_error>")
         if self.tool not in ("CronCreate", "ScheduleWakeup") or is_refused:
             return ""
-        return value_at(self._given, str, "prompt")
+        return value_at(self.arguments, str, "prompt")
 
     def schedules_wake_up(self) -> bool:
-        """Whether that prompt comes today or every hour, and so is what the model waits for."""
+        """Tell whether the model waits for the scheduled prompt: it comes today, or hourly."""
         if not self.scheduled_prompt():
             return False
         if self.tool == "ScheduleWakeup":
             return True
         today = time.localtime()
-        hour_day_month = value_at(self._given, str, "cron").split()[1:4]
+        hour_day_month = value_at(self.arguments, str, "cron").split()[1:4]
         is_today = hour_day_month[1:] == [str(today.tm_mday), str(today.tm_mon)]
         return is_today or hour_day_month == ["*", "*", "*"]
 
     def succeeded(self) -> bool:
-        """Only for tools that read or write a file or the task list."""
+        """Tell whether a call that reads or writes a file or the task list has succeeded."""
         if not isinstance(self._result, str):
             return bool(self._result)
         starts_with_line_number = self._result.lstrip()[:1].isdigit()
         return starts_with_line_number or self._result.startswith(SUCCESSES)
 
     def rejection(self) -> str:
-        """Why an Edit was rejected, if it was for one of the known reasons."""
+        """Return why an Edit was rejected, if it was for one of the known reasons."""
         if self.writes and isinstance(self._result, str):
             for start, reason in REJECTED_EDITS.items():
                 if self._result.startswith(f"<tool_use_error>{start}"):

@@ -21,6 +21,11 @@ def start() -> str:
     return os.environ.get("CLAUDE_PROJECT_DIR", "")
 
 
+def calling_session() -> str:
+    """Return the id of the session whose model runs a command of ours, or "" if none is known."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
 def settings_folder(cwd: str, transcript: str) -> str:
     """The folder whose settings the session has loaded: that of its start, until /cd is typed.
 

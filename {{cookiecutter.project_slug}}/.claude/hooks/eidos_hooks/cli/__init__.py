@@ -131,6 +131,8 @@ def _parser(program: str) -> ArgumentParser:
     add("specs", "list the specs, the most stale first", JSON)
     checkpoints = add("checkpoints", "list the saved records, or show one", JSON)
     checkpoints.add_argument("record", nargs="?", help="its number or name")
+    show = add("show", "print the newest session's handover, or one of its steps whole", {})
+    show.add_argument("step", nargs="?", help="the number that stands after a # in a handover")
     search = add("search", "find passages in the records", JSON)
     search.add_argument("words", nargs="+", help="what to look for")
     return parser

@@ -36,5 +36,7 @@ def _make(event: Event, context: Context, rooms: list[int]) -> Made:
     if not whole.newest:
         return parts.Made([], "")
     window = Meter(context.store, context.config, context.state).likely_window(event)
-    briefing = pages.lay_out(whole, outputs.text("recall"), rooms, window.tokens)
+    briefing = pages.lay_out(
+        whole, outputs.text("recall"), rooms, window.tokens, context.store.copy.command
+    )
     return parts.Made(briefing.pages, f"eidos: brought back {briefing.news}.")

@@ -70,9 +70,11 @@ def _part(event: Prompt | Expansion, context: Context, number: int) -> Outputs:
 
 
 def _make(event: Prompt | Expansion, context: Context, rooms: list[int]) -> Made:
-    """The opening names the record. By that line in the transcript, later recalls have it too."""
+    """The opening names the record. By that mark in the transcript, later recalls have it too."""
     from eidos_hooks.briefing import pages, parts
+    from eidos_hooks.claude.transcript import marks
     from eidos_hooks.history import catalog, choosing, handover
+    from eidos_hooks.items import is_saved
     from eidos_hooks.meter.measuring import Meter
 
     chooser = choosing.Chooser(event, context)
@@ -89,10 +91,11 @@ def _make(event: Prompt | Expansion, context: Context, rooms: list[int]) -> Made
     whole = handover.build(chooser.catalog.records, source, is_resumed=True, trusts_run=trusts_run)
     has_prompt = choosing.has_prompt(event.arguments)
     what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
-    ids = [item.id for item in source.items if item.id and item.kind != "running"]
-    opening = outputs.text("resume", path=record.path, last="".join(ids[-1:]) or 1, next=what_next)
+    ids = [item.id for item in source.items if item.id and is_saved(item)]
+    link = marks.Link(record.name, ids[-1] if ids else "")
+    opening = outputs.text("resume", mark=marks.for_link(link), next=what_next)
     window = Meter(context.store, context.config, context.state).likely_window(event)
-    briefing = pages.lay_out(whole, opening, rooms, window.tokens)
+    briefing = pages.lay_out(whole, opening, rooms, window.tokens, context.store.copy.command)
     age = numbers.age(time.time() - record.saved)
     news = f'eidos: resumed "{catalog.title(record)}" ({age}), with {briefing.news}.'
     if others := chooser.others(source):

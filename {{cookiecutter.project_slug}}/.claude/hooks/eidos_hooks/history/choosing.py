@@ -156,7 +156,7 @@ class Chooser:
             record = self.catalog.records.save(records.new_name(records.RESUMED), header, body)
         except UnsavedError as error:
             raise self._refusal(f"the notes cannot be saved: {error}.") from None
-        return Snapshot(items, [], record, "")
+        return Snapshot(items, [], record, "", [])
 
     def _file(self, wanted: str) -> str:
         for folder in (self._event.cwd, self._context.root):

@@ -2,7 +2,7 @@
 
 A heading names the kind, and comes again whenever that changes. An item is an entry of a list:
 
-    - rejecting "Bash dropdb old" <!-- its id@its time -->
+    - rejecting "Bash dropdb old" <!-- its id@its time step:its number -->
       Its text, indented, so that none can pass for a heading or an entry.
      | Its output.
 """
@@ -16,14 +16,14 @@ from collections.abc import Iterator
 from eidos_hooks.claude.voices import PASTE_EDGE
 from eidos_hooks.history import older
 from eidos_hooks.history.records import CHECKPOINT, Record
-from eidos_hooks.items import KINDS, Item
+from eidos_hooks.items import KINDS, Item, is_saved
 
-KIND_BY_HEADING = {kind.heading: name for name, kind in KINDS.items()}
+KIND_BY_HEADING = {kind.heading: name for name, kind in KINDS.items() if kind.heading}
 LEFT_OUT = "Left out"
 # The first line of an entry. `pastes` are the positions in its text at which one begins or ends.
 FIRST_LINE = re.compile(
     r"(?:\d+\. ?)?(?P<about>.*?) ?<!-- ?(?!pastes:)(?P<id>[^\s@]*)@?(?P<time>\S*) "
-    r"(?:pastes:(?P<pastes>\d{1,9}(?:,\d{1,9})*) )?-->"
+    r"(?:step:(?P<step>\d{1,9}) )?(?:pastes:(?P<pastes>\d{1,9}(?:,\d{1,9})*) )?-->"
 )
 TEXT_LINE = "\n  "
 OUTPUT_LINE = "\n | "
@@ -35,10 +35,10 @@ FOLD_AFTER = (r"(?s).*[.!?:;](?= )|.*[。！？]", r"(?s).*\S(?= )")
 
 
 def write(items: list[Item], left_out: list[str]) -> Iterator[str]:
-    """The lines. The output of a command that succeeded is left out: it may be `cat .env`'s."""
-    for kind, group in itertools.groupby(items, key=lambda item: item.kind):
+    """Yield the lines of a record's body. No read is in it, and no item's `unsaved_output`."""
+    for kind, group in itertools.groupby(filter(is_saved, items), key=lambda item: item.kind):
         yield f"\n## {KINDS[kind].heading}\n"
-        yield from (_entry(x._replace(output="") if kind == "command" else x) for x in group)
+        yield from map(_entry, group)
     if left_out:
         yield from (f"\n## {LEFT_OUT}\n", *(f"- {what}" for what in left_out))
 
@@ -46,6 +46,8 @@ def write(items: list[Item], left_out: list[str]) -> Iterator[str]:
 def _entry(item: Item) -> str:
     pieces = re.sub(r"\r\n?", "\n", item.text).split(PASTE_EDGE)
     facts = f"{item.id}@{item.time}" if item.time else item.id
+    if item.step:
+        facts += f" step:{item.step}"
     if len(pieces) > 1:
         facts += f" pastes:{','.join(map(str, itertools.accumulate(map(len, pieces[:-1]))))}"
     lines = "".join(pieces).split("\n") if item.text else []
@@ -94,7 +96,8 @@ def parse(body: str) -> tuple[list[Item], list[str]]:
         elif kind and first_line.endswith("-->") and (found := FIRST_LINE.fullmatch(first_line)):
             text = _with_paste_edges(text, found["pastes"])
             output = output.replace(OUTPUT_LINE, "\n").rstrip()
-            items.append(Item(kind, text, found["about"], output, found["id"], found["time"]))
+            item = Item(kind, text, found["about"], output, found["id"], found["time"])
+            items.append(item._replace(step=int(found["step"] or 0)))
         else:
             older.add(items, heading, kind, words)
     return older.in_order(items), left_out

@@ -11,7 +11,7 @@ from eidos_hooks import redact
 from eidos_hooks.claude.voices import PASTE_EDGE
 from eidos_hooks.history import catalog, document, titles
 from eidos_hooks.history.records import Record, Records
-from eidos_hooks.items import KINDS, Item
+from eidos_hooks.items import KINDS, Item, is_saved
 from eidos_hooks.prose import terms
 from eidos_hooks.util import numbers
 
@@ -91,7 +91,7 @@ def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
             text = _whole(item)
             total += 1
             characters += len(text)
-            is_passed_over = hash(text) in hits or item.kind == "resumed" or titles.is_search(item)
+            is_passed_over = hash(text) in hits or not _is_searched(item)
             counts = [] if is_passed_over else terms.counts(wanted, text)
             if any(counts):
                 counts = list(map(max, counts, by_kind.get(item.kind, counts)))
@@ -105,6 +105,11 @@ def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
         return weight * sum(x * n / (n + SATURATION * length) for x, n in zip(weights, hit.counts))
 
     return sorted(hits.values(), key=score, reverse=True)
+
+
+def _is_searched(item: Item) -> bool:
+    """Tell whether an item may be found. That of a running session can be one that is not saved."""
+    return is_saved(item) and item.kind != "resumed" and not titles.is_search(item)
 
 
 def best(query: str, sources: Iterable[Source]) -> list[tuple[Hit, str]]:

@@ -26,7 +26,6 @@ from eidos_hooks.util import files, fitting, git
 MOST_FILES = 100
 MOST_COMMITS = 50
 MOST_TASKS = 50
-MOST_OUTPUTS = 1000  # Of commands that succeeded. No room holds those of older ones.
 MOST_FOLLOWED = 20
 TASK = 600  # Characters.
 BORROWED = "Resumed work"  # The title once the record that lends one is gone.
@@ -39,6 +38,7 @@ class Snapshot(NamedTuple):
     left_out: list[str]
     record: Record  # If it is not saved, this stands for the transcript.
     transcript: str  # Empty if it is gone.
+    folders: list[str]  # The working folders whose paths may stand in its calls.
     error: UnsavedError | None = None
 
     @property
@@ -89,15 +89,15 @@ def take(
     inherit_pause(records.store, state, path)  # No hook may have seen this transcript yet.
     is_worth_saving = previous or is_in_turn or of_kind(items, "user", "headless", "resumed")
     if state.session.paused or not is_worth_saving:
-        return Snapshot(items, talk.left_out, record, path)
-    body = document.write([item for item in items if item.kind != "running"], talk.left_out)
+        return Snapshot(items, talk.left_out, record, path, talk.folders)
+    body = document.write(items, talk.left_out)
     name = previous.name if previous else new_name(SNAPSHOT)
     try:
         record = records.save(name, header, body, saved)
     except UnsavedError as error:
-        return Snapshot(items, talk.left_out, record, path, error)
+        return Snapshot(items, talk.left_out, record, path, talk.folders, error)
     _tidy_up(records, record, talk)
-    return Snapshot(items, talk.left_out, record, path)
+    return Snapshot(items, talk.left_out, record, path, talk.folders)
 
 
 def _header(
@@ -136,7 +136,7 @@ def stored(records: Records, record: Record) -> Snapshot:
             items += document.read(checkpoint)[0]
     if not record.header.get("covers"):  # An earlier release knew fewer secrets.
         items = secrets.cleared(items)
-    return Snapshot(items, left_out, record, "")
+    return Snapshot(items, left_out, record, "", [records.store.root])
 
 
 def _items(
@@ -151,8 +151,6 @@ def _items(
     alive_from = state.session.process_began_at
     items = [x for x in talk.items if x.kind != "running" or x.offset >= alive_from]
     items = _with_short_paths(_without_replaced_work(items), checkouts)
-    for index in [n for n, item in enumerate(items) if item.kind == "command"][:-MOST_OUTPUTS]:
-        items[index] = items[index]._replace(output="")
     has_lost_start = _began(talk, previous) != talk.began  # Its transcript was removed meanwhile.
     is_partial = talk.is_partial or has_lost_start
     before = document.read(previous)[0] if previous and (is_partial or not live) else []
@@ -188,7 +186,8 @@ def _without_replaced_work(items: list[Item]) -> list[Item]:
 def _with_short_paths(items: list[Item], checkouts: git.Checkouts) -> list[Item]:
     short = []
     for item in items:
-        if item.kind == "edit" and (location := checkouts.locate(item.text)).checkout:
+        names_file = item.kind == "edit" or (item.kind == "read" and os.path.isabs(item.text))
+        if names_file and (location := checkouts.locate(item.text)).checkout:
             item = item._replace(text=location.path)
         short.append(item)
     return short

@@ -1,15 +1,18 @@
-"""Claude Code's transcript. This module has its single rows, and its newest reply.
+"""Reads Claude Code's transcript, a file with one JSON object on each line. We call each a row.
 
-The newest reply is read from the file's end, so that the file's size does not matter.
+This module reads single rows, and finds the newest reply from the file's end, so that the file's
+size does not matter. To read a whole conversation, start at conversation.py:
 
-conversation.py  is the way in: a session's items, without what was rewound.
-scan.py          is the one pass over a file. It parses each line, and hands the row to:
-typed.py         for the user's words,
-turns.py         for what the model wrote, and how each turn ended,
-work.py          for calls and their results, and
-rewinds.py       for what was undone.
-found.py         holds the items within a limit on memory.
-lines.py         reads lines of any length in little memory.
+conversation.py  gives a session's items, without what was rewound.
+scan.py          is the one pass over a file. It hands each row to the modules below.
+typed.py         finds the user's own words.
+turns.py         finds what the model wrote, and how each turn ended.
+work.py          pairs calls with their results, of which results.py makes items.
+background.py    follows background tasks, and reads messages from other senders.
+exposure.py      finds the secrets that the model has seen.
+rewinds.py       finds what was undone, and repeats.py what was written twice.
+marks.py         finds our own handovers again, and branch.py follows the git branch.
+buffer.py        holds the items, and lines.py reads the lines, both in little memory.
 
 What a row is comes from its parsed fields. A line may be passed over for lack of a word, but
 never for where that word stands, or for the spaces around it.
@@ -43,7 +46,7 @@ class LimitError(ValueError):
 
 
 class Reply:
-    """One row of the model's. `Reply({})` stands for none."""
+    """What one row of the model's says of its request. `Reply({})` stands for no reply."""
 
     def __init__(self, row: Json, path: str = "", *, answered: bool = False) -> None:
         self.path = path
@@ -61,20 +64,20 @@ class Reply:
 
 
 def version(row: Json) -> tuple[int, ...]:
-    """The version of Claude Code that wrote a row."""
+    """Return the version of Claude Code that wrote a row."""
     parts = value_at(row, str, "version").split(".")
     return tuple(int(part) for part in parts if part.isdecimal())
 
 
 def timestamp(seconds: float) -> str:
-    """A time as a row would have it. Timestamps compare as their times do."""
+    """Return a time as a row would have it. Timestamps compare as their times do."""
     milliseconds = int(seconds % 1 * 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03d}Z"
 
 
 def seconds(stamp: str) -> float:
-    """The time of a timestamp, or 0."""
-    from datetime import datetime
+    """Return the time of a timestamp in seconds, or 0 if it is none."""
+    from datetime import datetime  # An ordinary event does not need it.
 
     try:
         return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
@@ -83,7 +86,7 @@ def seconds(stamp: str) -> float:
 
 
 def tokens(usage: Json) -> int:
-    """The tokens that a request held."""
+    """Return the number of tokens that a request held."""
     # A usage that sums several iterations is larger than the context ever was.
     requests = [part for part in objects_at(usage, "iterations") if part.get("type") == "message"]
     last = requests[-1] if requests else usage
@@ -91,21 +94,20 @@ def tokens(usage: Json) -> int:
 
 
 def blocks(row: Json, kind: str) -> list[dict[str, Json]]:
+    """Return the blocks of one type in a row's message."""
     content = value_at(row, list, "message", "content")
     return [block for block in content if type(block) is dict and block.get("type") == kind]
 
 
 def text(row: Json) -> str:
-    """The text of a row's message, which is a string or a list of blocks."""
+    """Return the text of a row's message, which is a string or a list of blocks."""
     parts = [value_at(block, str, "text") for block in blocks(row, "text")]
     whole = value_at(row, str, "message", "content") or "\n".join(parts)
     return whole.strip()
 
 
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
-    """A line's row. Empty for a half-written line, and for a subagent's unless asked for."""
-    if not line:  # As after the last line's end. An error would cost the import of `json`.
-        return {}
+    """Return a line's row. A half-written one is empty, and so is a subagent's unless asked for."""
     try:
         row = value_at(json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict)
     except (ValueError, RecursionError):
@@ -116,34 +118,38 @@ def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
 
 
 def is_reply(row: Json) -> bool:
+    """Tell whether the model has written a row. Claude Code writes API errors in its place."""
     stands_for_api_error = value_at(row, str, "message", "model") == "<synthetic>"
     return value_at(row, str, "type") == "assistant" and not stands_for_api_error
 
 
 def is_headless(row: Json) -> bool:
-    """Whether `claude -p` wrote it. An app may have a person behind it."""
+    """Tell whether `claude -p` wrote a row. An app does not count, as a person may be using it."""
     return value_at(row, str, "entrypoint") == "sdk-cli"
 
 
 def is_from_program(row: Json) -> bool:
-    """Whether `claude -p` or such an app wrote it."""
+    """Tell whether `claude -p`, or an app that drives Claude Code, wrote a row."""
     return value_at(row, str, "entrypoint").startswith("sdk-")
 
 
 def is_boundary(row: Json) -> bool:
-    """Whether the row marks a compaction."""
+    """Tell whether a row marks a compaction."""
     return value_at(row, str, "subtype") == "compact_boundary"
 
 
 def backwards(path: str, end: int | None = None, *, strict: bool = False) -> Iterator[bytes]:
-    """The lines before an offset or the file's end, last first. At a limit, `strict` raises."""
+    """Yield the lines before an offset or the file's end, the last first.
+
+    At LINE_LIMIT or SEARCH_LIMIT it stops, or with `strict` raises a LimitError.
+    """
     if not os.path.isfile(path):
         return
     with open(path, "rb") as file:
         if end is None:
             end = file.seek(0, os.SEEK_END)
         position = end
-        pieces: list[bytes] = []  # Of a line whose start has not been read yet, last first.
+        pieces: list[bytes] = []  # The pieces of a line whose start is still unread, last first.
         while position:
             step = min(position, BLOCK)
             position = file.seek(position - step)
@@ -162,7 +168,7 @@ def backwards(path: str, end: int | None = None, *, strict: bool = False) -> Ite
 
 
 def newest(path: str, *, strict: bool = True) -> Reply | None:
-    """The newest reply. None if there is none since the last compaction or change of model."""
+    """Return the newest reply, or None if a compaction or a change of model has followed it."""
     answered = False
     for line in backwards(path, strict=strict):
         row = parse(line)
@@ -175,7 +181,7 @@ def newest(path: str, *, strict: bool = True) -> Reply | None:
 
 
 def last_response(path: str, after: int) -> dict[str, Json]:
-    """The model's newest row beyond an offset, if there is one. Bookkeeping follows it."""
+    """Return the model's newest row beyond an offset, or an empty one if there is none."""
     offset = size(path)
     try:
         for line in backwards(path, offset, strict=True):
@@ -190,7 +196,7 @@ def last_response(path: str, after: int) -> dict[str, Json]:
 
 
 def continued_in(path: str) -> str:
-    """The session in which a conversation has gone on since it was sent to the background."""
+    """Return the session in which a conversation went on after it was sent to the background."""
     for row in map(parse, itertools.islice(backwards(path), HEAD_LINES)):
         if row.get("type") in ("continued-in", "assistant"):
             return value_at(row, str, "continuedInSessionId")
@@ -198,13 +204,13 @@ def continued_in(path: str) -> str:
 
 
 def in_folder(folder: str) -> list[str]:
-    """The paths of its transcripts. The one that was written to last comes first."""
+    """Return the paths of a folder's transcripts. The one written to last comes first."""
     paths = [os.path.join(folder, name) for name in files.names(folder) if name.endswith(".jsonl")]
     return sorted(filter(os.path.isfile, paths), key=os.path.getmtime, reverse=True)
 
 
 def head(path: str) -> Iterator[dict[str, Json]]:
-    """The first rows."""
+    """Yield the first rows of a transcript."""
     if os.path.isfile(path):
         with open(path, "rb") as file:
             for _ in range(HEAD_LINES):
@@ -212,19 +218,22 @@ def head(path: str) -> Iterator[dict[str, Json]]:
 
 
 def first_reply(path: str) -> Reply:
-    """An empty one if there is none near the start."""
+    """Return a transcript's first reply, or an empty one if there is none near its start."""
     return Reply(next(filter(is_reply, head(path)), {}))
 
 
 def _changes_model(row: Json) -> bool:
     if row.get("type") not in ("user", "system"):
         return False
-    said = value_at(row, str, "content") or text(row)
-    return said.startswith("<command-") and MODEL_COMMAND in said
+    content = value_at(row, str, "content") or text(row)
+    return content.startswith("<command-") and MODEL_COMMAND in content
 
 
 def await_reply(path: str, is_awaited: Callable[[Reply], bool]) -> Reply | None:
-    """The awaited reply, or the newest once the wait is over: an empty answer leaves no row."""
+    """Wait briefly for a reply to reach the transcript, and return it.
+
+    Once the wait is over, the newest reply is returned instead, as an empty answer leaves no row.
+    """
     deadline = time.monotonic() + WAIT
     reply = None
     size_when_read = 0
@@ -242,12 +251,12 @@ def await_reply(path: str, is_awaited: Callable[[Reply], bool]) -> Reply | None:
 
 
 def size(path: str) -> int:
-    """The bytes written so far. The file may not exist at a session's first events."""
+    """Return the bytes written so far. The file may not exist at a session's first events."""
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def start_context(path: str) -> str:
-    """What hooks have told the model at a session's start, since the last compaction."""
+    """Return what hooks have told the model at a session's start, since the last compaction."""
     texts: list[str] = []
     for line in backwards(path):
         if b"hook_additional_context" not in line and b"compact_boundary" not in line:
@@ -261,19 +270,19 @@ def start_context(path: str) -> str:
 
 
 def raised_window(path: str) -> int:
-    """The window in a recent notice such as "Raised ... from 400k to 572.3k tokens", or 0."""
+    """Return the window in a recent notice such as "Raised ... to 572.3k tokens", or else 0."""
     for line in itertools.islice(backwards(path), 100):
         if b"auto_compact_window" not in line:
             continue
         row = parse(line)
-        found = re.match(r"(?i)Raised .* to ([\d.]+[km])", value_at(row, str, "content"))
-        if found and row.get("tag") == "auto_compact_window":
-            return round(numbers.parse(found[1], numbers.TOKENS))
+        match = re.match(r"(?i)Raised .* to ([\d.]+[km])", value_at(row, str, "content"))
+        if match and row.get("tag") == "auto_compact_window":
+            return round(numbers.parse(match[1], numbers.TOKENS))
     return 0
 
 
 def unreported(path: str, call_ids: Sequence[str]) -> list[str]:
-    """The background calls whose notification is not among the recent rows."""
+    """Return the background calls whose notification is not among the recent rows."""
     recent = itertools.islice(backwards(path), 2000)
     notices = b"".join(line for line in recent if b"<task-notification>" in line)
     return [call_id for call_id in call_ids if f">{call_id}<".encode() not in notices]

@@ -1,6 +1,7 @@
-"""A conversation as the user had it: its items, without what was rewound or withdrawn.
+"""Reads a conversation as the user had it: its items, without what was rewound or withdrawn.
 
-`read` gives one, from a session's transcript, its subagents', and those that it continues.
+`read` is the way in. It scans a session's transcript and those of its subagents, and puts in front
+the transcript that the session continues, if there is one.
 """
 
 from __future__ import annotations
@@ -18,28 +19,33 @@ from eidos_hooks.claude.transcript.rewinds import NOTHING, Undone
 from eidos_hooks.claude.transcript.scan import Scan, Watcher
 from eidos_hooks.items import Item, of_kind
 
-# Bytes. Of a longer transcript, so much is read: an eighth from its start, and then its end.
+# Of a longer transcript so many bytes are read: an eighth from its start, and then its end.
 SIZE_LIMIT = 400 << 20
 SUBAGENTS_LIMIT = 50 << 20
-MOST_EARLIER = 10
+MOST_EARLIER = 10  # Transcripts that continue one another.
+INHERITED = -1  # This is the offset of an item from a transcript that the session continues.
 
 
 class Conversation(NamedTuple):
-    items: list[Item]  # Those from a transcript that it continues have the offset -1.
-    taken_back: list[Item]
-    secrets_seen: set[str]  # In results that no item has whole.
-    undone: Undone
-    prompts: Sequence[int]  # Their offsets, whoever sent them.
-    compactions: list[int]
+    """All that a session's transcript tells."""
+
+    items: list[Item]
+    taken_back: list[Item]  # The items that were rewound or withdrawn.
+    secrets_seen: set[str]  # The secrets in results, of which no item need have the whole.
+    undone: Undone  # The offsets of what was taken back.
+    prompts: Sequence[int]  # The offset of each prompt, whoever sent it.
+    compactions: list[int]  # The offset of each compaction.
     todos: list[Json]  # The task list, on versions that keep it in no file.
     branch: str
-    began: str  # A timestamp.
+    folders: list[str]  # The working folders in which prompts were sent.
+    began: str  # The timestamp of the first row.
     is_headless: bool
-    is_partial: bool  # Its start or its middle could not be read.
-    left_out: list[str]  # In words, that and what lay past another limit.
+    is_partial: bool  # The start or the middle could not be read.
+    left_out: list[str]  # What could not be read or kept, in words.
+    whole_step: Item | None  # The step that `read` was asked for, with nothing cut from it.
 
     def is_turn_undone(self, size_at_prompt: int) -> bool:
-        """For a turn of which only the transcript's size just before it is known."""
+        """Tell whether a turn was rewound, given the transcript's size just before its prompt."""
         index = bisect.bisect_left(self.prompts, size_at_prompt)
         return index < len(self.prompts) and self.prompts[index] in self.undone
 
@@ -52,125 +58,170 @@ def read(
     watcher: Watcher | None = None,
     tasks: Mapping[str, str] | None = None,
     is_paused: Callable[[str], bool] = lambda session: False,
-    until: str = "",
-    depth: int = 0,
+    wanted_step: int = 0,
 ) -> Conversation:
-    """An empty conversation if there is no such file.
+    """Read the conversation in a transcript. It is empty if there is no such file.
 
-    rewound     is a rewind that the transcript does not show yet.
-    is_in_turn  says that a turn is running, so that the model may have yet to answer.
-    watcher     is shown every row of the session's own transcript.
-    tasks       ran in the background when the session began: the text of each, by its id.
-    is_paused   tells by a session's id whether it is to be left out, if this one continues it.
-    until       is the uuid of a row at which to stop. If there is none, nothing counts.
+    rewound      is a rewind that the transcript does not show yet.
+    is_in_turn   says that a turn is running, so that the model may have yet to answer.
+    watcher      is shown every row of the session's own transcript.
+    tasks        ran in the background when the session began: the text of each, by its id.
+    is_paused    tells by a session's id whether it is to be left out, if this one continues it.
+    wanted_step  is the number of a step to give in `whole_step`.
     """
-    scan = Scan(path)
+    scan = Scan(path, wanted_step=wanted_step)
     for task, text in (tasks or {}).items():
-        scan.work.running[task] = Item("running", text, id=task)
+        scan.work.background.running[task] = Item("running", text, id=task)
     size = transcript.size(path)
+    _read_sections(scan, size, watcher)
+    withdrawn = NOTHING
+    if not is_in_turn:
+        if scan.turns.ends_in_call:
+            scan.turns.end(turns.CUT_OFF, size - 1, {})
+        if scan.unanswered is not None:
+            withdrawn = range(scan.unanswered, size)
+    own = _assemble(path, scan, [rewound, withdrawn], is_cut_short=False)
+    return _with_earlier(own, scan, path, is_paused, MOST_EARLIER)
+
+
+def _read_sections(scan: Scan, size: int, watcher: Watcher | None = None, until: str = "") -> bool:
+    """Read as much of a file as SIZE_LIMIT allows, and tell whether the row `until` was met."""
     sections = [(0, size)]
-    left_out = []
     if size > SIZE_LIMIT:
         sections = [(0, SIZE_LIMIT // 8), (size - SIZE_LIMIT * 7 // 8, size)]
-        left_out.append(f"the middle of a transcript of over {SIZE_LIMIT >> 20} MB")
-    has_stopped = any(scan.read(start, end, watcher, until) for start, end in sections)
-    if until and not has_stopped:
-        scan = Scan(path)
-    if scan.turns.last_call >= 0 and not (is_in_turn or until):
-        scan.turns.end(turns.CUT_OFF, size - 1, {})
+    return any(scan.read(start, end, watcher, until) for start, end in sections)
 
-    items = _with_first_prompt_first(scan.items())
-    items += _of_subagents(path, scan, items, left_out, only_called=bool(until))
-    items.sort(key=lambda item: item.offset)
-    items += scan.work.running.values()
-    left_out += scan.found.left_out()
+
+def _assemble(
+    path: str, scan: Scan, also_undone: list[range], *, is_cut_short: bool
+) -> Conversation:
+    """Make a conversation of a finished scan. One that `is_cut_short` ends before its file does."""
+    items = _with_first_prompt_first(scan.finish())
+    subagents = _read_subagents(path, scan, items, only_called=is_cut_short)
+    items = sorted(items + subagents.items, key=lambda item: item.offset)
+    items += scan.work.background.running.values()
+    undone = Undone([*scan.rewinds.undone(), *also_undone])
+    todo_lists = [todos for offset, todos in scan.work.todo_lists.items() if offset not in undone]
+    is_too_long = transcript.size(path) > SIZE_LIMIT
+    left_out = [f"the middle of a transcript of over {SIZE_LIMIT >> 20} MB"] if is_too_long else []
+    left_out += subagents.left_out + scan.buffer.left_out()
     if scan.lines.skipped:
         left_out.append("rows of the transcript that are too large to read")
-    withdrawn = NOTHING if is_in_turn or scan.unanswered < 0 else range(scan.unanswered, size)
-    undone = Undone([*scan.rewinds.undone(), rewound, withdrawn])
-    todo_lists = [todos for offset, todos in scan.work.todo_lists.items() if offset not in undone]
-    own = Conversation(
+    whole_step = scan.buffer.whole_step
+    return Conversation(
         items=[item for item in items if item.offset not in undone],
         taken_back=[item for item in items if item.offset in undone],
-        secrets_seen=scan.work.find_secrets(),
+        secrets_seen=scan.work.exposure.secrets() | subagents.secrets_seen,
         undone=undone,
         prompts=scan.prompts,
         compactions=[offset for offset in scan.compactions if offset not in undone],
         todos=todo_lists[-1] if todo_lists else [],
         branch=scan.branch.name,
+        folders=scan.folders,
         began=scan.began,
         is_headless=scan.is_headless,
-        is_partial=size > SIZE_LIMIT,
+        is_partial=is_too_long,
         left_out=left_out,
+        whole_step=whole_step if whole_step and whole_step.offset not in undone else None,
     )
-    return _with_earlier(own, scan, path, is_paused, depth) if depth < MOST_EARLIER else own
 
 
 def _with_first_prompt_first(items: list[Item]) -> list[Item]:
-    """Old versions can write the first reply before the first prompt."""
-    for prompt in of_kind(items, "user", "headless")[:1]:
-        if "" < prompt.time < items[0].time:
-            items.remove(prompt)
-            items.insert(0, prompt._replace(offset=items[0].offset))
+    """Put the first prompt before its reply, which old versions can write the other way round."""
+    prompts = of_kind(items, "user", "headless")
+    if prompts and "" < prompts[0].time < items[0].time:
+        items.remove(prompts[0])
+        items.insert(0, prompts[0]._replace(offset=items[0].offset))
     return items
 
 
-def _of_subagents(
-    path: str, main: Scan, around: list[Item], left_out: list[str], *, only_called: bool
-) -> list[Item]:
-    """Their edits, and what the user typed in their dialogs, each at its time in the main session.
+class SubagentWork(NamedTuple):
+    """What the main conversation needs to know of its subagents' transcripts."""
 
-    `only_called` leaves out those whose call was not read, which may have come later.
+    items: list[Item]
+    secrets_seen: set[str]
+    left_out: list[str]
+
+
+def _read_subagents(
+    path: str, main: Scan, main_items: list[Item], *, only_called: bool
+) -> SubagentWork:
+    """Read the subagents' edits, and what the user typed in their dialogs.
+
+    Each item gets the offset that the main transcript had at its time. `only_called` leaves out the
+    subagents whose call the main scan has not met, as those may have come later.
     """
-    times = list(itertools.accumulate((item.time for item in around), max))
-    found = []
+    called_at = main.work.background.subagents
+    times = list(itertools.accumulate((item.time for item in main_items), max))
+    work = SubagentWork([], set(), [])
     budget = SUBAGENTS_LIMIT
-    for helper in transcript.in_folder(os.path.join(path.removesuffix(".jsonl"), "subagents")):
-        agent = os.path.basename(helper).removeprefix("agent-").removesuffix(".jsonl")
-        if only_called and agent not in main.work.subagents:
+    for file in transcript.in_folder(os.path.join(path.removesuffix(".jsonl"), "subagents")):
+        agent = os.path.basename(file).removeprefix("agent-").removesuffix(".jsonl")
+        if only_called and agent not in called_at:
             continue
-        budget -= transcript.size(helper)
-        if budget < 0 or not os.access(helper, os.R_OK):
-            left_out.append("what happened in the earliest subagents")
+        budget -= transcript.size(file)
+        if budget < 0 or not os.access(file, os.R_OK):
+            work.left_out.append("what happened in the earliest subagents")
             break
-        scan = Scan(helper, of_subagent=True)
-        scan.read(0, transcript.size(helper))
-        main.work.secrets |= scan.work.find_secrets()
-        for item in of_kind(scan.items(), "user", "headless", "edit"):
-            before = bisect.bisect(times, item.time) if item.time else 0
-            offset = around[before - 1].offset if before else 0
-            offset = max(offset, main.work.subagents.get(agent, 0))
-            found.append(item._replace(offset=offset, about=item.about or "by a subagent"))
-    return sorted(found, key=lambda item: item.time)
+        scan = Scan(file, of_subagent=True)
+        scan.read(0, transcript.size(file))
+        work.secrets_seen.update(scan.work.exposure.secrets())
+        for item in of_kind(scan.buffer.items(), "user", "headless", "edit"):
+            count_before = bisect.bisect(times, item.time) if item.time else 0
+            offset = main_items[count_before - 1].offset if count_before else 0
+            offset = max(offset, called_at.get(agent, 0))
+            about = item.about or "by a subagent"
+            work.items.append(item._replace(offset=offset, about=about, step=0))
+    work.items.sort(key=lambda item: item.time)
+    return work
 
 
 def _with_earlier(
-    own: Conversation, scan: Scan, path: str, is_paused: Callable[[str], bool], depth: int
+    own: Conversation, scan: Scan, path: str, is_paused: Callable[[str], bool], most: int
 ) -> Conversation:
-    """Two kinds of session open with a prompt that names the transcript which they continue.
+    """Put in front what a session's opening continues, going back `most` transcripts at most.
 
-    --fork-session copies only what follows the last compaction, and so opens with its summary.
-    A plan that was approved with "clear context" opens a session by itself.
+    Two kinds of session open with a prompt that names such a transcript. --fork-session copies only
+    what follows the last compaction, and so opens with its summary. And a plan that was approved
+    with "clear context" opens a session by itself.
     """
-    named = scan.continued_transcript()
-    if os.path.basename(named) in ("", os.path.basename(path)):
+    earlier_path = scan.continued_transcript()
+    if not most or os.path.basename(earlier_path) in ("", os.path.basename(path)):
         return own
-    until = ""
     if scan.opening.get("planContent"):
-        named = os.path.join(os.path.dirname(path), os.path.basename(named))
-    elif not (until := next(iter(scan.compactions.values()), "")):
+        earlier_path = os.path.join(os.path.dirname(path), os.path.basename(earlier_path))
+        forked_at = ""
+    elif not (forked_at := next(iter(scan.compactions.values()), "")):
         return own
-    earlier = read(named, is_paused=is_paused, until=until, depth=depth + 1)
+    earlier = _read_earlier(earlier_path, forked_at, scan.buffer.wanted_step, is_paused, most - 1)
     own.secrets_seen.update(earlier.secrets_seen)
-    if not earlier.items or is_paused(os.path.basename(named).removesuffix(".jsonl")):
+    if not earlier.items or is_paused(os.path.basename(earlier_path).removesuffix(".jsonl")):
         left_out = [*own.left_out, "the start, whose session is paused or gone"]
         return own._replace(is_partial=True, left_out=left_out)
-    inherited = [item._replace(offset=-1) for item in earlier.items if item.kind != "running"]
-    known = {item.id for item in inherited}
+    inherited = [item for item in earlier.items if item.kind != "running"]
+    inherited = [item._replace(offset=INHERITED) for item in inherited]
+    inherited_ids = {item.id for item in inherited}
     return own._replace(
-        items=inherited + [item for item in own.items if item.id not in known],
+        items=inherited + [item for item in own.items if item.id not in inherited_ids],
         todos=own.todos or earlier.todos,
+        folders=earlier.folders + own.folders,
         began=earlier.began or own.began,
         is_partial=earlier.is_partial or own.is_partial,
         left_out=earlier.left_out + own.left_out,
+        whole_step=earlier.whole_step or own.whole_step,
     )
+
+
+def _read_earlier(
+    path: str, until: str, wanted_step: int, is_paused: Callable[[str], bool], most: int
+) -> Conversation:
+    """Read a continued transcript up to the row with the uuid `until`, or else to its end.
+
+    If no row has that uuid, the file is not the one that was forked, and nothing of it counts.
+    """
+    scan = Scan(path, wanted_step=wanted_step)
+    has_met_row = _read_sections(scan, transcript.size(path), until=until)
+    if until and not has_met_row:
+        scan = Scan(path)
+    earlier = _assemble(path, scan, [], is_cut_short=bool(until))
+    return _with_earlier(earlier, scan, path, is_paused, most)

@@ -17,16 +17,16 @@ LONGEST_ESCAPE = len(r"\u00e9")
 
 
 class Lines:
-    """The lines of a file. A line's offset is its place in the session."""
+    """Reads the rows of one file. A row's offset serves as its place in the session."""
 
     def __init__(self, path: str, *, of_subagent: bool = False) -> None:
         self._path = path
         self._of_subagent = of_subagent
-        self.skipped = 0  # Lines past the limit.
+        self.skipped = 0  # So many lines were past the limit.
         self.position = 0  # The end of the last line that was read.
 
     def rows(self, start: int, end: int) -> Iterator[tuple[int, dict[str, Json]]]:
-        """The row of each line that begins in this range, with its offset."""
+        """Yield the row of each line that begins in this range, with its offset."""
         if start >= end:  # There may be no file.
             return
         with open(self._path, "rb", buffering=PIECE) as file:
@@ -40,7 +40,10 @@ class Lines:
                 offset = self.position
 
     def _shortened(self, file: BinaryIO, start: bytes) -> bytes:
-        """A long line is nearly all one string, such as an image. Without its middle it is JSON."""
+        """Read the rest of a long line, and return it without the middles of its long strings.
+
+        Such a line is nearly all one string, such as an image, and so it stays valid JSON.
+        """
         kept = bytearray(start)
         newest = b""  # The last piece that lay within one string. Those before it are dropped.
         pieces_within = 0
@@ -64,7 +67,7 @@ class Lines:
 
 
 def _is_within_string(piece: bytes) -> bool:
-    """Whether all of its quotes are escaped. In doubt it says no, and the piece is kept."""
+    """Tell whether all quotes in a piece are escaped. In doubt it says no, and the piece stays."""
     is_whole = len(piece) == PIECE and not piece.endswith((b"\n", BACKSLASH))
     escaped_quote = BACKSLASH + b'"'
     is_doubtful = piece.startswith(escaped_quote) or BACKSLASH + escaped_quote in piece
@@ -72,7 +75,7 @@ def _is_within_string(piece: bytes) -> bool:
 
 
 def _close_gap(kept: bytearray, last: bytes, pieces: int) -> None:
-    """Adds the last of a run of pieces to the first, with no half of an escape on either side."""
+    """Add the last of a run of pieces to the first, with no half of an escape on either side."""
     if pieces == 2:
         kept += last
     elif pieces > 2:

@@ -1,8 +1,10 @@
-"""Finds what /rewind has undone.
+"""Finds what /rewind has undone. Everything that knows how a rewind shows is in this module.
 
 A transcript keeps everything, and the prompt after a rewind has the same parent as the first
 prompt that was undone. So only such siblings undo anything. Following the chain of parents
 instead would lose all that lies before a gap, and the results of parallel tool calls.
+
+Until that prompt is typed, no row shows the rewind. Only the bridge knows of it, and leaves a note.
 """
 
 from __future__ import annotations
@@ -18,11 +20,11 @@ NOTHING = range(0)
 
 
 class Undone:
-    """The offsets of what was rewound."""
+    """A set of offsets in a transcript: those of the branches that were taken back."""
 
     def __init__(self, branches: list[range]) -> None:
-        self._branches: list[range] = []  # In order, and apart from each other.
-        for branch in sorted(filter(None, branches), key=lambda x: x.start):
+        self._branches: list[range] = []  # They are in order, and do not overlap.
+        for branch in sorted(filter(None, branches), key=lambda branch: branch.start):
             if self._branches and branch.start < self._branches[-1].stop:
                 last = self._branches.pop()
                 branch = range(last.start, max(last.stop, branch.stop))
@@ -33,19 +35,20 @@ class Undone:
         return bool(self.branch_at(offset))
 
     def branch_at(self, offset: int) -> range:
+        """Return the undone branch that holds an offset, or an empty range."""
         index = bisect.bisect(self._starts, offset) - 1
         return self._branches[index] if index >= 0 and offset in self._branches[index] else NOTHING
 
 
 class Rewinds:
-    """Is shown a transcript's rows in order."""
+    """Is shown a transcript's rows in order, and collects the branches that were undone."""
 
     def __init__(self) -> None:
         self._prompts: dict[str, int] = {}  # The offset of the first prompt below each parent.
         self._undone: dict[str, range] = {}  # Offsets, by the uuid of the last row among them.
 
     def see(self, offset: int, row: Json, previous: str) -> None:
-        """`previous` is the uuid of the last row before it that has one."""
+        """Look at one row. `previous` is the uuid of the last row before it that has one."""
         if not _may_follow_rewind(row):
             return
         parent = _parent(row)
@@ -87,7 +90,7 @@ def _is_prompt(row: Json) -> bool:
 
 
 def _may_follow_rewind(row: Json) -> bool:
-    """Whether the row can be the first that is written after a rewind."""
+    """Tell whether the row can be the first that is written after a rewind."""
     if transcript.is_boundary(row):
         facts = value_at(row, dict, "compactMetadata")
         # A summary of a part of the conversation also goes back to a row, but undoes nothing.
@@ -96,7 +99,7 @@ def _may_follow_rewind(row: Json) -> bool:
 
 
 def _parent(row: Json) -> str:
-    """Empty if it has none, unless Claude Code says that it is a conversation's first prompt."""
+    """Return the uuid of a row's parent. All first prompts of a conversation share one name."""
     parent = value_at(row, str, "parentUuid") or value_at(row, str, "logicalParentUuid")
     if not parent and value_at(row, int, "turnPosition", "turnIndex") == 1:
         return "the start"
@@ -104,7 +107,11 @@ def _parent(row: Json) -> str:
 
 
 def noted_by_bridge(path: str, note: Json) -> range:
-    """From the first prompt after the last message that was kept, to the time of the note."""
+    """Return the offsets that the bridge's note of a rewind is about.
+
+    They run from the first prompt after the last message that was kept, to the time of the note.
+    Once the model has replied again, the note no longer counts, and the rows tell.
+    """
     start = end = transcript.size(path)
     offset = end + 1
     for line in transcript.backwards(path, end):
@@ -125,7 +132,10 @@ def noted_by_bridge(path: str, note: Json) -> range:
 
 
 def _was_kept(row: Json, note: Json) -> bool:
-    """Early versions name no message. Their count of tokens is that of the last reply, if any."""
+    """Tell whether a row is the last that the rewind has kept.
+
+    On early versions the note names no message, and has only the tokens of the last reply.
+    """
     if note.get("last"):
         return bool(row["uuid"] == note["last"])
     if note.get("tokens"):

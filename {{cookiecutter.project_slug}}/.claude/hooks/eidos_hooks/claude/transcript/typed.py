@@ -10,14 +10,14 @@ import re
 from eidos_hooks import Json
 from eidos_hooks.claude import objects_at, transcript, value_at, voices
 from eidos_hooks.claude.calls import Call
-from eidos_hooks.claude.transcript.found import in_quotes
+from eidos_hooks.claude.transcript.buffer import in_quotes
 from eidos_hooks.items import Item
 
-QUESTION = 300  # Characters.
+LONGEST_QUESTION = 300  # Characters.
 INTERRUPTION = "[Request interrupted by user"
-BRIDGES = ("eidos-meter", "eidos-meter-personal", "eidos")  # The last is the plugin.
+BRIDGES = ("eidos-meter", "eidos-meter-personal", "eidos")  # The bridge goes by these names.
 BLOCK_FEEDBACK = "Stop hook feedback:"
-# How Claude Code's own texts begin, where they stand in the user's place without a mark.
+# Claude Code's own texts begin like this, where they stand in the user's place without a mark.
 HOST_TEXTS = (
     BLOCK_FEEDBACK,
     "<local-command-",
@@ -27,11 +27,11 @@ HOST_TEXTS = (
     INTERRUPTION,
     "Tool loaded.",
 )
-# The built-in commands whose arguments are a request, and no setting.
+# The arguments of these built-in commands are a request, and no setting.
 COMMANDS_WITH_WORDS = ("/goal", "/plan")
 OUTCOME = "toolUseResult"
 PLAN = "the plan"
-MARKS_REJECTIONS = (2, 1, 358)
+MARKS_REJECTIONS = (2, 1, 358)  # From this version on, a row says that the user has rejected.
 REJECTION = re.compile(
     r"""
     (?:The\ user\ doesn't\ want\ to\ proceed\ with\ this\ tool\ use
@@ -46,40 +46,42 @@ REJECTION = re.compile(
 
 
 def in_prompt(row: Json) -> str:
-    """The words of a prompt, be that one which begins a turn or one that was typed during it."""
+    """Return the words of a prompt that begins a turn, or that was typed during one."""
     attachment = value_at(row, dict, "attachment")
     if not attachment:
-        return _prompt(row, value_at(row, dict, "message").get("content"))
+        return _words_of_prompt(row, value_at(row, dict, "message").get("content"))
     if attachment.get("commandMode", "prompt") != "prompt":
         return ""
-    return _prompt(attachment, attachment.get("prompt"))
+    return _words_of_prompt(attachment, attachment.get("prompt"))
 
 
 def on_plan(row: Json) -> Item:
-    """For a prompt that opens a cleared conversation with a plan, which is the model's."""
+    """Return what was typed on approving a plan with "clear context". The plan is the model's."""
     words = _with_paste_edges(value_at(row, str, "planFeedback").strip())
     return Item("user", words, f"approving {in_quotes(PLAN)}")
 
 
-def may_have_dialog(row: Json, result: Json) -> bool:
-    """Most results are successes that stand alone in their row."""
+def _may_have_dialog(row: Json, result: Json) -> bool:
+    """Tell whether the user may have typed anything. Most results are successes, alone in a row."""
     is_alone = len(row["message"]["content"]) == 1 and not result.get("is_error")
     return not is_alone or "userFeedback" in row or "answers" in value_at(row, dict, OUTCOME)
 
 
 def in_dialog(row: Json, result: Json, call: Call) -> list[Item]:
-    """What was typed on a call. The tool's own output never counts, whatever it looks like."""
+    """Return what was typed on a call. The tool's output never counts, whatever it looks like."""
+    if not _may_have_dialog(row, result):
+        return []
     is_unmarked = "userFeedback" not in row and "toolDenialKind" not in row
     may_be_forged = call.tool.startswith("mcp__") and is_unmarked  # A server words its own errors.
     subject = PLAN if call.tool == "ExitPlanMode" else call.describe()
-    found = []
+    messages = []
     if not may_be_forged and (words := _rejection(row, result)):
-        found.append(Item("user", words, f"rejecting {in_quotes(subject)}"))
+        messages.append(Item("user", words, f"rejecting {in_quotes(subject)}"))
     elif call.tool in ("AskUserQuestion", ""):
-        found += _answers(value_at(row, dict, OUTCOME))
+        messages += _answers(value_at(row, dict, OUTCOME))
     if words := _approval(row):
-        found.append(Item("user", words, f"approving {in_quotes(subject)}"))
-    return [item._replace(text=_with_paste_edges(item.text)) for item in found if item.text]
+        messages.append(Item("user", words, f"approving {in_quotes(subject)}"))
+    return [item._replace(text=_with_paste_edges(item.text)) for item in messages if item.text]
 
 
 def is_marked_human(marks: Json) -> bool:
@@ -87,9 +89,9 @@ def is_marked_human(marks: Json) -> bool:
 
 
 def can_be_withdrawn(row: Json) -> bool:
-    """Escape takes back a prompt from a terminal until the model has answered.
+    """Tell whether Escape could take a prompt back, for as long as the model has not answered.
 
-    A built-in command expects no answer.
+    That needs a terminal. A built-in command expects no answer.
     """
     is_built_in = transcript.text(row).startswith("<command-name>")
     return "promptId" in row and not is_built_in and not transcript.is_headless(row)
@@ -99,7 +101,8 @@ def _with_paste_edges(words: str) -> str:
     return voices.without_paste_tags(words.replace(voices.PASTE_EDGE, ""), voices.PASTE_EDGE)
 
 
-def _prompt(marks: Json, content: Json) -> str:
+def _words_of_prompt(marks: Json, content: Json) -> str:
+    """Return the user's words in a prompt. `marks` is the object that says who has sent it."""
     text = _own_text(content)
     if _is_marked_as_another(marks) and not _is_from_fresh(marks, text):
         return ""
@@ -112,7 +115,7 @@ def _prompt(marks: Json, content: Json) -> str:
 
 
 def _is_from_fresh(marks: Json, text: str) -> bool:
-    """The bridge runs /eidos-resume with the words that the user typed after /eidos-fresh."""
+    """Tell whether the bridge has run /eidos-resume, with the words typed after /eidos-fresh."""
     is_bridges = value_at(marks, str, "origin", "name") in BRIDGES and not marks.get("isMeta")
     return is_bridges and text.startswith("<command-message>")
 
@@ -128,7 +131,7 @@ def _is_marked_as_another(marks: Json) -> bool:
 
 
 def _own_text(content: Json) -> str:
-    """The text of a message without images, tool results, and what an editor has added."""
+    """Return a message's text without images, tool results, and what an editor has added."""
     if isinstance(content, str):
         return voices.without_additions(content)
     blocks = [block for block in objects_at(content) if block.get("type") == "text"]
@@ -137,16 +140,17 @@ def _own_text(content: Json) -> str:
 
 
 def _command(text: str) -> str:
-    """A slash command as it was typed. Empty for most of Claude Code's own."""
+    """Return a slash command as it was typed, or "" for most of Claude Code's own."""
     name = text.partition("<command-name>")[2].partition("</command-name>")[0]
     arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0].strip()
-    is_built_in = text.startswith("<command-name>")  # A project's has its message first.
+    is_built_in = text.startswith("<command-name>")  # A project's command starts otherwise.
     if is_built_in and not (name in COMMANDS_WITH_WORDS and arguments):
         return ""
     return f"{name} {arguments}".strip()
 
 
 def _rejection(row: Json, result: Json) -> str:
+    """Return the words that were typed on rejecting a call."""
     if row.get("feedbackTyped") is False:
         return ""
     if "userFeedback" in row:
@@ -156,12 +160,12 @@ def _rejection(row: Json, result: Json) -> str:
     would_be_marked = transcript.version(row) >= MARKS_REJECTIONS
     if would_be_marked and row.get("toolDenialKind") != "user-rejected":
         return ""
-    found = REJECTION.fullmatch(transcript.text({"message": result}))
-    return found["words"].strip() if found else ""
+    match = REJECTION.fullmatch(transcript.text({"message": result}))
+    return match["words"].strip() if match else ""
 
 
 def _approval(row: Json) -> str:
-    """The text that follows a result in its row."""
+    """Return the words that were typed on approving a call. They follow its result in the row."""
     text = _own_text(value_at(row, list, "message", "content"))
     source = value_at(row, str, "permissionDecision", "source")
     user_was_asked = not source or source.startswith("user")
@@ -171,12 +175,13 @@ def _approval(row: Json) -> str:
 
 
 def _answers(outcome: Json) -> list[Item]:
-    found = []
+    """Return the user's answers to the questions of AskUserQuestion."""
+    messages = []
     for question, choice in value_at(outcome, dict, "answers").items():
         words = ", ".join(map(str, choice)) if isinstance(choice, list) else str(choice)
         note = value_at(outcome, str, "annotations", question, "notes")
         if note and note not in words:
             words += f"\n{note}"
-        about = f"answering your question {in_quotes(question, QUESTION)}"
-        found.append(Item("user", words.strip(), about))
-    return found
+        about = f"answering your question {in_quotes(question, LONGEST_QUESTION)}"
+        messages.append(Item("user", words.strip(), about))
+    return messages

@@ -1,0 +1,140 @@
+"""Follows the work that runs in the background, and reads what arrives in the user's place.
+
+Such a notice is no prompt of the user's. It tells of a background task or a monitor, brings the
+output of a `!` command, or is a message from a teammate, another session or a chat channel.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from eidos_hooks import Json, redact
+from eidos_hooks.claude import value_at, voices
+from eidos_hooks.claude.transcript import results
+from eidos_hooks.claude.transcript.buffer import in_quotes
+from eidos_hooks.claude.transcript.results import BACKGROUND, FinishedCall, Limits
+from eidos_hooks.claude.voices import within
+from eidos_hooks.items import Item
+
+STOPPERS = ("TaskStop", "KillShell")
+MESSAGE = re.compile(
+    r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
+    r"(?P<facts>(?: [^>\n]*)?)>(?P<body>.*?)</(?P=tag)>"
+)
+FACT = re.compile(r'(\w+)="([^"]*)"')
+IDLE_FACTS = ("color", "summary", "ts")  # These do not say who has sent a message.
+
+
+class Background:
+    """Knows the tasks that are running, and makes items of what they send."""
+
+    def __init__(self) -> None:
+        self.running: dict[str, Item] = {}  # An item of the kind "running", by the task's id.
+        self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
+        self._users_command = ""  # The last `!` command, whose output comes in the next row.
+
+    def see_success(self, finished: FinishedCall, offset: int) -> None:
+        """Note the task that a call has started or stopped, if any."""
+        call, _, outcome = finished
+        agent = value_at(outcome, str, "agentId")
+        if agent:
+            self.subagents.setdefault(agent, offset)
+        if task := value_at(outcome, str, "backgroundTaskId"):
+            self.start(task, results.describe(call), offset)
+        elif outcome.get("status") == "async_launched":
+            purpose = results.for_task(call.given("description") or call.tool)
+            self.start(agent or value_at(outcome, str, "taskId"), f"a subagent, {purpose}", offset)
+        elif call.tool == "Monitor" and (task := value_at(outcome, str, "taskId")):
+            self.start(task, f"a monitor, {results.for_task(call.given('description'))}", offset)
+        elif call.tool in STOPPERS:
+            self.running.pop(call.given("task_id") or call.given("shell_id"), None)
+
+    def start(self, task: str, description: str, offset: int) -> None:
+        self.running[task] = Item("running", f"{task}: {description}", id=task, offset=offset)
+
+    def fetched(self, task: Json, limits: Limits) -> Item | None:
+        """Return the end of a task that the model has asked for, which then sends no notice."""
+        task_id = value_at(task, str, "task_id")
+        output = value_at(task, str, "output")
+        if task.get("status") in (None, "running", "pending"):
+            return None
+        if task.get("task_type") == "local_bash":
+            return self._ended(task_id, output, limits, has_failed=task.get("status") == "failed")
+        self.running.pop(task_id, None)
+        return results.report(value_at(task, str, "description"), output, limits)
+
+    def items_in(self, text: str) -> Iterator[Item]:
+        """Yield the items of a text that stands in the user's place, with nothing cut."""
+        if text.startswith("<bash-input>"):
+            self._users_command = within("bash-input", text)
+        elif text.startswith("<bash-stdout>") and self._users_command:
+            output = f"{within('bash-stdout', text)}\n{within('bash-stderr', text)}".strip()
+            yield Item("command", self._users_command, "by the user", unsaved_output=output)
+        elif voices.sender_tag(text) in voices.MESSAGE_TAGS:
+            yield from filter(None, map(_message, MESSAGE.finditer(text)))
+        else:
+            for notification in text.split("<task-notification>")[1:]:
+                yield from self._notified(notification)
+
+    def _notified(self, notification: str) -> Iterator[Item]:
+        facts = re.split("<result>|<event>", notification)[0]  # The rest may quote such tags.
+        task = within("task-id", facts)
+        status = within("status", facts)
+        summary = within("summary", facts)
+        name = summary.partition('"')[2].rpartition('"')[0] or summary
+        if not task:
+            return
+        if notification.startswith("<event>", len(facts)):
+            event = within("event", notification)
+            yield Item("event", about=results.for_task(name), unsaved_output=event)
+            report = ""
+        else:
+            report = within("result", notification)
+        if status and (report or task in self.subagents):
+            self.running.pop(task, None)
+            yield results.report(name, report or summary, results.WHOLE)
+        elif status:
+            yield self._ended(task, summary, results.WHOLE, has_failed=status == "failed")
+
+    def _ended(self, task: str, output: str, limits: Limits, *, has_failed: bool) -> Item:
+        started = self.running.pop(task, None)
+        command = started.text.partition(": ")[2] if started else f"(the task {task})"
+        if has_failed:
+            return results.failure(command, output, limits)._replace(about=BACKGROUND)
+        output = results.cut_output(output, limits)
+        return Item("command", command, f"and ended {BACKGROUND}", unsaved_output=output)
+
+
+def shortened(item: Item) -> Item:
+    """Return an item from a notice, cut to what is kept of it."""
+    limits = results.OLDER._replace(unsaved_output=results.SAVED_ERROR)
+    return item._replace(
+        text=redact.without_middle(item.text, limits.call),
+        output=redact.without_middle(item.output, limits.output),
+        unsaved_output=results.cut_output(item.unsaved_output, limits),
+    )
+
+
+def _message(match: re.Match[str]) -> Item | None:
+    """Return the item for one message. A teammate's is its report."""
+    facts = {name: value for name, value in FACT.findall(match["facts"]) if name not in IDLE_FACTS}
+    body = match["body"].strip()
+    if match["tag"] != "teammate-message":
+        sender = " ".join([match["tag"], *(f"{name}={value}" for name, value in facts.items())])
+        return Item("message", about=f"through {in_quotes(sender, 300)}", output=body)
+    body = _without_envelope(body)
+    about = f"from the teammate {in_quotes(facts.get('teammate_id', ''))}"
+    return Item("report", about=about, output=body) if body else None
+
+
+def _without_envelope(body: str) -> str:
+    """Return a teammate's last words out of the JSON which says that it has gone idle."""
+    try:
+        envelope = json.loads(body)
+    except (ValueError, RecursionError):
+        return body
+    if value_at(envelope, str, "type") != "idle_notification":
+        return body
+    return value_at(envelope, str, "result") or value_at(envelope, str, "failureReason")

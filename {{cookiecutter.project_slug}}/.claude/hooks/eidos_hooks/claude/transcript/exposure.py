@@ -1,0 +1,59 @@
+"""Finds the secrets in what the model has seen, so that they can be cleared where it uses them."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+
+from eidos_hooks import Json, redact
+from eidos_hooks.claude.transcript import results
+
+# A call whose target has one of these words is likely to show secrets.
+SECRET_SOURCE = re.compile(
+    r"env(?<!venv)(?:rc)?\b|secret|credential|token|netrc|npmrc|pypirc|tfvars|compose\b|\.ini\b"
+)
+# Source code speaks of passwords all the time, and those that it spells out are made up for tests.
+SOURCE_CODE = re.compile(
+    r"(?!.*(?:config|settings)).*\.(?:py|[jt]sx?|go|rs|java|kt|rb|[ch]|cpp|cs)$"
+)
+LONGEST_TARGET = 500  # Characters.
+LONGEST_RESULT = 30_000
+SEARCH_LIMIT = 5_000_000  # Past so many characters of results, only the newest are searched too.
+MOST_POSTPONED = 200
+
+
+class Exposure:
+    """Is shown each result of a transcript, and searches those that may hold secrets."""
+
+    def __init__(self) -> None:
+        self._secrets: set[str] = set()
+        self._postponed: deque[str] = deque(maxlen=MOST_POSTPONED)
+        self._searched = 0
+
+    def see_result(self, call_block: Json, result: Json) -> None:
+        if _may_show_secrets(call_block, result):
+            self._postponed.append(results.text_of(result)[:LONGEST_RESULT])
+            if self._searched < SEARCH_LIMIT:
+                self.secrets()
+
+    def secrets(self) -> set[str]:
+        """Search the results that are left, and return every secret that has been found."""
+        while self._postponed:
+            text = self._postponed.popleft()
+            self._searched += len(text)
+            redact.redact(results.LINE_NUMBER.sub("", text), self._secrets)
+        return self._secrets
+
+
+def _may_show_secrets(call_block: Json, result: Json) -> bool:
+    arguments = call_block.get("input")
+    arguments = arguments if isinstance(arguments, dict) else {}
+    file = str(arguments.get("file_path", ""))[:LONGEST_TARGET].lower()
+    others = (call_block.get("name"), *map(arguments.get, ("command", "glob", "path")))
+    target = file or " ".join(map(str, others))[:LONGEST_TARGET].lower()
+    if SECRET_SOURCE.search(target):
+        return True
+    if SOURCE_CODE.match(file):
+        return False
+    output = results.text_of(result)[:LONGEST_RESULT].lower()
+    return "passw" in output or "secret" in output

@@ -1,0 +1,89 @@
+"""Prints the handover that the newest session would get, or one of its steps whole."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Namespace
+
+from eidos_hooks.briefing import pages, parts, wording
+from eidos_hooks.claude import environment, hook_output, transcript
+from eidos_hooks.config import Config
+from eidos_hooks.core.state import State
+from eidos_hooks.history import handover, steps
+from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.history.snapshot import Snapshot
+from eidos_hooks.meter.measuring import Meter
+from eidos_hooks.storage import migration
+from eidos_hooks.storage.store import Store
+
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # A terminal would obey these.
+NO_SESSION = "this project has no session yet."
+
+
+def run(store: Store, arguments: Namespace) -> int:
+    migration.run(store)
+    catalog = Catalog(store)
+    if arguments.step is None:
+        text = _handover(store, catalog)
+    else:
+        text = _step(catalog, _step_number(arguments.step))
+    print(CONTROL_CHARACTER.sub("", text))
+    return 0
+
+
+def _sessions(catalog: Catalog) -> list[str]:
+    """Return the project's sessions, newest first. One that runs this command comes before all."""
+    return sorted(catalog.last_used, key=lambda name: name != environment.calling_session())
+
+
+def _handover(store: Store, catalog: Catalog) -> str:
+    source = _newest_snapshot(catalog)
+    whole = handover.build(catalog.records, source, is_resumed=True, trusts_run=False)
+    state = State.read(store, source.record.session)
+    reply = transcript.Reply(transcript.last_response(source.transcript, after=0))
+    meter = Meter(store, Config(store.root, os.environ), state)
+    window = meter.window_at(reply, reply.timestamp)
+    page_sizes = [*(hook_output.LIMIT for _ in hook_output.FURTHER_PARTS), parts.ROOM_IF_LAST]
+    briefing = pages.lay_out(whole, "", page_sizes, window.tokens, store.copy.command)
+    size = f"That is the session {source.record.session[:8]}: {briefing.news}."
+    return "\n\n".join([*briefing.pages, size]).strip()
+
+
+def _newest_snapshot(catalog: Catalog) -> Snapshot:
+    """Return the snapshot of the newest session in which anything was said."""
+    for session in _sessions(catalog):
+        if catalog.is_withheld(session):
+            raise ValueError(f"the newest session, {session[:8]}, is paused or was deleted.")
+        source = catalog.snapshot_of(session)
+        if source and source.items:
+            return source
+    raise ValueError(NO_SESSION)
+
+
+def _step_number(word: str) -> int:
+    if not re.fullmatch(r"#?[1-9]\d{0,8}", word):
+        raise ValueError(
+            f"{word} is no step. Give the number that stands after a #, as in: show 12"
+        )
+    return int(word.removeprefix("#"))
+
+
+def _step(catalog: Catalog, number: int) -> str:
+    session = next(iter(_sessions(catalog)), None)
+    if session is None:
+        raise ValueError(NO_SESSION)
+    found = list(steps.find(catalog, session, number))
+    if not found:
+        work = f"the session {session[:8]} and the work that it has resumed have no step {number}"
+        raise ValueError(f"{work}, or that step was rewound, paused or deleted.")
+    return "\n\n".join(_worded(step, with_session=len(found) > 1) for step in found)
+
+
+def _worded(step: steps.Step, *, with_session: bool) -> str:
+    lines = wording.whole_lines(step.item)
+    if with_session:
+        lines.insert(0, f"In the session {step.session[:8]}:")
+    if not step.has_transcript:
+        lines.append("(Its transcript is gone, so this is all that the record has kept of it.)")
+    return "\n".join(lines)

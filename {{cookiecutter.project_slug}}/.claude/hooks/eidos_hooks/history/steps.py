@@ -1,0 +1,67 @@
+"""Finds a step of a handover again, with nothing cut from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from eidos_hooks.claude import environment
+from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.core.state import State
+from eidos_hooks.history import secrets, snapshot
+from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.items import Item, of_kind
+from eidos_hooks.meter import bridge
+
+
+class Step(NamedTuple):
+    item: Item
+    session: str
+    has_transcript: bool  # Without one, only what the record kept is left of the step.
+
+
+def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
+    """Yield the step with this number, from a session or from the work that it has resumed.
+
+    A session goes on counting where the resumed work ended, so there is mostly one such step. But
+    a session that had steps before it resumed anything can share their numbers with that work.
+    """
+    waiting = [session]
+    visited = set()
+    while waiting:
+        session = waiting.pop()
+        if session in visited or catalog.is_withheld(session):
+            continue
+        visited.add(session)
+        path = environment.transcript_of(session)
+        if path:
+            items = _from_transcript(catalog, session, path, number)
+        else:
+            record = catalog.records.snapshot_of(session)
+            items = snapshot.stored(catalog.records, record).items if record else []
+        links = of_kind(items, "resumed")
+        for item in items:
+            if item.step == number:
+                yield Step(item, session, has_transcript=bool(path))
+                # The work that was resumed before this step has only lower numbers.
+                links = [link for link in links if link.offset >= item.offset]
+        records = (catalog.records.named(link.about) for link in links)
+        waiting += [record.session for record in records if record]
+
+
+def _from_transcript(catalog: Catalog, session: str, path: str, number: int) -> list[Item]:
+    """Return a session's items, among which the wanted step is whole and cleared of secrets."""
+    store = catalog.records.store
+    talk = conversation.read(
+        path,
+        rewound=bridge.taken_back(store, State.read(store, session), path),
+        is_in_turn=True,
+        is_paused=catalog.records.is_paused,
+        wanted_step=number,
+    )
+    others = [item for item in talk.items if item.step != number]
+    if talk.whole_step is None:
+        return others
+    # The step stands at its place, since a bare answer shows as a secret only after its question.
+    items = sorted([*others, talk.whole_step], key=lambda item: item.offset)
+    return secrets.cleared(items, talk.taken_back, talk.secrets_seen)
