@@ -394,14 +394,10 @@ def outcome_of(name: str, plan: Plan) -> str:
 
 
 def headline() -> str:
+    """Return the report's first line, which names the old version and the new one."""
     if not IS_UPDATE:
         return f"Installed eidos {VERSION}."
-    try:
-        source = files.read_text(str(STASH / PACKAGE / "__init__.py"))
-    except OSError:
-        source = ""
-    found = re.search(r'^VERSION = "(.+)"', source, re.MULTILINE)
-    old_version = found[1] if found else "an unknown version"
+    old_version = layout.version_in(STASH / layout.FOLDER) or "an unknown version"
     if old_version == VERSION:
         return f"This project has eidos {VERSION}, as before."
     return f"Updated eidos from {old_version} to {VERSION}."

@@ -189,6 +189,14 @@ def test_a_workflow_of_the_users_with_our_name_stays(generate, project):
         assert workflow.read_text() == "name: Test the eidos library\n"
 
 
+def test_an_update_keeps_a_hook_of_the_users_that_runs_one_of_our_commands(generate, project):
+    hook = {"type": "command", "command": "python3 .claude/hooks/eidos.py search TODO"}
+    generate("-f", HERE)
+    project.settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    assert generate("-f", HERE).returncode == 0
+    assert {"hooks": [hook]} in json.loads(project.settings.read_text())["hooks"]["Stop"]
+
+
 def test_an_update_repairs_both_wired_files(generate, work):
     generate("-f", HERE)
     project = Project(work)

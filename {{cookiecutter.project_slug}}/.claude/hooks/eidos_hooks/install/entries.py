@@ -1,25 +1,21 @@
-"""The table of our hook entries, the shell commands that they run, and how to recognise those.
+"""Declares our hook entries, and builds the shell commands that they run.
 
-An entry is ours if it is our command, edited or not, or runs eidos.py as a hook and does no more.
+claude/our_command.py recognises these commands, so a new way of starting one needs a change there.
 """
 
 from __future__ import annotations
 
-import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from eidos_hooks.claude import our_command
 from eidos_hooks.claude.hook_output import FURTHER_PARTS
 from eidos_hooks.claude.settings import SCRIPT
 from eidos_hooks.install import layout
 
 CANNOT_RUN = "eidos: the hooks cannot run. They need Python 3.9+ and"
 NO_PROJECT = "eidos: the hooks cannot run, as CLAUDE_PROJECT_DIR is not set. Claude Code sets it."
-
-# On leaving `claude --worktree`, a clean worktree is removed before SessionEnd. The hook is then
-# started in the main checkout.
-AFTER_WORKTREE = '[ -d "$CLAUDE_PROJECT_DIR" ] || CLAUDE_PROJECT_DIR=$PWD; '
 
 
 class Entry(NamedTuple):
@@ -73,7 +69,7 @@ class Launcher(NamedTuple):
     def hook(self, words: str) -> str:
         command = self._command(f"hook {words} {self.flag}".rstrip())
         if words == "SessionEnd":
-            command = AFTER_WORKTREE + command
+            command = our_command.AFTER_WORKTREE + command
         if words == "SessionStart":
             command += (
                 f'; why="{self.complaint}"; [ -n "$CLAUDE_PROJECT_DIR" ] || why="{NO_PROJECT}"; '
@@ -82,7 +78,7 @@ class Launcher(NamedTuple):
         return command
 
     def status_line(self) -> str:
-        return self._command("statusline")
+        return self._command(our_command.STATUS_LINE)
 
     def _command(self, arguments: str) -> str:
         run = f"out=$($py -IS {self.script} {arguments} 2>/dev/null)"
@@ -103,7 +99,7 @@ LOCAL_LAUNCHER = Launcher(
         f'[ -f "$root/$script" ] || '
         f"root=$({_ASK_GIT} --path-format=absolute --git-common-dir 2>/dev/null)/..; "
     ),
-    flag="--local",
+    flag=our_command.LOCAL_FLAG,
 )
 
 # These commands run in repositories that nobody has vetted. They leave the repository first, so
@@ -118,7 +114,7 @@ _PERSONAL = Launcher(
         '[ -x /usr/bin/xcode-select ] && [ "$(command -v $py)" = /usr/bin/python3 ] && '
         "! /usr/bin/xcode-select -p >/dev/null 2>&1 && continue; "
     ),
-    flag="--user",
+    flag=our_command.PERSONAL_FLAG,
     drain="command -p cat >/dev/null",
     complaint=f"{CANNOT_RUN} {layout.SCRIPT} in your Claude folder.",
 )
@@ -136,29 +132,3 @@ def plugin_launcher(folder: str) -> Launcher:
         flag="--plugin",
         complaint=f"{CANNOT_RUN} the files of the plugin.",
     )
-
-
-# How a command runs a project's eidos.py as a hook.
-_RUN = r"""(?x:
-    (?: \S*env\ + | uv\ run\ + )?
-    (?: (?: \$?py | \S*python[\d.]*(?:\.exe)? ) (?:\ +-\w+)* \ + )?
-    ["']?
-    (?: \$\{?CLAUDE_PROJECT_DIR\}?["']?/ | \./ | /[^;&|]*/(?=\S+\ +hook\ ) )?  # Its folder.
-    \.claude/hooks/eidos\.py ["']?
-    (?: \ +(?!doctor|wire|unwire|usage|checkpoints|specs)\w[\w-]* ){0,3}  # The words of a hook.
-    (?: \ +2>/dev/null )?
-)"""
-# The command of the shared file, perhaps edited.
-_IN_LOOP = re.compile(rf"for py in [\w ]+; do out=\$\({_RUN}\).*")
-# A command that someone has written by hand, which runs the script as a hook and does nothing else.
-_BY_HAND = re.compile(rf"{_RUN}(?: *\|\| *(?:true|exit 0))?")
-
-
-def is_our_command(command: str) -> bool:
-    """Ours, edited or not, or one that runs eidos.py as a hook and does nothing else."""
-    command = command.removeprefix(AFTER_WORKTREE)
-    if command.startswith(f"script={SCRIPT}; "):
-        return f" {LOCAL_LAUNCHER.flag} " in command or " statusline " in command
-    if command.startswith(f"{_PERSONAL.setup}for py in "):
-        return layout.SCRIPT in command and f" {_PERSONAL.flag} " in command
-    return bool(_IN_LOOP.fullmatch(command) or _BY_HAND.fullmatch(command))

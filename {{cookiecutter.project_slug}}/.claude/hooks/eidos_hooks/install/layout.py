@@ -51,13 +51,13 @@ def personal_version(folder: Path) -> str | None:
 
 
 def version_in(folder: Path) -> str:
-    """That of the package in a Claude folder, without running any of it. Empty if it is unknown."""
+    """Read the package's version in a Claude folder, without running it. Return "" if unknown."""
     try:
-        text = files.read_text(str(folder / PACKAGE / "__init__.py"))
+        source = files.read_text(str(folder / PACKAGE / "__init__.py"))
     except OSError:
         return ""
-    found = re.search(r'(?m)^VERSION = "([\d.]+)"', text)
-    return found[1] if found else ""
+    assignment = re.search(r'(?m)^VERSION = "([\w.+-]+)"', source)
+    return assignment[1] if assignment else ""
 
 
 def parts(folder: Path) -> list[Path]:

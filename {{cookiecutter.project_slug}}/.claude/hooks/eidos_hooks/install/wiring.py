@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eidos_hooks import LABEL
-from eidos_hooks.claude import environment, settings, value_at
+from eidos_hooks.claude import our_command, settings, value_at
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.install import compact_at, entries, settings_file
@@ -52,9 +52,12 @@ def launcher_for(name: str) -> Launcher:
     return entries.personal_launcher(Path(name).parent)
 
 
-def is_ours(hook: Any) -> bool:
-    words = [value_at(hook, str, "command"), *map(str, value_at(hook, list, "args"))]
-    return entries.is_our_command(" ".join(words).strip())
+def _is_our_hook(hook: Hook) -> bool:
+    return our_command.is_hook(our_command.command_line(hook.value))
+
+
+def _is_our_status_line(status_line: Any) -> bool:
+    return our_command.is_status_line(our_command.command_line(status_line))
 
 
 def is_wired(root: str, name: str) -> bool:
@@ -62,7 +65,7 @@ def is_wired(root: str, name: str) -> bool:
         document = settings_file.load(root, name)
     except BadFileError:
         return False
-    return any(is_ours(hook.value) for hook in settings_file.hooks(document))
+    return any(_is_our_hook(hook) for hook in settings_file.hooks(document))
 
 
 def target(root: str) -> str:
@@ -102,8 +105,7 @@ def _beneath(root: str, name: str) -> dict[str, Any]:
     """The settings that a file must not hide. The shared one is the same for everyone."""
     if name != LOCAL:
         return {}
-    home = os.path.join(environment.home(), settings.NAME)
-    return settings.merged([home, os.path.join(root, SHARED)])
+    return settings.merged([settings.home_path(), os.path.join(root, SHARED)])
 
 
 def differences(document: JsonText, wanted: Sequence[Entry]) -> tuple[list[Entry], list[Hook]]:
@@ -115,7 +117,7 @@ def differences(document: JsonText, wanted: Sequence[Entry]) -> tuple[list[Entry
         entry = next((entry for entry in missing if _is_right(hook, entry, launcher)), None)
         if entry:
             missing.remove(entry)
-        elif is_ours(hook.value):
+        elif _is_our_hook(hook):
             surplus.append(hook)
     return missing, surplus
 
@@ -163,7 +165,7 @@ def set_status_line(document: JsonText, *, wanted: bool) -> None:
     if wanted and value_at(values, str, STATUS_LINE, "command") == command:
         return
     if STATUS_LINE in values:
-        if not is_ours(values[STATUS_LINE]):
+        if not _is_our_status_line(values[STATUS_LINE]):
             return
         document.remove((STATUS_LINE,))
     if wanted:
@@ -172,7 +174,7 @@ def set_status_line(document: JsonText, *, wanted: bool) -> None:
 
 def has_foreign_status_line(root: str, name: str) -> bool:
     values = settings.read(os.path.join(root, name))
-    return STATUS_LINE in values and not is_ours(values[STATUS_LINE])
+    return STATUS_LINE in values and not _is_our_status_line(values[STATUS_LINE])
 
 
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
@@ -190,10 +192,10 @@ def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
 
 
 def second_runs(document: JsonText) -> list[str]:
-    """The events at which a command of the user's runs our hook, beside other things."""
+    """List the events at which a command of the user's runs our hook, beside other things."""
     events = []
     for hook in settings_file.hooks(document):
-        unquoted = value_at(hook.value, str, "command").replace('"', "")
-        if "eidos.py hook" in unquoted and not is_ours(hook.value):
+        command = our_command.command_line(hook.value)
+        if our_command.hook_runs(command) and not our_command.is_hook(command):
             events.append(hook.event)
     return events
