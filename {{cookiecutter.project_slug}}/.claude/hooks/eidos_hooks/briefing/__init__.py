@@ -4,5 +4,6 @@ roles.py       says what part each item plays, such as a failure or a command th
 allowances.py  gives each item a number of characters, by one rule, so that all fit the room.
 wording.py     quotes an item within its allowance, and paths.py shortens the paths in it.
 pages.py       lays the result out on pages, one for each hook entry.
+composing.py   takes a snapshot through all of those steps.
 parts.py       delivers the pages through the entries of one event.
 """

@@ -1,8 +1,10 @@
 """Delivers a briefing through the entries of one event, whose hooks run at the same time.
 
-Claude Code puts their texts in the order in which they finish. So the first in that order makes
-all parts and leaves them in a file, and each of the others waits for the one before it to end.
-One that has waited in vain goes ahead, and makes the parts if nobody has.
+An entry can send only one page. So an event has a main entry and further ones, each with a number.
+
+Claude Code puts their texts in the order in which they finish. So the first in that order renders
+all pages and leaves them in a file, and each of the others waits for the one before it to end.
+One that has waited in vain goes ahead, and renders the pages if nobody has.
 
 A command's main entry belongs to another event, which some versions run before the further entries
 and some after them. Its text comes last either way, so it waits for none.
@@ -14,78 +16,90 @@ import json
 import os
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
-from eidos_hooks import Json
 from eidos_hooks.claude import hook_output, settings
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 from eidos_hooks.storage.store import SESSIONS, Store, lock
-from eidos_hooks.util import files
+from eidos_hooks.util import files, fitting
 
-MAIN = 1  # The event's own entry. It shares its room with what other features say.
-# What it is sure to have left: after long guidance and many specs, or a reading and the guardian.
-ROOM_IF_FIRST = 4400
-ROOM_IF_LAST = 8900
-MAKING = 25  # Seconds for another hook to make the parts, within the entries' timeout.
-PATIENCE = 0.6  # Seconds that a hook waits for each of those before it to come.
+MAIN = 1  # This is the event's own entry. It shares its room with what other features say.
+ROOM_IF_FIRST = 4400  # The main entry is sure of so much after long guidance and many specs.
+ROOM_IF_LAST = 8900  # The main entry is sure of so much after a reading and the guardian.
+
+# These times are in seconds.
+RENDERING = 25  # Another hook may take so long to render the pages, within the entries' timeout.
+PATIENCE = 0.6  # A hook waits so long for each of those before it to come.
 POLL = 0.01
-HEAD_START = 0.03  # For the shell around the hook before, which has yet to pass its text on.
-FRESH = 15  # Seconds after which a part that nobody took is from an earlier event.
+HEAD_START = 0.03  # The shell around the hook before needs so long to pass its text on.
+FRESH = 15  # A page that nobody has taken for so long is from an earlier event.
 
 
-class Made:
+class RenderedBriefing(NamedTuple):
     """The pages of a briefing, and a line for the user. Without pages, that line is a refusal."""
 
-    def __init__(self, pages: list[str], news: str) -> None:
-        self.pages = pages
-        self.news = news
+    pages: list[str]
+    news: str
 
 
-class Route:
-    """How the parts of one kind of briefing arrive.
-
-    event      is the one whose further entries bring them.
-    order      has the entries' numbers. It begins or ends with MAIN.
-    main_only  leaves the others empty where MAIN is last, since they may never run.
-    """
-
-    def __init__(self, event: str, order: tuple[int, ...], *, main_only: bool = False) -> None:
-        self.event = event
-        self.order = order
-        self.main_room = ROOM_IF_FIRST if order[0] == MAIN else ROOM_IF_LAST
-        self.main_only = main_only
-
-    def share_out(self, make: Callable[[list[int]], Made], main_room: int) -> dict[str, Json]:
-        """The text of each entry, by its number. MAIN gets one however few there are."""
-        if self.order[0] == MAIN:
-            made = make([main_room] + [hook_output.LIMIT] * (len(self.order) - 1))
-            pages = [*made.pages, *[""] * (len(self.order) - len(made.pages))]
-        else:
-            made = make([main_room] * (1 if self.main_only else len(self.order)))
-            pages = [*[""] * (len(self.order) - len(made.pages)), *made.pages]
-        return {"texts": dict(zip(map(str, self.order), pages)), "news": made.news}
+Render = Callable[[list[int]], RenderedBriefing]  # It is given the room on each page.
 
 
-def deliver(
-    context: Context, route: Route, number: int, occasion: str, make: Callable[[list[int]], Made]
-) -> Outputs:
-    """One entry's part. `occasion` tells this briefing from another at about the same time."""
+class Shares(NamedTuple):
+    """A briefing that is shared out among the entries."""
 
-    def work() -> tuple[str, str]:
-        if number not in route.order:  # Another settings file has more entries than ours.
-            return "", ""
-        exchange = Exchange(context.store, context.state.session_id, f"{route.event} {occasion}")
-        return exchange.take(route, number, context.room, make)
+    texts: dict[int, str]  # Each entry's text stands under its number, until the entry takes it.
+    news: str
+    is_refusal: bool
 
-    text, news = context.state.without_lock(work)
-    if text:
+
+class Route(NamedTuple):
+    """The entries by which one kind of briefing arrives."""
+
+    event: str  # The further entries belong to this event.
+    order: tuple[int, ...]  # The entries' numbers, of which MAIN is the first or the last.
+    main_only: bool = False  # The further entries may never run, so they get no page.
+
+    @property
+    def begins_with_main(self) -> bool:
+        return self.order[0] == MAIN
+
+    def page_sizes(self, main_room: int | None = None) -> list[int]:
+        """Return the room of each entry. By default the main one has what it is sure of."""
+        if main_room is None:
+            main_room = ROOM_IF_FIRST if self.begins_with_main else ROOM_IF_LAST
+        if self.main_only:
+            return [main_room]
+        return [main_room if entry == MAIN else hook_output.LIMIT for entry in self.order]
+
+    def share_out(self, render: Render, main_room: int | None = None) -> Shares:
+        """Render a briefing, and give each page to an entry. The other entries get no text."""
+        page_sizes = self.page_sizes(main_room)
+        pages, news = render(page_sizes)
+        entries = list(self.order[: len(pages)])
+        # The main entry is the surest to run, so it gets the last page if that fits.
+        if pages and not self.begins_with_main and fitting.size(pages[-1]) <= page_sizes[-1]:
+            entries = list(self.order[-len(pages) :])
+        texts = dict.fromkeys(self.order, "")
+        texts.update(zip(entries, pages))
+        return Shares(texts, news, is_refusal=not pages)
+
+
+def deliver(context: Context, route: Route, entry: int, occasion: str, render: Render) -> Outputs:
+    """Yield one entry's page. `occasion` tells this briefing from another at about that time."""
+    if entry not in route.order:  # Another settings file has more entries than ours.
+        return
+    exchange = Exchange(context.store, context.state.session_id, route, occasion, render)
+    shares = context.state.without_lock(lambda: exchange.collect(entry, context.room))
+    if text := shares.texts[entry]:
         yield Tell(text)
-    if news and number == MAIN:
-        yield Show(news) if text else Hold(news)
+    if shares.news and entry == MAIN:
+        yield Hold(shares.news) if shares.is_refusal else Show(shares.news)
 
 
-def further(context: Context, event: str) -> list[int]:
-    """The numbers of an event's further entries that are wired."""
+def further_entries(context: Context, event: str) -> list[int]:
+    """Return the numbers of an event's further entries that are wired."""
     kind = context.store.copy.kind
     if kind == "plugin":
         return list(hook_output.FURTHER_PARTS)
@@ -94,82 +108,96 @@ def further(context: Context, event: str) -> list[int]:
 
 
 class Exchange:
-    """The file through which the hooks of one event share the parts."""
+    """The file through which the hooks of one event share the pages.
 
-    def __init__(self, store: Store, session: str, occasion: str) -> None:
+    The file has a lock. Besides, each hook holds a lock of its own for as long as its process
+    lives, by which the next one knows when it has ended.
+    """
+
+    def __init__(
+        self, store: Store, session: str, route: Route, occasion: str, render: Render
+    ) -> None:
         self._store = store
         self._session = session
-        self._occasion = occasion
+        self._route = route
+        self._occasion = f"{route.event} {occasion}"
+        self._render = render
         self._path = store.path(SESSIONS, f"{session}.parts")
 
-    def take(
-        self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
-    ) -> tuple[str, str]:
-        """The entry's text, and the line for the user."""
-        position = route.order.index(number)
-        before = route.order[position - 1] if position and number != MAIN else 0
+    def collect(self, entry: int, room: int) -> Shares:
+        """Take an entry's text out of the file, and return once it is that entry's turn to end.
+
+        `room` is what the entry has left in its reply.
+        """
+        position = self._route.order.index(entry)
+        waits = position > 0 and entry != MAIN
+        entry_before = self._route.order[position - 1] if waits else None
+        patience = PATIENCE * (position + 1) if waits else 0
         try:
-            self._store.hold(SESSIONS, self._lock_of(number))
-            held = self._await_turn(number, before, PATIENCE * (position + 1) if before else 0)
-        except OSError:  # Each hook for itself, which is slower and in any order.
-            left = route.share_out(make, route.main_room)
-            return left["texts"][str(number)], left["news"]
+            self._store.hold(SESSIONS, self._lock_name(entry))
+            file_lock = self._await_turn(entry, entry_before, patience)
+        except OSError:  # Each hook then renders for itself, which is slower and in any order.
+            return self._route.share_out(self._render)
         try:
-            left = self._read(number) or self._make(route, number, room, make)
-            text = left["texts"].pop(str(number))
-            self._write(left)
+            shares = self._read(entry) or self._share_out(entry, room)
+            others = {other: text for other, text in shares.texts.items() if other != entry}
+            self._write(shares._replace(texts=others))
         finally:
-            os.close(held)
-        if text and before:
-            self._await_end_of(before)
-        return text, left["news"]
+            os.close(file_lock)
+        if shares.texts[entry] and entry_before:
+            self._await_end_of(entry_before)
+        return shares
 
-    def _await_turn(self, number: int, before: int, seconds: float) -> int:
-        """Returns the file's lock. The time for which another hook holds that does not count."""
+    def _await_turn(self, entry: int, entry_before: int | None, patience: float) -> int:
+        """Wait until the entry before has taken its text, and return the file's lock.
+
+        An entry that gets no text need not wait. The time for which another hook holds the lock
+        does not count against `patience`.
+        """
         while True:
-            held = lock(f"{self._path}.lock", MAKING)
-            texts = self._read(number).get("texts")
-            if seconds <= 0 or (texts and not (texts[str(number)] and str(before) in texts)):
-                return held
-            os.close(held)
+            file_lock = lock(f"{self._path}.lock", RENDERING)
+            shares = self._read(entry)
+            must_wait = shares is None or (shares.texts[entry] and entry_before in shares.texts)
+            if patience <= 0 or not must_wait:
+                return file_lock
+            os.close(file_lock)
             time.sleep(POLL)
-            seconds -= POLL
+            patience -= POLL
 
-    def _await_end_of(self, number: int) -> None:
+    def _await_end_of(self, entry: int) -> None:
         try:
-            os.close(lock(self._store.path(SESSIONS, self._lock_of(number)), PATIENCE))
+            os.close(lock(self._store.path(SESSIONS, self._lock_name(entry)), PATIENCE))
         except OSError:
             return
         time.sleep(HEAD_START)
 
-    def _make(
-        self, route: Route, number: int, room: int, make: Callable[[list[int]], Made]
-    ) -> dict[str, Json]:
-        """MAIN goes by the room that it really has, if it can tell the others."""
-        if number == MAIN == route.order[0]:
-            left = route.share_out(make, room)
-            if self._write(left):
-                return left
-        return route.share_out(make, route.main_room)
+    def _share_out(self, entry: int, room: int) -> Shares:
+        """Render the pages. A leading main entry uses its real room, if it can tell the others."""
+        if entry == MAIN and self._route.begins_with_main:
+            shares = self._route.share_out(self._render, room)
+            if self._write(shares):
+                return shares
+        return self._route.share_out(self._render)
 
-    def _read(self, number: int) -> dict[str, Json]:
-        """Empty unless the file is of this event, and still has this entry's text."""
-        left = files.read_object(self._path)
-        is_fresh = (
-            left.get("occasion") == self._occasion and abs(time.time() - left["made"]) < FRESH
-        )
-        return left if is_fresh and str(number) in left["texts"] else {}
+    def _read(self, entry: int) -> Shares | None:
+        """Return what is in the file, if that is of this event and still has this entry's text."""
+        stored = files.read_object(self._path)
+        if stored.get("occasion") != self._occasion or abs(time.time() - stored["made"]) >= FRESH:
+            return None
+        texts = {int(number): text for number, text in stored["texts"].items()}
+        return Shares(texts, stored["news"], stored["is_refusal"]) if entry in texts else None
 
-    def _write(self, left: dict[str, Json]) -> bool:
-        stamped = {**left, "occasion": self._occasion, "made": time.time()}
+    def _write(self, shares: Shares) -> bool:
+        """Leave texts for the other hooks, and tell whether any are now in the file."""
+        stored = {**shares._asdict(), "occasion": self._occasion, "made": time.time()}
         try:
-            if left["texts"]:
-                files.write(self._path, json.dumps(stamped).encode())
+            if shares.texts:
+                files.write(self._path, json.dumps(stored).encode())
                 return True
         except OSError:
-            pass  # The other hooks will make their own.
+            pass  # The other hooks will render their own.
         files.remove(self._path)
         return False
 
-    def _lock_of(self, number: int) -> str:
-        return f"{self._session}.part{number}.lock"
+    def _lock_name(self, entry: int) -> str:
+        return f"{self._session}.part{entry}.lock"

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-import time
 from argparse import Namespace
 
 from eidos_hooks import Json
-from eidos_hooks.history import catalog, document, handover, snapshot
-from eidos_hooks.history.records import Record, Records
+from eidos_hooks.history import contents, document, handover, snapshot
+from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.history.offers import Offers
+from eidos_hooks.history.records import SHORT_ID, Record, Records
 from eidos_hooks.storage import migration
 from eidos_hooks.storage.store import MONTH, RECORDS, Store
 from eidos_hooks.util import fitting, numbers
@@ -18,62 +19,76 @@ BRANCH_WIDTH = 24
 
 def run(store: Store, arguments: Namespace) -> int:
     migration.run(store)
-    known = catalog.Catalog(store)
+    catalog = Catalog(store)
+    records = catalog.records
     if arguments.record:
-        _show(known.records, arguments, store.copy.command)
+        _show(records, arguments.record, as_json=arguments.json)
         return 0
-    list(known.waiting(None, within=MONTH))  # A session that was killed gets its record by this.
-    found = known.records.listed()
+    # Going through the waiting work gives a session that was killed its record.
+    list(Offers(catalog).waiting(None, within=MONTH))
     if arguments.json:
-        print(json.dumps([_facts(n, record) for n, record in enumerate(found, 1)], indent=2))
+        numbered = enumerate(records.listed(), 1)
+        print(
+            json.dumps([_facts(records, number, record) for number, record in numbered], indent=2)
+        )
     else:
-        _list(found, store.copy.command)
+        _list(records)
         print(f"Records are kept in {store.path(RECORDS)}")
     return 0
 
 
-def _show(records: Records, arguments: Namespace, command: str) -> None:
-    record = records.find(arguments.record)
+def _show(records: Records, wanted: str, *, as_json: bool) -> None:
+    record = records.find(wanted)
     if record is None:
-        raise ValueError(f"there is no record {arguments.record}. See: {command} checkpoints")
-    text = record.body()
-    if record.follows:  # Alone it would lack the task, and all that was resumed.
-        whole = handover.build(
-            records, snapshot.stored(records, record), is_resumed=True, trusts_run=False
-        )
-        text = "\n".join(
-            document.write(whole.earlier + whole.newest, whole.source.left_out)
-        ).strip()
-    if arguments.json:
-        number = records.listed().index(record) + 1
-        print(json.dumps({**_facts(number, record), "text": text}, indent=2))
+        command = records.store.copy.command
+        raise ValueError(f"there is no record {wanted}. See: {command} checkpoints")
+    text = _with_resumed_work(records, record) if record.follows else record.body()
+    if as_json:
+        facts = _facts(records, records.number_of(record), record)
+        print(json.dumps({**facts, "text": text}, indent=2))
     else:
         print(text)
 
 
-def _list(found: list[Record], command: str) -> None:
-    if not found:
+def _with_resumed_work(records: Records, record: Record) -> str:
+    """Return a record's body after all that it has resumed. Alone it might lack the task."""
+    source = snapshot.from_record(records, record)
+    whole = handover.build(records, source, is_resumed=True, trusts_run=False)
+    lines = document.write(whole.earlier + whole.newest, whole.source.left_out)
+    return "\n".join(lines).strip()
+
+
+def _list(records: Records) -> None:
+    listed = records.listed()
+    if not listed:
         print("There are no records yet.")
         return
-    branches = [fitting.clip(record.branch, BRANCH_WIDTH) or "-" for record in found]
-    width = max(map(len, branches))
-    for number, (record, branch) in enumerate(zip(found, branches), 1):
-        age = numbers.age(time.time() - record.saved)
-        facts = f"{age:<14}  {record.name:<36}  {record.session[:8]:<8}  {branch:<{width}}"
-        print(f"{number:>2}  {facts}  {catalog.title(record)}")
-    print(f"Show one with: {command} checkpoints 1")
+    branches = [fitting.clip(record.branch, BRANCH_WIDTH) or "-" for record in listed]
+    branch_width = max(map(len, branches))
+    for number, (record, branch) in enumerate(zip(listed, branches), 1):
+        print(
+            f"{number:>2}",
+            numbers.age(record.age).ljust(14),
+            record.name.ljust(36),
+            record.session[:SHORT_ID].ljust(SHORT_ID),
+            branch.ljust(branch_width),
+            contents.title(records, record),
+            sep="  ",
+        )
+    print(f"Show one with: {records.store.copy.command} checkpoints 1")
     print("Go on with one in Claude Code: /eidos-resume 1")
 
 
-def _facts(number: int, record: Record) -> dict[str, Json]:
+def _facts(records: Records, number: int, record: Record) -> dict[str, Json]:
+    """Return what --json gives for one record."""
     return {
         "number": number,
         "name": record.name,
         "kind": record.kind,
         "path": record.path,
         "session": record.session,
-        "title": catalog.title(record),
+        "title": contents.title(records, record),
         "branch": record.branch or None,
         "time": numbers.utc_time(record.saved),
-        "age_seconds": max(int(time.time() - record.saved), 0),
+        "age_seconds": max(int(record.age), 0),
     }

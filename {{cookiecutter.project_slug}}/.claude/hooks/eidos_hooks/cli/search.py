@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-import math
 import sys
 from argparse import Namespace
 
 from eidos_hooks import Json
-from eidos_hooks.history import catalog, search
+from eidos_hooks.history import contents, search
+from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Records
 from eidos_hooks.storage import migration
 from eidos_hooks.storage.store import Store
@@ -17,19 +18,26 @@ from eidos_hooks.util import fitting
 
 def run(store: Store, arguments: Namespace) -> int:
     migration.run(store)
-    known = catalog.Catalog(store)
-    for done, left in enumerate(known.catch_up(math.inf)):
-        if left and done % 100 == 10:
-            print(f"Reading earlier sessions. Up to {left:,} are left.", file=sys.stderr)
-    found = search.best(" ".join(arguments.words), search.in_records(known.records))
+    catalog = Catalog(store)
+    read_counter = itertools.count()
+
+    def show_progress(sessions_left: int) -> None:
+        # The first line comes after ten sessions, and another after each hundred.
+        if sessions_left and next(read_counter) % 100 == 10:
+            print(f"Reading earlier sessions. Up to {sessions_left:,} are left.", file=sys.stderr)
+
+    archive = search.Archive(catalog, has_time=True, on_progress=show_progress)
+    results = search.best_passages(" ".join(arguments.words), archive.sources())
     if arguments.json:
-        results = [_facts(known.records, hit, passage) for hit, passage in found]
-        print(json.dumps({"results": results}, indent=2))
+        facts = [_facts(catalog.records, hit, passage) for hit, passage in results]
+        print(json.dumps({"results": facts}, indent=2))
         return 0
-    for hit, passage in found:
-        lines = [fitting.one_line(line) for line in passage.splitlines()]
-        print(f"{hit.source(known.records)}:", *filter(None, lines), sep="\n  ", end="\n\n")
-    if found:
+    for hit, passage in results:
+        print(f"{hit.describe_origin(catalog.records)}:")
+        for line in filter(None, map(fitting.one_line, passage.splitlines())):
+            print(f"  {line}")
+        print()
+    if results:
         print(f"Show a whole record with: {store.copy.command} checkpoints NUMBER")
     else:
         print("No record has any of these words.")
@@ -37,12 +45,13 @@ def run(store: Store, arguments: Namespace) -> int:
 
 
 def _facts(records: Records, hit: search.Hit, passage: str) -> dict[str, Json]:
+    """Return what --json gives for one result."""
     assert hit.record  # Only records were searched.
     return {
         "record": hit.record.name,
-        "number": records.listed().index(hit.record) + 1,
+        "number": records.number_of(hit.record),
         "session": hit.record.session,
-        "title": catalog.title(hit.record),
+        "title": contents.title(records, hit.record),
         "time": hit.time,
         "speaker": hit.speaker,
         "text": passage,

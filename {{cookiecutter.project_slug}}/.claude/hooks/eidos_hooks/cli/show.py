@@ -6,12 +6,13 @@ import os
 import re
 from argparse import Namespace
 
-from eidos_hooks.briefing import pages, parts, wording
+from eidos_hooks.briefing import composing, parts, wording
 from eidos_hooks.claude import environment, hook_output, transcript
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
-from eidos_hooks.history import handover, steps
+from eidos_hooks.history import steps
 from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.history.records import SHORT_ID
 from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.storage import migration
@@ -38,15 +39,17 @@ def _sessions(catalog: Catalog) -> list[str]:
 
 
 def _handover(store: Store, catalog: Catalog) -> str:
+    """Return the pages that /eidos-resume would give for the newest session."""
     source = _newest_snapshot(catalog)
-    whole = handover.build(catalog.records, source, is_resumed=True, trusts_run=False)
     state = State.read(store, source.record.session)
     reply = transcript.Reply(transcript.last_response(source.transcript, after=0))
     meter = Meter(store, Config(store.root, os.environ), state)
     window = meter.window_at(reply, reply.timestamp)
     page_sizes = [*(hook_output.LIMIT for _ in hook_output.FURTHER_PARTS), parts.ROOM_IF_LAST]
-    briefing = pages.lay_out(whole, "", page_sizes, window.tokens, store.copy.command)
-    size = f"That is the session {source.record.session[:8]}: {briefing.news}."
+    briefing = composing.compose(
+        catalog.records, source, "", page_sizes, window.tokens, is_resumed=True
+    )
+    size = f"That is the session {source.record.session[:SHORT_ID]}: {briefing.news}."
     return "\n\n".join([*briefing.pages, size]).strip()
 
 
@@ -54,7 +57,7 @@ def _newest_snapshot(catalog: Catalog) -> Snapshot:
     """Return the snapshot of the newest session in which anything was said."""
     for session in _sessions(catalog):
         if catalog.is_withheld(session):
-            raise ValueError(f"the newest session, {session[:8]}, is paused or was deleted.")
+            raise ValueError(f"the newest session, {session[:SHORT_ID]}, is paused or was deleted.")
         source = catalog.snapshot_of(session)
         if source and source.items:
             return source
@@ -73,17 +76,19 @@ def _step(catalog: Catalog, number: int) -> str:
     session = next(iter(_sessions(catalog)), None)
     if session is None:
         raise ValueError(NO_SESSION)
-    found = list(steps.find(catalog, session, number))
-    if not found:
-        work = f"the session {session[:8]} and the work that it has resumed have no step {number}"
-        raise ValueError(f"{work}, or that step was rewound, paused or deleted.")
-    return "\n\n".join(_worded(step, with_session=len(found) > 1) for step in found)
+    matches = list(steps.find(catalog, session, number))
+    if not matches:
+        work = f"the session {session[:SHORT_ID]} and the work that it has resumed"
+        raise ValueError(
+            f"{work} have no step {number}, or that step was rewound, paused or deleted."
+        )
+    return "\n\n".join(_worded(step, with_session=len(matches) > 1) for step in matches)
 
 
 def _worded(step: steps.Step, *, with_session: bool) -> str:
     lines = wording.whole_lines(step.item)
     if with_session:
-        lines.insert(0, f"In the session {step.session[:8]}:")
+        lines.insert(0, f"In the session {step.session[:SHORT_ID]}:")
     if not step.has_transcript:
         lines.append("(Its transcript is gone, so this is all that the record has kept of it.)")
     return "\n".join(lines)

@@ -1,7 +1,8 @@
-"""After a compaction, gives the model the conversation and its work back."""
+"""Gives the model the conversation and its work back after a compaction."""
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from eidos_hooks.claude.events import Event, Start, StartPart
@@ -10,7 +11,7 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs
 
 if TYPE_CHECKING:
-    from eidos_hooks.briefing.parts import Made
+    from eidos_hooks.briefing.parts import RenderedBriefing
 
 
 def on_start(event: Start | StartPart, context: Context) -> Outputs:
@@ -18,25 +19,31 @@ def on_start(event: Start | StartPart, context: Context) -> Outputs:
         return
     from eidos_hooks.briefing import parts
 
-    route = parts.Route(Start.NAME, (parts.MAIN, *parts.further(context, Start.NAME)))
-    number = event.part if isinstance(event, StartPart) else parts.MAIN
+    order = (parts.MAIN, *parts.further_entries(context, Start.NAME))
+    entry = event.part if isinstance(event, StartPart) else parts.MAIN
     occasion = str(context.state.session.compactions)
-    yield from parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
+    render = functools.partial(_render, event, context)
+    yield from parts.deliver(context, parts.Route(Start.NAME, order), entry, occasion, render)
 
 
-def _make(event: Event, context: Context, rooms: list[int]) -> Made:
-    from eidos_hooks.briefing import pages, parts
-    from eidos_hooks.history import handover, snapshot
+def _render(event: Event, context: Context, page_sizes: list[int]) -> RenderedBriefing:
+    """Save the session, and lay it out on pages."""
+    from eidos_hooks.briefing import composing, parts
+    from eidos_hooks.history import snapshot
     from eidos_hooks.history.records import Records
     from eidos_hooks.meter.measuring import Meter
 
     # If it cannot be saved, the snapshot before the compaction has told the user of that.
     own = snapshot.save(event, context, is_in_turn=not context.state.session.compacts_by_hand)
-    whole = handover.build(Records(context.store), own, is_resumed=False, trusts_run=event.headless)
-    if not whole.newest:
-        return parts.Made([], "")
     window = Meter(context.store, context.config, context.state).likely_window(event)
-    briefing = pages.lay_out(
-        whole, outputs.text("recall"), rooms, window.tokens, context.store.copy.command
+    briefing = composing.compose(
+        Records(context.store),
+        own,
+        outputs.text("recall"),
+        page_sizes,
+        window.tokens,
+        is_resumed=False,
+        trusts_run=event.headless,
     )
-    return parts.Made(briefing.pages, f"eidos: brought back {briefing.news}.")
+    news = f"eidos: brought back {briefing.news}." if briefing.pages else ""
+    return parts.RenderedBriefing(briefing.pages, news)

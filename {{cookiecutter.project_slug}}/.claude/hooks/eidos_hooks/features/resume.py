@@ -1,8 +1,8 @@
-"""/eidos-resume, and the pointer that offers it at a new conversation's start."""
+"""Answers /eidos-resume, and offers that command at a new conversation's start."""
 
 from __future__ import annotations
 
-import time
+import functools
 from typing import TYPE_CHECKING
 
 from eidos_hooks.claude.events import Expansion, Prompt, Start
@@ -14,7 +14,8 @@ from eidos_hooks.storage.store import SEEN, WEEK
 from eidos_hooks.util import files, fitting, git, numbers
 
 if TYPE_CHECKING:
-    from eidos_hooks.briefing.parts import Made
+    from eidos_hooks.briefing.parts import RenderedBriefing
+    from eidos_hooks.history.snapshot import Snapshot
 
 
 RESUME = "/eidos-resume"
@@ -30,74 +31,94 @@ def on_start(event: Start, context: Context) -> Outputs:
 
 
 def _offer(event: Start, context: Context) -> Outputs:
-    from eidos_hooks.history import catalog
+    """Tell the model and the user of the earlier work that is waiting."""
+    from eidos_hooks.history import contents
+    from eidos_hooks.history.catalog import Catalog
+    from eidos_hooks.history.offers import Offers
 
-    known = catalog.Catalog(context.store, event.session)
-    if known.last_used:
+    catalog = Catalog(context.store, event.session)
+    if catalog.last_used:
         yield Tell(outputs.text("can-search", command=context.store.copy.command))
     cleared = list(context.state.session.cleared)
     if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
         return  # /eidos-fresh is about to resume it.
-    record = known.on_offer(cleared, git.branch(context.checkout), within=WEEK)
+    record = Offers(catalog).first(cleared, git.branch(context.checkout), within=WEEK)
     if record is None:
         return
-    title = catalog.title(record)
-    yield Tell(outputs.text("pointer", title=title, time=record.time, path=record.path))
-    when = "" if cleared else f" ({numbers.age(time.time() - record.saved)})"
+    title = contents.title(catalog.records, record)
+    yield Tell(outputs.text("pointer", title=title, time=record.local_time, path=record.path))
+    when = "" if cleared else f" ({numbers.age(record.age)})"
     if cleared or not event.headless:
         yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
+    """Send the last page, through the main entry."""
     if event.command == RESUME:
-        yield from _part(event, context, 1)
+        yield from _deliver(event, context, entry=1)
 
 
 def on_expansion(event: Expansion, context: Context) -> Outputs:
-    """The further parts. The prompt's hook has the last."""
+    """Send one of the pages before the last, through a further entry."""
     if event.command == RESUME and event.part != 1:
-        yield from _part(event, context, event.part)
+        yield from _deliver(event, context, event.part)
 
 
-def _part(event: Prompt | Expansion, context: Context, number: int) -> Outputs:
+def _deliver(event: Prompt | Expansion, context: Context, entry: int) -> Outputs:
     from eidos_hooks.briefing import parts
 
     may_stay_unexpanded = isinstance(event, Prompt) and event.may_hide_command()
-    order = (*parts.further(context, Expansion.NAME), parts.MAIN)
+    order = (*parts.further_entries(context, Expansion.NAME), parts.MAIN)
     route = parts.Route(Expansion.NAME, order, main_only=may_stay_unexpanded)
     occasion = str(fitting.digest(event.arguments))
-    return parts.deliver(context, route, number, occasion, lambda x: _make(event, context, x))
+    render = functools.partial(_render, event, context)
+    return parts.deliver(context, route, entry, occasion, render)
 
 
-def _make(event: Prompt | Expansion, context: Context, rooms: list[int]) -> Made:
-    """The opening names the record. By that mark in the transcript, later recalls have it too."""
-    from eidos_hooks.briefing import pages, parts
-    from eidos_hooks.claude.transcript import marks
-    from eidos_hooks.history import catalog, choosing, handover
-    from eidos_hooks.items import is_saved
+def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) -> RenderedBriefing:
+    """Choose the work that is meant, and lay it out on pages."""
+    from eidos_hooks.briefing import composing, parts
+    from eidos_hooks.history import choosing, contents
     from eidos_hooks.meter.measuring import Meter
 
     chooser = choosing.Chooser(event, context)
     try:
         source = chooser.choose(event.arguments)
     except choosing.NothingToResumeError as error:
-        return parts.Made([], f"eidos: {error}")
+        return parts.RenderedBriefing([], f"eidos: {error}")
+    records = chooser.catalog.records
     record = source.record
     if source.error:
         context.log(source.error)
     elif record.is_snapshot:
         files.touch(context.store.path(SEEN, record.session), event.session)
-    trusts_run = event.headless and chooser.is_cleared
-    whole = handover.build(chooser.catalog.records, source, is_resumed=True, trusts_run=trusts_run)
-    has_prompt = choosing.has_prompt(event.arguments)
-    what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
-    ids = [item.id for item in source.items if item.id and is_saved(item)]
-    link = marks.Link(record.name, ids[-1] if ids else "")
-    opening = outputs.text("resume", mark=marks.for_link(link), next=what_next)
+
     window = Meter(context.store, context.config, context.state).likely_window(event)
-    briefing = pages.lay_out(whole, opening, rooms, window.tokens, context.store.copy.command)
-    age = numbers.age(time.time() - record.saved)
-    news = f'eidos: resumed "{catalog.title(record)}" ({age}), with {briefing.news}.'
-    if others := chooser.others(source):
-        news += f" To take another instead: {'; '.join(map(choosing.offer, others))}"
-    return parts.Made(briefing.pages, news)
+    briefing = composing.compose(
+        records,
+        source,
+        _opening(source, choosing.has_prompt(event.arguments)),
+        page_sizes,
+        window.tokens,
+        is_resumed=True,
+        trusts_run=event.headless and chooser.was_cleared_here(record),
+    )
+    title = contents.title(records, record)
+    news = f'eidos: resumed "{title}" ({numbers.age(record.age)}), with {briefing.news}.'
+    if alternatives := chooser.alternatives(record):
+        news += f" To take another instead: {'; '.join(map(chooser.describe_choice, alternatives))}"
+    return parts.RenderedBriefing(briefing.pages, news)
+
+
+def _opening(source: Snapshot, has_prompt: bool) -> str:
+    """Return the first lines for the model.
+
+    Their mark names the record. By that mark in the transcript, later handovers include it too.
+    """
+    from eidos_hooks.claude.transcript import marks
+    from eidos_hooks.items import is_saved
+
+    saved_ids = [item.id for item in source.items if item.id and is_saved(item)]
+    link = marks.Link(source.record.name, saved_ids[-1] if saved_ids else "")
+    what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
+    return outputs.text("resume", mark=marks.for_link(link), next=what_next)

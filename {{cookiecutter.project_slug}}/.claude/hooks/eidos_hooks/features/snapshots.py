@@ -17,21 +17,23 @@ if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
 
 
-LAG = 0.15  # Seconds for the newest request to reach the transcript.
+LAG = 0.15  # The newest request takes so many seconds to reach the transcript.
 
 
 class Memory(Session):
-    guarded_start = Field(-1)  # The value of `starts` when the guardian last spoke.
+    guarded_start = Field(-1)  # This is what `starts` was when the guardian last spoke.
 
 
 def on_start(event: Start, context: Context) -> None:
+    """Note where git stands, so that a snapshot can tell what the session has changed."""
     if event.is_new_conversation:
         from eidos_hooks.history.changes import Baseline
 
-        Baseline.of(context.state).take(context.checkout)
+        Baseline.of(context.state).set_to_now(context.checkout)
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
+    """Act as the guardian: past its threshold, save a snapshot and tell the model, once."""
     memory = Memory.of(context.state)
     # A queued prompt's figure would be old by the time that it is sent.
     begins_turn = context.position.user_typed and not context.position.prompt_is_queued
@@ -41,8 +43,8 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if measurement and measurement.reached(context.config.guardian_threshold):
         memory.guarded_start = memory.starts
         path = context.state.without_lock(lambda: _save(event, context)).record.path
-        if measurement.is_due_for_compaction:  # Which would keep the advice to compact.
-            return
+        if measurement.is_due_for_compaction:
+            return  # The advice to compact would outlive the compaction.
         left = measurement.describe_tokens_left()
         name = "guardian-assumed" if measurement.window.assumed else "guardian"
         yield Tell(outputs.text(name, label=measurement.label, left=left, path=path))
@@ -55,14 +57,14 @@ def on_compact(event: Compact, context: Context) -> Outputs:
 
 
 def on_end(event: End, context: Context) -> None:
-    is_saved = event.is_clear and context.state.turn.accepted_offer  # By /eidos-fresh, just now.
-    if not (event.headless or context.in_subagent or is_saved):
+    is_saved_by_fresh = event.is_clear and context.state.turn.accepted_offer
+    if not (event.headless or context.in_subagent or is_saved_by_fresh):
         saved = context.state.without_lock(lambda: _save(event, context))
         context.state.session.tasks_at_end = saved.running_tasks
 
 
 def _save_before_compaction(event: Compact, context: Context) -> None:
-    """The recall saves it again, by when the transcript has to have caught up."""
+    """Save a snapshot, and wait for the transcript to catch up, as the recall reads it next."""
     caught_up = time.monotonic() + LAG
     _save(event, context, is_in_turn=not event.is_manual)
     if os.path.isfile(event.transcript):
@@ -70,6 +72,7 @@ def _save_before_compaction(event: Compact, context: Context) -> None:
 
 
 def _save(event: Event, context: Context, *, is_in_turn: bool = False) -> Snapshot:
+    """Save a snapshot, and raise the error if that fails, so that the user hears of it."""
     from eidos_hooks.history import snapshot
 
     saved = snapshot.save(event, context, is_in_turn=is_in_turn)

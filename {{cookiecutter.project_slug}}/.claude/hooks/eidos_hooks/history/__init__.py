@@ -1,7 +1,26 @@
-"""What outlives a context: the sessions of a project, and their records.
+"""Keeps what outlives a context: the sessions of a project, and their records.
 
-snapshot.py  saves a session's items, cleared by secrets.py, with the changes.py of the checkout.
-records.py   is the files, document.py their text, and pruning.py says when they go.
-handover.py  joins a session with those that it has resumed.
-catalog.py   knows which sessions there are, choosing.py which is meant, and search.py looks in all.
+A record is a Markdown file in the store. A session has one snapshot, which is a record of all its
+items, and any number of checkpoints, each of which is a note of the model's.
+
+The files:
+  records.py    lists, saves and removes them, and pruning.py says when they go.
+  document.py   writes items as a record's body, and parses that.
+  contents.py   reads any record in today's form, with older.py for those of 0.1 to 0.3.
+
+Saving a session:
+  snapshot.py   reads its transcript and saves its snapshot, by the following steps.
+  gathering.py  collects the items, among them the changes.py of the checkout.
+  secrets.py    clears them of secrets.
+  headers.py    describes the session in the front matter, under one of the titles.py.
+
+Finding a session:
+  catalog.py    knows which sessions there are, and brings their snapshots up to date.
+  offers.py     says which of them a new session might go on with.
+  choosing.py   decides which one /eidos-resume takes, with matching.py if it is given words.
+  search.py     finds passages in all of them.
+
+Giving it back:
+  handover.py   joins a session with those that it has resumed.
+  steps.py      finds one step of a handover again, whole.
 """

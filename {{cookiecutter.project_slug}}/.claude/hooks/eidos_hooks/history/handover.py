@@ -1,4 +1,8 @@
-"""A handover is a session's items, after those of the sessions that it has resumed."""
+"""Builds a handover: a session's items, after those of the sessions that it has resumed.
+
+Where a session has resumed another, it has a link: an item of the kind "resumed". Its `about` is
+the name of the resumed record, and its `text` the id of the last item that was handed over.
+"""
 
 from __future__ import annotations
 
@@ -8,124 +12,177 @@ from typing import NamedTuple
 
 from eidos_hooks import prose
 from eidos_hooks.history import snapshot
-from eidos_hooks.history.records import RESUMED, Records
+from eidos_hooks.history.records import NOTES, Record, Records
 from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item, of_kind
 
-CHAIN_SIZE = 8 << 20  # Bytes of earlier records that are read.
-ONLY_NEWEST = ("checkpoint", "summary", "plan")
+CHAIN_SIZE = 8 << 20  # So many bytes of earlier records are read.
+ONLY_NEWEST = ("checkpoint", "summary", "plan")  # An item of these kinds replaces the one before.
 TASKS = ("task", "finished task")
 GONE = "Earlier work was resumed here. The user has since deleted or paused it."
 TO_CREATE = "from an earlier session. Create them again, unless your task list has them"
 
 
 class Handover(NamedTuple):
-    earlier: list[Item]
-    newest: list[Item]  # Of the last session in which the user has said something, and after it.
-    source: Snapshot
+    """All that the model may get of a piece of work. briefing/ decides how much of it fits."""
+
+    earlier: list[Item]  # These come before `newest`, and get less of the room.
+    newest: list[Item]  # These begin with the last session in which the user has said something.
+    source: Snapshot  # This is the last session of all.
 
 
 def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: bool) -> Handover:
-    """`trusts_run` is for a headless run, whose own prompts are its user's words."""
-    own = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
-    sessions = list(_chain(records, source, own))  # Newest first.
-    spoken = [n for n, items in enumerate(sessions) if of_kind(items, "user", "headless")]
-    count = spoken[0] + 1 if spoken else len(sessions)
-    earlier = [item for items in reversed(sessions[count:]) for item in items]
-    newest = [item for items in reversed(sessions[:count]) for item in items]
-    # An old record, or a fork, has copies of what came before it.
-    known = {item.id for item in newest}
-    earlier = list({x.id or x: x for x in earlier if not (x.id and x.id in known)}.values())
-    newest = list({x.id or x: x for x in newest}.values())
+    """Join a session with those that it has resumed, and drop what later items have overtaken.
 
-    last = {item.kind: item for item in earlier + newest}
+    is_resumed  says that another session gets it. Otherwise its own does, after a compaction.
+    trusts_run  says that a headless run gets its own work, whose prompts are its user's words.
+    """
+    own_items = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
+    sessions = list(_chain(records, source, own_items))
+    newest_count = _count_newest(sessions)
+    newest = _joined(sessions[:newest_count])
+    earlier = _joined(sessions[newest_count:])
+
+    # An old record, or a fork, has copies of what came before it.
+    newest_ids = {item.id for item in newest if item.id}
+    earlier = _distinct([item for item in earlier if item.id not in newest_ids])
+    newest = _distinct(newest)
+
+    last_of_kind = {item.kind: item for item in earlier + newest}
     if not is_resumed:
-        last["summary"] = Item("summary")  # The compaction has just written a newer one.
-    earlier = _current(earlier, last, is_over=True)
-    newest = _current(newest, last, is_over=False)
-    return Handover(earlier, newest + _open_tasks(sessions[: count + 1], is_resumed), source)
+        last_of_kind.pop("summary", None)  # The compaction has just written a newer one.
+    earlier = _without_overtaken(earlier, last_of_kind, is_past_context=True)
+    newest = _without_overtaken(newest, last_of_kind, is_past_context=False)
+    tasks = _open_tasks(sessions[: newest_count + 1], is_resumed)
+    return Handover(earlier, newest + tasks, source)
 
 
 def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) -> list[Item]:
-    """The model can start a headless run itself, or add to the user's session with `claude -p -c`.
+    """Return a session's items, in which only the user's own prompts have the kind "user".
 
-    But a person who goes on with a headless run has made its prompts their own.
+    The model can start a headless run itself, or add to the user's session with `claude -p -c`.
+    But a person who goes on with a headless run has made its prompts their own: `trusts_opening`
+    accepts those that come before the person's first.
     """
     if source.record.is_headless and not trusts_run:
-        return [x._replace(kind="headless") if x.kind == "user" else x for x in source.items]
+        return [
+            item._replace(kind="headless") if item.kind == "user" else item for item in source.items
+        ]
     items = []
+    is_in_opening = True
     for item in source.items:
-        trusts_opening &= item.kind != "user"
-        is_trusted = item.kind == "headless" and (trusts_run or trusts_opening)
-        items.append(item._replace(kind="user") if is_trusted else item)
+        if item.kind == "user":
+            is_in_opening = False
+        elif item.kind == "headless" and (trusts_run or (trusts_opening and is_in_opening)):
+            item = item._replace(kind="user")
+        items.append(item)
     return items
 
 
-def _chain(records: Records, source: Snapshot, own: list[Item]) -> Iterator[list[Item]]:
-    """Each session's items, newest session first. An earlier one's end with the link to it."""
-    waiting: list[tuple[list[Item], list[Item]]] = [(own, [])]
-    unread = {record.name: record for record in records.all if record is not source.record}
+def _chain(records: Records, source: Snapshot, own_items: list[Item]) -> Iterator[list[Item]]:
+    """Yield each session's items, the newest session first.
+
+    A link moves to the end of the session that it names. Resumed notes take the place of theirs.
+    """
+    waiting: list[tuple[list[Item], list[Item]]] = [(own_items, [])]  # Items, and their closing.
+    visited = {source.record.name}
     budget = CHAIN_SIZE
     while waiting:
-        items, ending = waiting.pop()
+        items, closing = waiting.pop()
         session = []
         for item in items:
             if item.kind != "resumed":
                 session.append(item)
-            elif not _is_available(records, item.about):
+                continue
+            record = records.named(item.about)
+            if record is None or records.is_paused(record.session):
                 session.append(Item("ending", about=GONE, id=item.id))
-            elif budget > 0 and (record := unread.pop(item.about, None)):
+            elif budget > 0 and record.name not in visited:
+                visited.add(record.name)
                 budget -= record.size
-                resumed = snapshot.stored(records, record)
-                held = _with_speakers(resumed, trusts_run=False, trusts_opening=False)
-                ids = [x.id for x in held]
-                if item.text and item.text in ids:  # That session may have gone on since.
-                    end = ids.index(item.text) + 1
-                    held[end:] = [x for x in held[end:] if not x.id]
-                if record.kind == RESUMED:
-                    session += held
+                handed_over = _handed_over(records, record, last_id=item.text)
+                if record.kind == NOTES:
+                    session += handed_over
                 else:
-                    waiting.append((held, [item._replace(text="")]))
-        yield session + ending
+                    waiting.append((handed_over, [item._replace(text="")]))
+        yield session + closing
 
 
-def _is_available(records: Records, name: str) -> bool:
-    record = records.named(name)
-    return record is not None and not records.is_paused(record.session)
+def _handed_over(records: Records, record: Record, last_id: str) -> list[Item]:
+    """Return a resumed record's items up to the one with this id, as it may have gone on since.
+
+    Its lists of files, commits and tasks have no ids, and stay.
+    """
+    resumed = snapshot.from_record(records, record)
+    items = _with_speakers(resumed, trusts_run=False, trusts_opening=False)
+    ids = [item.id for item in items]
+    if not last_id or last_id not in ids:
+        return items
+    end = ids.index(last_id) + 1
+    return items[:end] + [item for item in items[end:] if not item.id]
 
 
-def _current(items: list[Item], last: dict[str, Item], *, is_over: bool) -> list[Item]:
-    """Without what a later item has overtaken, and without tasks."""
+def _count_newest(sessions: list[list[Item]]) -> int:
+    """Count the sessions from the newest back to the first that has a prompt."""
+    for count, items in enumerate(sessions, 1):
+        if of_kind(items, "user", "headless"):
+            return count
+    return len(sessions)
+
+
+def _joined(sessions: list[list[Item]]) -> list[Item]:
+    """Return the items of sessions that are given newest first, in the order of time."""
+    return [item for items in reversed(sessions) for item in items]
+
+
+def _distinct(items: list[Item]) -> list[Item]:
+    """Keep each item once: its last copy, at the place of its first."""
+    return list({item.id or item: item for item in items}.values())
+
+
+def _without_overtaken(
+    items: list[Item], last_of_kind: dict[str, Item], *, is_past_context: bool
+) -> list[Item]:
+    """Drop the tasks, and each item that a later one of its kind has replaced.
+
+    A checkpoint from a past context, such as one before a summary, loses its next steps.
+    """
     kept = []
     for item in reversed(items):
-        is_over |= item.kind == "summary"
-        if item.kind in TASKS or (item.kind in ONLY_NEWEST and item is not last[item.kind]):
+        if item.kind == "summary":
+            is_past_context = True
+        is_replaced = item.kind in ONLY_NEWEST and item is not last_of_kind.get(item.kind)
+        if is_replaced or item.kind in TASKS:
             continue
-        if item.kind == "checkpoint" and is_over:
+        if item.kind == "checkpoint" and is_past_context:
             item = item._replace(text=_without_next_steps(item.text))
         kept.append(item)
     return kept[::-1]
 
 
 def _open_tasks(sessions: list[list[Item]], is_resumed: bool) -> list[Item]:
-    """Those of the newest session that has a list."""
-    for number, items in enumerate(sessions):
+    """Return the open tasks of the newest session that has a task list."""
+    for index, items in enumerate(sessions):
         if of_kind(items, *TASKS):
-            about = TO_CREATE if is_resumed or number else ""
+            is_own_list = index == 0 and not is_resumed
+            about = "" if is_own_list else TO_CREATE
             return [task._replace(about=about) for task in of_kind(items, "task")]
     return []
 
 
-def _without_next_steps(text: str) -> str:
-    """Steps that were next a whole context ago are likely done, and would be done again."""
+def _without_next_steps(checkpoint: str) -> str:
+    """Drop the section "Next steps". Those are likely done by now, and would be done again."""
     kept = []
-    dropped_level = 0  # Of the heading whose section is being dropped.
-    for line, plain in zip(text.split("\n"), prose.without_fences(text)):
-        heading = re.match(r"(#+)[ \t]+\W*(next steps\b)?", plain, re.IGNORECASE)
-        if heading and heading[2]:
-            dropped_level = len(heading[1])
-        elif heading and len(heading[1]) <= dropped_level:
-            dropped_level = 0
+    dropped_level = 0  # This is the level of the heading whose section is being dropped.
+    for line, outside_fences in zip(checkpoint.split("\n"), prose.without_fences(checkpoint)):
+        heading = re.match(r"(#+)[ \t]+\W*(next steps\b)?", outside_fences, re.IGNORECASE)
+        if heading:
+            level = len(heading[1])
+            is_next_steps = bool(heading[2])
+            if is_next_steps:
+                dropped_level = level
+            elif level <= dropped_level:
+                dropped_level = 0
         if not dropped_level:
             kept.append(line)
     return "\n".join(kept).strip()

@@ -3,43 +3,66 @@
 from __future__ import annotations
 
 import functools
-import time
 
 from eidos_hooks.claude import environment
-from eidos_hooks.history.records import Records
+from eidos_hooks.history.records import NOTES, SNAPSHOT, Record, Records
+from eidos_hooks.items import Item
 from eidos_hooks.storage.store import BLOCK, DAY, MONTH
 
-NEWEST_RECORDS = 50  # These stay however old they are.
-RECORDS_SIZE = 200 << 20
+NEWEST_RECORDS = 50  # So many stay however old they are.
+RECORDS_SIZE = 200 << 20  # All records together take at most so many bytes.
+UUID_IN_ID = 17  # An item's id begins with so many characters from the end of its row's uuid.
 
 
 def prune(records: Records) -> None:
-    """A session's newest checkpoint and snapshot are needed for a month, or while it can go on.
-
-    It can while it has a transcript, and while a session that is needed has resumed it.
-    """
-    with_transcripts = functools.cache(environment.sessions_with_transcripts)
-    now = time.time()
-    roles = set()
-    followed: set[str] = set()
-    needed = []
+    """Remove the records that are neither needed nor recent, and then any past the size limit."""
+    needed = _needed(records)
     spare = []
     for count, record in enumerate(records.all):
-        age = now - record.saved
-        role = (record.session, record.is_snapshot or record.kind)
-        is_replaced = role in roles and record.kind != "resumed"
-        roles.add(role)
-        if record.name in followed or (
-            not is_replaced and (age < MONTH or record.session in with_transcripts())
-        ):
-            needed.append(record)
-            followed.update(record.follows.split())
-        elif age < DAY or count < NEWEST_RECORDS:
+        if record.name in needed:
+            continue
+        if record.age < DAY or count < NEWEST_RECORDS:
             spare.append(record)
         else:
             records.remove(record)
     size = 0
-    for record in needed + spare:
+    for record in [*needed.values(), *spare]:
         size += max(record.size, BLOCK)
         if size > RECORDS_SIZE:
+            records.remove(record)
+
+
+def _needed(records: Records) -> dict[str, Record]:
+    """Return the records that are needed, by name and the newest first.
+
+    A session's newest checkpoint and snapshot are needed for a month, and while it has a
+    transcript. Whatever a needed record has resumed is needed too.
+    """
+    sessions_with_transcripts = functools.cache(environment.sessions_with_transcripts)
+    needed = {}
+    resumed_names: set[str] = set()
+    seen_roles = set()
+    for record in records.all:
+        role = (record.session, SNAPSHOT if record.is_snapshot else record.kind)
+        is_replaced = role in seen_roles and record.kind != NOTES
+        seen_roles.add(role)
+        is_current = not is_replaced and (
+            record.age < MONTH or record.session in sessions_with_transcripts()
+        )
+        if is_current or record.name in resumed_names:
+            needed[record.name] = record
+            resumed_names.update(record.follows)
+    return needed
+
+
+def remove_overtaken(records: Records, snapshot: Record, taken_back: list[Item]) -> None:
+    """Remove the other snapshots of a session, and its checkpoints that were rewound.
+
+    After that, no record of the session keeps anything that the user has taken back.
+    """
+    rewound_rows = {item.id.partition(".")[0] for item in taken_back}
+    for record in records.of(snapshot.session):
+        is_replaced = record.is_snapshot and record is not snapshot
+        is_rewound = str(record.header.get("anchor"))[-UUID_IN_ID:] in rewound_rows
+        if is_replaced or is_rewound:
             records.remove(record)

@@ -1,4 +1,4 @@
-"""Records: Markdown files in the store's checkpoints/, each with front matter."""
+"""Lists, saves and removes records, which are the Markdown files in the store's checkpoints/."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from eidos_hooks import Json
@@ -17,42 +17,49 @@ from eidos_hooks.storage.store import RECORDS, Store, UnsavedError, stamp
 from eidos_hooks.util import files, fitting
 
 FORMAT = 1
-LIMIT = 32 << 20
+LIMIT = 32 << 20  # So many bytes of a record are read.
 HEADER_LIMIT = 2048
+SHORT_ID = 8  # People are shown so many characters of a session's id.
+
+# A record's name begins with its kind. Releases before 0.4 called some snapshots "guardian".
 CHECKPOINT = "checkpoint"
-SNAPSHOT = "snapshot"  # A session has one, which is written again as it goes on.
-RESUMED = "resumed"  # The notes that /eidos-resume has brought into a session. It is not listed.
-UNTITLED = "Untitled"
+SNAPSHOT = "snapshot"  # A session has one, which is written again as the session goes on.
+NOTES = "resumed"  # This kind holds a file that /eidos-resume has brought in. It is not listed.
 NAME = re.compile(r"(?:checkpoint|snapshot|guardian|resumed)-\d{8}-\d{6}-\d{6}\.md")
 HEADER_LINE = re.compile(r"""(?m)^(\w+): +("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|.*?) *$""")
-# What an event needs in order to pass a record over, so that it opens only those that it uses.
+
+# The index is a cache of these keys of each header, so that an event opens only what it uses.
 INDEX = "records.json"
-INDEXED = ("session", "follows")
-MOST_UNINDEXED = 20  # Opening so many takes less time than writing the index again.
+INDEXED_KEYS = ("session", "follows")
+MOST_UNINDEXED = 20  # Opening so many records takes less time than writing the index again.
 
 
 class Record:
-    """The keys of its front matter, of which version 0.1 wrote only the first:
+    """One file. Its front matter, the header, can have these keys:
 
-    session, title, branch
-    title_from  The record whose title it goes by. A copy would outlive that one's deletion.
-    anchor    The uuid of the reply that a checkpoint was.
-    headless  No person has typed in the session.
-    complete  A snapshot has all that the session's earlier records have.
-    began     The time of the session's first record.
-    covers    The bytes of the transcript that it was made from.
-    rewound   How many of those were left out for a rewind that it does not show.
-    follows   The names of the records that its session has resumed.
+    session     The id of the session that it belongs to.
+    title       What people know it by.
+    title_from  The record whose title it goes by. A copy would outlive that record's deletion.
+    branch      The git branch that was last worked on.
+    anchor      The uuid of the reply that a checkpoint was.
+    headless    No person has typed in the session.
+    complete    A snapshot has all that the session's earlier records have.
+    began       The time of the first row of the session's transcript.
+    covers      How many bytes of the transcript a snapshot was made from.
+    rewound     How many of those were left out for a rewind that the transcript does not show.
+    follows     The names of the records that the session has resumed, with spaces between.
     """
 
-    def __init__(self, path: str, saved: float, size: int, indexed: list[str]) -> None:
+    def __init__(self, path: str, saved: float, size: int, indexed: Mapping[str, Json]) -> None:
+        """`saved` is the file's time, and `indexed` has at least the header's INDEXED_KEYS."""
         self.path = path
         self.saved = saved
         self.size = size
-        self.session, self.follows = indexed
+        self.session = str(indexed.get("session", ""))
+        self.follows = str(indexed.get("follows", "")).split()
         self.name = path.rpartition("/")[2]
         self.kind = self.name.partition("-")[0]
-        self.is_snapshot = self.kind not in (CHECKPOINT, RESUMED)
+        self.is_snapshot = self.kind not in (CHECKPOINT, NOTES)
 
     @cached_property
     def header(self) -> dict[str, Json]:
@@ -67,48 +74,65 @@ class Record:
         return bool(self.header.get("headless"))
 
     @property
-    def time(self) -> str:
+    def local_time(self) -> str:
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.saved))
 
+    @property
+    def age(self) -> float:
+        """The seconds since it was saved."""
+        return time.time() - self.saved
+
     def body(self) -> str:
-        """Empty if another session has just pruned it."""
+        """Return the text after the header, or "" if another session has just pruned the file."""
         try:
             text = files.read_text(self.path, LIMIT)
         except FileNotFoundError:
             return ""
-        return (text.partition("\n---")[2] if text.startswith("---") else text).strip()
+        if text.startswith("---"):
+            text = text.partition("\n---")[2]
+        return text.strip()
 
 
 class Records:
-    """A project's records, as they were when they were first asked for."""
+    """A project's records. The folder is listed once, so later saves of other hooks do not show."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
         self._by_session: dict[str, list[Record]] = {}
+        self._by_name: dict[str, Record] = {}
 
     @cached_property
     def all(self) -> list[Record]:
-        """Newest first."""
+        """Every record, the newest first."""
         folder = self.store.path(RECORDS).replace(os.sep, "/")
-        known = cache.load(self.store, INDEX, str(INDEXED)) or {}
+        old_index = cache.load(self.store, INDEX, " ".join(INDEXED_KEYS)) or {}
         index = {}
-        found = []
+        records = []
         for name, info in files.stats(folder).items():
-            key = f"{name} {info.st_mtime_ns}"
-            if key in known or NAME.fullmatch(name):
-                path = f"{folder}/{name}"
-                index[key] = known.get(key) or _indexed(_read_header(path))
-                found.append(Record(path, info.st_mtime, info.st_size, index[key]))
-        if len(index.keys() - known.keys()) > MOST_UNINDEXED:
-            cache.save(self.store, INDEX, str(INDEXED), index)
-        return _newest_first(found)
+            path = f"{folder}/{name}"
+            version = f"{name} {info.st_mtime_ns}"
+            if version in old_index:
+                index[version] = old_index[version]
+            elif NAME.fullmatch(name):
+                header = _read_header(path)
+                index[version] = {key: header[key] for key in INDEXED_KEYS if key in header}
+            else:
+                continue
+            records.append(Record(path, info.st_mtime, info.st_size, index[version]))
+        if len(index.keys() - old_index.keys()) > MOST_UNINDEXED:
+            cache.save(self.store, INDEX, " ".join(INDEXED_KEYS), index)
+        return _newest_first(records)
 
     def listed(self) -> list[Record]:
-        """Those that people see, and know by their number."""
-        return [record for record in self.all if record.kind != RESUMED]
+        """Return the records that people see, the newest first."""
+        return [record for record in self.all if record.kind != NOTES]
+
+    def number_of(self, record: Record) -> int:
+        """Return the number by which people know a listed record. The newest has 1."""
+        return self.listed().index(record) + 1
 
     def of(self, session: str) -> list[Record]:
-        """A session's snapshots and checkpoints, newest first."""
+        """Return a session's snapshots and checkpoints, the newest first."""
         if not self._by_session:
             for record in self.listed():
                 self._by_session.setdefault(record.session, []).append(record)
@@ -117,29 +141,40 @@ class Records:
     def snapshot_of(self, session: str) -> Record | None:
         return next((record for record in self.of(session) if record.is_snapshot), None)
 
+    def checkpoint_of(self, session: str) -> Record | None:
+        """Return a session's newest checkpoint."""
+        return next((record for record in self.of(session) if record.kind == CHECKPOINT), None)
+
+    def fullest_of(self, session: str) -> Record | None:
+        """Return a session's snapshot, or else its newest checkpoint."""
+        return self.snapshot_of(session) or self.checkpoint_of(session)
+
     def is_paused(self, session: str) -> bool:
         return State.read(self.store, session).session.paused
 
     def named(self, name: str) -> Record | None:
-        return next((record for record in self.all if record.name == name), None)
+        if not self._by_name:
+            self._by_name = {record.name: record for record in self.all}
+        return self._by_name.get(name)
 
     def find(self, wanted: str) -> Record | None:
-        """The record with that number in the list or that name, or the newest of that session."""
-        name = os.path.basename(wanted).removesuffix(".md")
+        """Return the record with this number, name or path, or the newest of this session's."""
+        stem = os.path.basename(wanted).removesuffix(".md")
         for number, record in enumerate(self.listed(), 1):
-            is_named = wanted == str(number) or f"{name}.md" == record.name
-            if is_named or names_session(name, record.session):
+            is_named = wanted == str(number) or record.name == f"{stem}.md"
+            if is_named or names_session(stem, record.session):
                 return record
         return None
 
     def save(
         self, name: str, header: dict[str, Json], body: Iterable[str], saved: float = 0
     ) -> Record:
-        """The texts must have been cleared of secrets. `saved` is its time, if that is not now."""
-        given = {"format": FORMAT, **header}
-        lines = [f"{key}: {json.dumps(x, ensure_ascii=False)}" for key, x in given.items() if x]
+        """Write a record, whose texts must have been cleared of secrets.
+
+        `body` has its lines. `saved` is the time to give the file, if that is not now.
+        """
         data = bytearray()
-        for line in itertools.chain(["---", *lines, "---"], body):
+        for line in itertools.chain(_header_lines(header), body):
             data += f"{line}\n".encode("utf-8", "replace")
         others = [record for record in self.all if record.name != name]
         try:
@@ -149,15 +184,18 @@ class Records:
                 os.utime(path, (saved, saved))
         except OSError as error:
             raise UnsavedError(error.strerror) from error
-        record = Record(path, saved or time.time(), len(data), _indexed(header))
-        self.all = _newest_first([record, *others])
-        self._by_session = {}
+        record = Record(path, saved or time.time(), len(data), header)
+        self._set_all(_newest_first([record, *others]))
         return record
 
     def remove(self, record: Record) -> None:
         files.remove(record.path)
-        self.all = [other for other in self.all if other is not record]
+        self._set_all([other for other in self.all if other is not record])
+
+    def _set_all(self, records: list[Record]) -> None:
+        self.all = records
         self._by_session = {}
+        self._by_name = {}
 
 
 def new_name(kind: str) -> str:
@@ -165,27 +203,41 @@ def new_name(kind: str) -> str:
 
 
 def names_session(word: str, session: str) -> bool:
-    """Eight signs of its id will do."""
-    return session[: max(len(word), 8)] == word
+    """Tell whether a word is a session's id, or a start of it that is long enough."""
+    return session[: max(len(word), SHORT_ID)] == word
 
 
-def _newest_first(found: list[Record]) -> list[Record]:
-    return sorted(found, key=lambda record: (record.saved, record.name[-25:]), reverse=True)
+def _newest_first(records: list[Record]) -> list[Record]:
+    """Sort records by the time of their file, and then by the time in their name."""
+
+    def times(record: Record) -> tuple[float, str]:
+        return record.saved, record.name.removeprefix(record.kind)
+
+    return sorted(records, key=times, reverse=True)
 
 
-def _indexed(header: dict[str, Json]) -> list[str]:
-    return [str(header.get(key, "")) for key in INDEXED]
+def _header_lines(header: dict[str, Json]) -> list[str]:
+    """Return the lines of the front matter. A key whose value is empty or false is left out."""
+    lines = [
+        f"{key}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in {"format": FORMAT, **header}.items()
+        if value
+    ]
+    return ["---", *lines, "---"]
 
 
 def _read_header(path: str) -> dict[str, Json]:
-    """Our own front matter needs no reader of YAML, which would take ten times as long."""
+    """Read a record's front matter. A reader of YAML would take ten times as long."""
     try:
         with open(path, "rb", buffering=0) as file:
-            start = file.read(HEADER_LIMIT).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            data = file.read(HEADER_LIMIT)
     except OSError:
         return {}
-    lines = start.partition("\n---")[0] if start.startswith("---") else ""
-    return {key: _header_value(value) for key, value in HEADER_LINE.findall(lines)}
+    start = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if not start.startswith("---"):
+        return {}
+    front_matter = start.partition("\n---")[0]
+    return {key: _header_value(written) for key, written in HEADER_LINE.findall(front_matter)}
 
 
 def _header_value(written: str) -> Json:

@@ -19,7 +19,7 @@ ASKS_FOR_SECRET = r"""(?xi)
 def cleared(
     items: list[Item], unshown: Iterable[Item] = (), known: Iterable[str] = ()
 ) -> list[Item]:
-    """Return the items without their secrets, and without those that are `known` already.
+    """Return the items without their secrets, and without the secrets that are `known` already.
 
     The `unshown` items are only searched: a secret in what was rewound can still stand in a commit.
     """

@@ -15,6 +15,8 @@ from eidos_hooks.meter import bridge
 
 
 class Step(NamedTuple):
+    """One numbered step, and the session in which it was taken."""
+
     item: Item
     session: str
     has_transcript: bool  # Without one, only what the record kept is left of the step.
@@ -38,7 +40,7 @@ def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
             items = _from_transcript(catalog, session, path, number)
         else:
             record = catalog.records.snapshot_of(session)
-            items = snapshot.stored(catalog.records, record).items if record else []
+            items = snapshot.from_record(catalog.records, record).items if record else []
         links = of_kind(items, "resumed")
         for item in items:
             if item.step == number:

@@ -1,0 +1,29 @@
+"""Goes the whole way from a session's snapshot to the pages that the model gets."""
+
+from __future__ import annotations
+
+from eidos_hooks.briefing import pages
+from eidos_hooks.history import handover
+from eidos_hooks.history.records import Records
+from eidos_hooks.history.snapshot import Snapshot
+
+
+def compose(
+    records: Records,
+    source: Snapshot,
+    opening: str,
+    page_sizes: list[int],
+    window: int,
+    *,
+    is_resumed: bool,
+    trusts_run: bool = False,
+) -> pages.Briefing:
+    """Join a session with those that it has resumed, and lay them out after an opening.
+
+    A session that has nothing to recall after its compaction gets no pages. `handover.build` and
+    `pages.lay_out` explain the arguments.
+    """
+    whole = handover.build(records, source, is_resumed=is_resumed, trusts_run=trusts_run)
+    if not (whole.newest or is_resumed):
+        return pages.Briefing([], "")
+    return pages.lay_out(whole, opening, page_sizes, window, records.store.copy.command)

@@ -1,0 +1,132 @@
+"""Collects the items of a snapshot: the conversation, what has changed in git, and the tasks."""
+
+from __future__ import annotations
+
+import heapq
+import os
+import time
+
+from eidos_hooks.claude import tasks, transcript
+from eidos_hooks.claude.transcript.conversation import Conversation
+from eidos_hooks.core.context import Context
+from eidos_hooks.core.state import State
+from eidos_hooks.history import changes, contents, secrets
+from eidos_hooks.history.records import Records
+from eidos_hooks.items import KINDS, Item, of_kind
+from eidos_hooks.redact import without_middle
+from eidos_hooks.util import fitting, git
+
+MOST_FILES = 100
+MOST_COMMITS = 50
+MOST_TASKS = 50
+LONGEST_TASK = 600  # Characters.
+
+
+def gather(talk: Conversation, state: State, records: Records, live: Context | None) -> list[Item]:
+    """Return all items of a session's snapshot, cleared of secrets.
+
+    `live` is the hook's context if the session is the running one. Only then can git tell what the
+    session has changed. For another session, that is copied from its previous snapshot.
+    """
+    previous = records.snapshot_of(state.session_id)
+    has_lost_start = previous and previous.header.get("began", talk.began) != talk.began
+    is_partial = talk.is_partial or has_lost_start  # The transcript may have been removed once.
+    needs_previous = is_partial or not live
+    saved_items = contents.read(records, previous).items if previous and needs_previous else []
+    checkouts = git.Checkouts(records.store.root, live.checkout if live else "")
+
+    items = _without_dead_background_work(talk.items, state)
+    items = _without_replaced_resumes(items)
+    items = _with_short_paths(items, checkouts)
+    if is_partial:
+        items = _with_unreadable_part(items, talk, saved_items)
+
+    git_items = _git_items(talk, live) if live else of_kind(saved_items, "file", "commit")
+    edits = of_kind(items + _with_short_paths(talk.taken_back, checkouts), "edit")
+    edited_paths = {edit.text for edit in edits}
+    items += [item for item in git_items if item.text not in edited_paths]
+
+    items += _task_items(talk, state)
+    return secrets.cleared(items, talk.taken_back, talk.secrets_seen)
+
+
+def _without_dead_background_work(items: list[Item], state: State) -> list[Item]:
+    """Drop what an earlier process left running. Such work outlives /clear, but not its process."""
+    alive_from = state.session.process_began_at
+    return [item for item in items if item.kind != "running" or item.offset >= alive_from]
+
+
+def _without_replaced_resumes(items: list[Item]) -> list[Item]:
+    """Drop each resume that another has followed with no message between, as it was a mistake.
+
+    What the model said of it goes too. Its calls stay, since they have had their effects.
+    """
+    kept: list[Item] = []
+    open_resume = None  # This is the index of a resume that no message has followed yet.
+    for item in items:
+        if item.kind == "resumed":
+            if open_resume is not None:
+                since = kept[open_resume:]
+                kept[open_resume:] = [done for done in since if KINDS[done.kind].whose == "work"]
+            open_resume = len(kept)
+        elif item.kind in ("user", "headless"):
+            open_resume = None
+        kept.append(item)
+    return kept
+
+
+def _with_short_paths(items: list[Item], checkouts: git.Checkouts) -> list[Item]:
+    """Name each file that was read or edited by its path from the checkout, if it lies in one."""
+    shortened = []
+    for item in items:
+        names_file = item.kind == "edit" or (item.kind == "read" and os.path.isabs(item.text))
+        if names_file and (location := checkouts.locate(item.text)).checkout:
+            item = item._replace(text=location.path)
+        shortened.append(item)
+    return shortened
+
+
+def _with_unreadable_part(items: list[Item], talk: Conversation, saved: list[Item]) -> list[Item]:
+    """Merge in the items of the previous snapshot that the transcript no longer gives."""
+    read_ids = {item.id for item in (*talk.items, *talk.taken_back)}
+    lacking = [item for item in saved if item.id and item.id not in read_ids]
+    return list(heapq.merge(lacking, items, key=lambda item: item.time))
+
+
+def _git_items(talk: Conversation, context: Context) -> list[Item]:
+    """List the files that have changed since the session began, and the commits made since."""
+    checkout = context.checkout
+    baseline = changes.Baseline.of(context.state)
+    # On leaving a worktree that was removed, the hook runs in the main checkout.
+    is_other_branch = talk.branch not in ("", git.branch(checkout))
+    if is_other_branch and baseline.checkout != checkout:
+        return []
+    began = baseline.began_at or transcript.seconds(talk.began) or time.time()
+    paths, commits = changes.since(checkout, began, baseline.log_size_in(checkout))
+    newest_commits = _list_items("commit", commits[::-1], MOST_COMMITS)
+    return _list_items("file", paths, MOST_FILES) + newest_commits[::-1]
+
+
+def _task_items(talk: Conversation, state: State) -> list[Item]:
+    """List the session's tasks.
+
+    Finished ones are included, so that a finished list still replaces an earlier session's.
+    """
+    open_lines: list[str] = []
+    finished_lines: list[str] = []
+    for task in tasks.listed(state.task_list, talk.todos):
+        status = "blocked" if task.blocked and task.is_open else task.status.replace("_", " ")
+        distinct_texts = dict.fromkeys(filter(None, (task.subject, task.description)))
+        words = without_middle(": ".join(distinct_texts), LONGEST_TASK)
+        lines = open_lines if task.is_open else finished_lines
+        lines.append(f"({status}) {words}")
+    finished = _list_items("finished task", finished_lines, MOST_TASKS)
+    return finished + _list_items("task", open_lines, MOST_TASKS)
+
+
+def _list_items(kind: str, texts: list[str], most: int) -> list[Item]:
+    """Return an item for each of the first distinct texts, and one that counts the rest."""
+    lines = [fitting.one_line(text) for text in dict.fromkeys(texts)]
+    if len(lines) > most:
+        lines[most:] = [f"… and {len(lines) - most:,} more"]
+    return [Item(kind, line) for line in lines]

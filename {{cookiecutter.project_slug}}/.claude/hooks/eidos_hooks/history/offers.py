@@ -1,0 +1,132 @@
+"""Says which earlier work a new session might go on with."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from eidos_hooks import Json
+from eidos_hooks.claude import project_sessions, transcript, value_at
+from eidos_hooks.core.state import State
+from eidos_hooks.history import titles
+from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.history.records import Record
+from eidos_hooks.storage import cache
+from eidos_hooks.storage.store import SESSIONS
+from eidos_hooks.util import files
+
+MOST_IN_A_HURRY = 200  # A caller that limits the age looks at no more sessions than this.
+GLANCES = "transcripts.json"  # This cache holds a Glance for each transcript.
+GLANCES_PER_SAVE = 20
+MOST_GLANCES = 2 * MOST_IN_A_HURRY
+
+
+class Glance(NamedTuple):
+    """What the last reply in a transcript tells. It spares reading the rest of the file."""
+
+    branch: str
+    is_headless: bool
+
+
+class Offers:
+    """The work that is waiting in one project."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._new_glances = 0
+
+    def first(self, cleared: list[str], branch: str, within: float = math.inf) -> Record | None:
+        """Return the record that /eidos-resume takes if it is given nothing.
+
+        `cleared` are the sessions that this terminal has just cleared, the newest first. If there
+        are any, only they count. Empty ones are passed over, but one that is withheld is not.
+        """
+        if not cleared:
+            return next(self.waiting(branch, within), None)
+        for session in cleared:
+            record = self._catalog.record_of(session)
+            if record or self._catalog.is_withheld(session):
+                return record
+        return None
+
+    def waiting(self, branch: str | None, within: float = math.inf) -> Iterator[Record]:
+        """Yield the work on a branch, or on any if that is None, the newest first.
+
+        That is no headless run, no mere small talk, and nothing that goes on in another terminal.
+        `within` limits the age in seconds, for a caller that has no time to go through all.
+        """
+        for session in self._recent_sessions(within):
+            if self._is_headless_or_on_other_branch(session, branch) or self._is_taken(session):
+                continue
+            record = self._catalog.record_of(session)
+            if record is None or record.is_headless or record.age > within:
+                continue
+            is_small_talk = record.header.get("title") == titles.UNTITLED
+            is_on_branch = branch is None or record.branch in ("", branch)
+            if is_on_branch and not is_small_talk:
+                yield record
+
+    def _recent_sessions(self, within: float) -> Iterator[str]:
+        most = None if within == math.inf else MOST_IN_A_HURRY
+        for session, used in itertools.islice(self._catalog.last_used.items(), most):
+            if time.time() - used <= within:
+                yield session
+
+    def _is_taken(self, session: str) -> bool:
+        """Tell whether a session's work is open in another terminal, or went to the background."""
+        copy = self._catalog.background_copy_of(session)
+        sessions = [session, copy, *self._catalog.successors(session)]
+        return copy in self._catalog.last_used or not self._open_elsewhere.isdisjoint(sessions)
+
+    @cached_property
+    def _open_elsewhere(self) -> set[str]:
+        """The sessions that other processes of Claude Code are in.
+
+        Old versions go on naming a process's first session after /clear, so our own note wins.
+        """
+        sessions = set()
+        for process, session, started in project_sessions.open_now():
+            note = self._catalog.store.path(SESSIONS, f"process-{process}.json")
+            is_note_current = os.path.isfile(note) and os.path.getmtime(note) >= started
+            noted_sessions = files.read_object(note) if is_note_current else {}
+            sessions.add(next(iter(noted_sessions), session))
+        return sessions - {self._catalog.own_session}
+
+    def _is_headless_or_on_other_branch(self, session: str, branch: str | None) -> bool:
+        """Tell this at a glance, so that the many runs of a script need not be read."""
+        if session not in self._catalog.transcripts:
+            return False
+        glance = self._glance_at(session)
+        is_headless = glance.is_headless
+        is_on_branch = branch is None or glance.branch in ("", "HEAD", branch)
+        if record := self._catalog.records.snapshot_of(session):  # A snapshot may know better.
+            is_headless &= record.is_headless
+            is_on_branch |= record.branch == branch
+        return is_headless or not is_on_branch
+
+    def _glance_at(self, session: str) -> Glance:
+        store = self._catalog.store
+        path, written = self._catalog.transcripts[session]
+        version = f"{session} {written}"
+        if version not in self._glances:
+            last = transcript.last_response(path, after=0)
+            was_attended = State.read(store, session).session.was_attended
+            self._glances[version] = Glance(
+                branch=value_at(last, str, "gitBranch"),
+                is_headless=transcript.is_from_program(last) and not was_attended,
+            )
+            self._new_glances += 1
+            if self._new_glances % GLANCES_PER_SAVE == 0:
+                newest = list(self._glances.items())[-MOST_GLANCES:]
+                cache.save(store, GLANCES, str(Glance._fields), dict(newest))
+        return Glance(*self._glances[version])
+
+    @cached_property
+    def _glances(self) -> dict[str, Json]:
+        """The fields of each Glance, by its session and the time of its transcript."""
+        return cache.load(self._catalog.store, GLANCES, str(Glance._fields)) or {}
