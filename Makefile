@@ -3,7 +3,7 @@ PYTHON ?= python3
 PYTHON39 ?= python3.9
 PYTHON315 ?= python3.15
 VENDORED := {{cookiecutter.project_slug}}/.claude/hooks
-BRIDGE := {{cookiecutter.project_slug}}/.claude/skills/eidos-meter/hooks/register.js
+BRIDGE := {{cookiecutter.project_slug}}/.claude/skills/eidos-meter/hooks
 # The vendored files carry marks that keep a project's ruff away. Ours gets past them: naming the
 # config overrules their ruff.toml, and the entry script is read without its comments to linters.
 RUFF ?= .venv/bin/ruff
@@ -27,7 +27,9 @@ test-py39 test-py315: test-py%: .venv%/fast ## The vendored code, on the oldest 
 lint: .venv/lint
 	$(MAKE) --no-print-directory ruff
 	.venv/bin/mypy '$(VENDORED)/eidos.py' '$(VENDORED)/eidos_hooks' hooks src benchmarks docs
-	DENO_NO_UPDATE_CHECK=1 .venv/bin/deno lint --rules-include=no-undef - < '$(BRIDGE)'
+	for module in '$(BRIDGE)'/*.js; do \
+	  DENO_NO_UPDATE_CHECK=1 .venv/bin/deno lint --rules-include=no-undef - < "$$module" || exit 1; \
+	done
 
 ruff: ## The first part of lint.
 	$(OUR_RUFF) check .

@@ -10,7 +10,7 @@ from eidos_hooks.install import settings_file
 from support.api import Request, answer
 from support.claude import FIRST_SDK_WITH_MODS, old, recorded_step
 from support.meter import (
-    BRIDGE_MODULE,
+    change_bridge,
     either_way,
     readings,
     remove_bridge,
@@ -323,9 +323,8 @@ def test_a_policy_that_turns_mods_off_stands(api, claude, project):
 
 
 def test_a_bridge_that_fails_within_a_turn_costs_no_request(api, claude, project):
-    module = project.root / BRIDGE_MODULE
-    failing = 'if (occasion.event === "Stop") throw new Error("no"); const earlier'
-    module.write_text(module.read_text().replace("const earlier", failing))
+    failing = 'if (occasion.event === "Stop") throw new Error("no"); const earlier ='
+    change_bridge(project, "const earlier =", failing)
     api.script = [answer("ok", 100_000), answer("ok", 120_000)]
     with claude.terminal() as terminal:
         terminal.say("first")

@@ -8,21 +8,14 @@ import subprocess
 
 import pytest
 
+from eidos_hooks.claude import bridge
 from eidos_hooks.install import layout
-from eidos_hooks.meter import bridge
 from support.api import answer
-from support.meter import BRIDGE, BRIDGE_MODULE, readings
+from support.meter import BRIDGE, bridge_sources, change_bridge, readings
 
 WIDE = ["--autocompact", "500k"]  # Which only the bridge sees: 100k is 20%, and 25% by the table.
 STEP = ("Bash", {"command": "true"})
 ASKING = "const { tokens } = usage.context;"
-
-
-def change_module(project, old, new):
-    path = project.root / BRIDGE_MODULE
-    text = path.read_text()
-    assert old in text
-    path.write_text(text.replace(old, new))
 
 
 def add_hook(project, command, *events):
@@ -36,8 +29,8 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "classic." not in done.stdout
-    module = (project.root / BRIDGE_MODULE).read_text()
-    assert sorted(set(re.findall(r"\$\.([\w.]+)\(", module))) == [
+    source = "".join(bridge_sources(project.root).values())
+    assert sorted(set(re.findall(r"\$\.([\w.]+)\(", source))) == [
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
         *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
         *("prompt.fill", "prompt.read", "prompt.submit", "session.append", "session.id"),
@@ -68,24 +61,24 @@ def test_it_changes_no_event_and_no_request(api, claude, project):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("export function", "export functoin"),
+        ("export function register", "export functoin register"),
         (ASKING, 'throw new Error("no"); const tokens = 0;'),
         (ASKING, f"await new Promise(() => {{}}); {ASKING}"),
-        ("breakdown.rawMaxTokens", "breakdown.renamed"),
+        ("window: breakdown.rawMaxTokens", "window: breakdown.renamed"),
         ("breakdown.autoCompactThreshold", "breakdown.renamed"),
         (ASKING, f'if (!occasion.call && usage.context.tokens) throw new Error("now"); {ASKING}'),
     ],
     ids=["no load", "throws", "hangs", "no window", "no point", "fails after working"],
 )
 def test_the_table_takes_over_when_it_fails(api, claude, project, old, new):
-    change_module(project, old, new)
+    change_bridge(project, old, new)
     api.script = [answer("", 90_000, STEP), answer("ok", 100_000), answer("fine")]
     assert claude.headless("a", "b", args=WIDE) == ["ok", "fine"]
     assert readings(api.requests[2].news) == [25]
 
 
 def test_the_transcript_gives_the_tokens_if_claude_code_stops_doing_so(api, claude, project):
-    change_module(project, ASKING, "const { renamed: tokens } = usage.context;")
+    change_bridge(project, ASKING, "const { renamed: tokens } = usage.context;")
     api.script = [answer("ok", 100_000)]
     claude.headless("a", "b", args=WIDE)
     assert readings(api.requests[1].news) == [20]
@@ -127,7 +120,7 @@ def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
     inner = shutil.copytree(project.root, project.root.parent / "inner")
     shutil.rmtree(inner / BRIDGE)
     run = f"{shlex.quote(str(claude.program))} -p"
-    inherited = f'[ -n "${bridge.REPLY_VARIABLE}" ]'
+    inherited = f'[ -n "${bridge.REPLY_FIGURES_VARIABLE}" ]'
     nested = f"{inherited} && cd ../inner && {run} NESTED && {run} --continue again"
     add_hook(project, f"({nested}) </dev/null >/dev/null 2>&1; true", "Stop")
     api.script = lambda request: answer("ok", 40_000 if "NESTED" in request.opening else 100_000)
@@ -136,14 +129,24 @@ def test_a_claude_that_a_hook_starts_has_its_own_figures(api, claude, project):
 
 
 def test_the_breakdown_is_asked_for_once_in_a_run_of_tool_calls(api, claude, project):
-    shared = "shared: breakdown === earlier?.breakdown"
-    change_module(project, "    tokens,\n", f"    tokens,\n    {shared},\n")
-    add_hook(project, f'echo "${bridge.REPLY_VARIABLE}" >> figures', "PostToolBatch")
+    # Each breakdown is marked with the tokens of the call for which it was asked.
+    marked = "return { ...usage.context.breakdown, totalTokens: usage.context.tokens };"
+    change_bridge(project, "return usage.context.breakdown;", marked)
+    add_hook(project, f'echo "${bridge.REPLY_FIGURES_VARIABLE}" >> figures', "PostToolBatch")
     api.script = [*(answer("", k * 1000, STEP) for k in (50, 60, 70, 65)), answer()]
     claude.headless("a")
     passed = [json.loads(line) for line in (project.root / "figures").read_text().splitlines()]
     assert [figures["tokens"] for figures in passed] == [50_000, 60_000, 70_000, 65_000]
-    assert [figures["shared"] for figures in passed] == [False, True, True, False]
+    assert [figures["estimate"] for figures in passed] == [50_000, 50_000, 50_000, 65_000]
+
+
+def test_the_figures_have_the_keys_that_the_hooks_read(api, claude, project):
+    command = f'echo "${bridge.REPLY_FIGURES_VARIABLE}" >> figures'
+    add_hook(project, command, "PostToolBatch", "Stop")
+    api.script = [answer("", 50_000, STEP), answer("ok", 60_000)]
+    claude.headless("a")
+    after_call, at_stop = map(json.loads, (project.root / "figures").read_text().splitlines())
+    assert {*after_call, *at_stop} == set(bridge.Figures._fields)
 
 
 @pytest.mark.parametrize("place", ["worktree", "long name", "namesake", "chosen name"])

@@ -6,7 +6,7 @@ import pytest
 
 from support import claude as programs
 from support.api import answer
-from support.meter import BRIDGE_MODULE, with_the_bridge
+from support.meter import change_bridge, with_the_bridge
 from support.processes import wait_until
 
 KEPT = "Add an index to the LEDGER."
@@ -117,9 +117,7 @@ def test_clearing_and_compacting_take_nothing_back(api, claude, project):
 
 @pytest.mark.parametrize("commands", [["/compact", "Go on."], ["/clear", "/eidos-resume"]])
 def test_a_command_that_comes_before_the_bridge_has_looked(api, claude, project, commands):
-    module = project.root / BRIDGE_MODULE
-    assert "if (event.isInteractive)" in module.read_text()
-    module.write_text(module.read_text().replace("if (event.isInteractive)", "if (false)"))
+    change_bridge(project, "if (event.isInteractive)", "if (false)")
     with claude.terminal() as terminal:
         terminal.say(KEPT)
         terminal.say(UNDONE)

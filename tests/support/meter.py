@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
+from eidos_hooks.claude import bridge
 from eidos_hooks.install import layout
-from eidos_hooks.meter import bridge
 
 BRIDGE = f"{layout.FOLDER}/{layout.BRIDGE}"
-BRIDGE_MODULE = f"{layout.FOLDER}/{layout.BRIDGE_MODULE}"
 # Any managed setting makes Claude Code seat the guard that keeps some events from a person's mods.
 GUARD = ["--managed-settings", '{"permissions": {"deny": ["WebFetch"]}}']
 # The fixture `claude` passes GUARD for the value "guarded".
@@ -30,6 +29,17 @@ def remove_bridge(project, unless=False):
         shutil.rmtree(project.root / BRIDGE)
 
 
+def bridge_sources(root):
+    """The text of each of the bridge's modules in a project, by the file's name."""
+    return {path.name: path.read_text() for path in (root / BRIDGE / "hooks").glob("*.js")}
+
+
+def change_bridge(project, old, new):
+    """Replaces a piece of code, which has to stand in exactly one of the bridge's modules."""
+    [(name, text)] = [item for item in bridge_sources(project.root).items() if old in item[1]]
+    (project.root / BRIDGE / "hooks" / name).write_text(text.replace(old, new))
+
+
 def host_figures(event, tokens, window=600_000, **changes):
     """The variable as the bridge sets it."""
     figures = {
@@ -43,4 +53,4 @@ def host_figures(event, tokens, window=600_000, **changes):
         "compacts": True,
         "compacts_at": 567_000,
     }
-    return {bridge.VARIABLE: json.dumps({**figures, **changes})}
+    return {bridge.EVENT_FIGURES_VARIABLE: json.dumps({**figures, **changes})}

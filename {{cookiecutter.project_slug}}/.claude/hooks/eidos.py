@@ -12,7 +12,7 @@ if __name__ == "__main__":
     if sys.version_info < (3, 9):
         sys.exit("eidos needs Python 3.9 or later.")
     script = os.path.abspath(__file__)
-    # Last on the path, so that a json.py beside this file cannot hide the standard library's.
+    # This folder goes last on the path, so that a json.py in it hides no standard module.
     if not sys.flags.isolated and not getattr(sys.flags, "safe_path", False):
         del sys.path[0]
     sys.path.append(os.path.dirname(script))
@@ -23,7 +23,7 @@ if __name__ == "__main__":
 
         sys.exit(cli.main(script, sys.argv[1:]))
 
-    from eidos_hooks.hook import standby  # This file is compiled at every event, so it stays short.
+    from eidos_hooks.hook import start  # This file is compiled at every event, so it stays short.
 
-    standby.serve(script, sys.argv[2:])
-    os._exit(0)  # All is written, and tearing the interpreter down would add a tenth.
+    start.serve(script, sys.argv[2:])
+    os._exit(0)  # All is written, and tearing the interpreter down would take a tenth longer.

@@ -8,13 +8,13 @@ part, such as history/, only when it needs it.
 from typing import Any, TypeVar
 
 VERSION = "0.4.0"
-SPECS = "eidos"  # The folder by which a project asks for the hooks.
-# An empty folder would go with `git clean -fd`. This one stays, and makes no diff.
+SPECS = "eidos"  # A project asks for the hooks by having this folder.
+# This command makes that folder so that `git clean -fd` leaves it, and git shows no change.
 OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
-# The statusMessage of our entries. Without one, the model is sent the command with every block.
+# Our entries have this statusMessage. Without one, the model is sent the command with every block.
 LABEL = "eidos"
-# In the folders that we share with the user, ours are the files that say so.
+# In the folders that we share with the user, a file is ours if it holds this mark.
 MARK = b"Managed by cookiecutter-eidos"
 
-Json = Any  # A value that was parsed from JSON, and whose shape has not been checked.
+Json = Any  # Such a value was parsed from JSON, and its shape has not been checked.
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Generic, Literal, overload
+from collections.abc import Callable, Mapping
+from typing import Generic, Literal, overload
 
 from eidos_hooks import Json, T
 from eidos_hooks.util import files, flatyaml, numbers
@@ -12,7 +12,8 @@ from eidos_hooks.util import files, flatyaml, numbers
 Delivery = Literal["auto", "stop", "quiet"]
 
 FILE = ".eidos-config.yaml"
-LIMIT = 256 << 10
+LIMIT = 256 << 10  # The file may have this many bytes.
+MOST_STRAY_LINES = 5  # Only this many lines that are no setting are reported.
 VARIABLE_PREFIX = "EIDOS_"
 DELIVERIES: tuple[Delivery, ...] = ("auto", "stop", "quiet")
 NULL = ("", "null", "~", "none")
@@ -21,54 +22,54 @@ NO = ("false", "no", "off", "n", "0")
 
 
 class ValueType(Generic[T]):
-    """A type of value. `parse` takes a text in lower case, and raises ValueError for a bad one."""
+    """A type of value. `parse` takes a text in lower case, and raises ValueError if it is bad."""
 
     def __init__(self, parse: Callable[[str], T], how_to_write: str) -> None:
         self.parse = parse
         self.how_to_write = how_to_write
 
 
-def _switch(text: str) -> bool:
+def _parse_switch(text: str) -> bool:
     if text not in YES + NO:
         raise ValueError(text)
     return text in YES
 
 
-def _delivery(text: str) -> Delivery:
+def _parse_delivery(text: str) -> Delivery:
     for delivery in DELIVERIES:
         if text == delivery:
             return delivery
     raise ValueError(text)
 
 
-def _tokens(text: str) -> int | Literal["auto"]:
+def _parse_tokens(text: str) -> int | Literal["auto"]:
     if text in (*NULL, "auto"):
         return "auto"
-    return _whole_number(text, numbers.TOKENS, range(1000, 10**9))
+    return _parse_whole_number(text, numbers.TOKENS, range(1000, 10**9))
 
 
-def _percent(text: str) -> int | None:
+def _parse_percent(text: str) -> int | None:
     if text in (*NULL, "false", "no", "off"):
         return None
-    return _whole_number(text, numbers.PERCENT, range(1, 101))
+    return _parse_whole_number(text, numbers.PERCENT, range(1, 101))
 
 
-def _seconds(text: str) -> int:
-    return _whole_number(text, numbers.SECONDS, range(10**9))
+def _parse_seconds(text: str) -> int:
+    return _parse_whole_number(text, numbers.SECONDS, range(10**9))
 
 
-def _whole_number(text: str, units: dict[str, int], allowed: range) -> int:
+def _parse_whole_number(text: str, units: dict[str, int], allowed: range) -> int:
     number = numbers.parse(text, units)
     if not number.is_integer() or int(number) not in allowed:
         raise ValueError(text)
     return int(number)
 
 
-SWITCH = ValueType(_switch, "true or false")
-DELIVERY = ValueType(_delivery, "auto, stop or quiet")
-TOKENS = ValueType(_tokens, "auto, or a number of tokens such as 200k")
-PERCENT = ValueType(_percent, "a whole percentage from 1 to 100, or null")
-SECONDS = ValueType(_seconds, "a number of seconds")
+SWITCH = ValueType(_parse_switch, "true or false")
+DELIVERY = ValueType(_parse_delivery, "auto, stop or quiet")
+TOKENS = ValueType(_parse_tokens, "auto, or a number of tokens such as 200k")
+PERCENT = ValueType(_parse_percent, "a whole percentage from 1 to 100, or null")
+SECONDS = ValueType(_parse_seconds, "a number of seconds")
 
 
 class Key(Generic[T]):
@@ -77,24 +78,22 @@ class Key(Generic[T]):
     def __init__(self, kind: ValueType[T], default: T, meaning: str) -> None:
         self.kind = kind
         self.default = default
-        self.meaning = meaning  # The comment above it in the file.
+        self.meaning = meaning  # The file has this as a comment above the key.
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    if TYPE_CHECKING:
-
-        @overload
-        def __get__(self, config: None, owner: type) -> Key[T]: ...
-        @overload
-        def __get__(self, config: Config, owner: type) -> T: ...
+    @overload
+    def __get__(self, config: None, owner: type) -> Key[T]: ...
+    @overload
+    def __get__(self, config: Config, owner: type) -> T: ...
 
     def __get__(self, config: Config | None, owner: type) -> Key[T] | T:
         return self if config is None else config.value(self)
 
 
 class Config:
-    """The environment beats the file, and the file beats the defaults."""
+    """The values of all settings. The environment beats the file, which beats the defaults."""
 
     context_tracking = Key(SWITCH, True, "Tell the model how full its context window is.")
     context_delivery = Key(DELIVERY, "auto", "auto: in the footer, at no cost. Or stop, or quiet.")
@@ -120,10 +119,10 @@ class Config:
     todo_continuation = Key(SWITCH, False, "Send the model on while it has open tasks.")
 
     def __init__(self, root: str, environ: Mapping[str, str]) -> None:
-        self.values: dict[str, Json] = {}  # By name, as far as they were given.
-        self.problems: list[Sequence[str]] = []  # Each a problem and its fix.
-        self.entries: dict[str, tuple[Json, int]] = {}  # As written, each with its line.
-        self._take_file(os.path.join(root, FILE))
+        self.values: dict[str, Json] = {}  # This has only the values that were given, by name.
+        self.problems: list[tuple[str, str]] = []  # Each has a problem and its fix.
+        self.entries: dict[str, tuple[Json, int]] = {}  # Each has a value as written, and its line.
+        self._read_file(os.path.join(root, FILE))
         for variable in environ:
             if variable.startswith(VARIABLE_PREFIX) and environ[variable]:
                 name = variable.removeprefix(VARIABLE_PREFIX).lower()
@@ -134,12 +133,12 @@ class Config:
         return value
 
     def is_on(self, name: str, *, default: bool) -> bool:
-        """For a name that need not be ours: another tool's key, or a user's own switch."""
+        """Tell whether a key is on. It may also be another tool's, or a user's own switch."""
         if name in KEYS:
             return bool(self.value(KEYS[name]))
         return bool(self.values.get(name, default))
 
-    def _take_file(self, path: str) -> None:
+    def _read_file(self, path: str) -> None:
         text = ""
         try:
             text = files.read_text(path, LIMIT)
@@ -148,7 +147,7 @@ class Config:
         except OSError as error:
             self.problems.append((f"{FILE}: {error.strerror}; using the defaults.", "Replace it."))
         document = flatyaml.FlatYaml(text)
-        for line in document.stray_lines[:5]:
+        for line in document.stray_lines[:MOST_STRAY_LINES]:
             problem = f"{FILE}:{line}: this line is ignored."
             self.problems.append((problem, "Write it as `key: value`."))
         for name, entry in document.entries.items():
@@ -156,22 +155,27 @@ class Config:
             self._set(name, entry.value, f"{FILE}:{entry.line}")
 
     def _set(self, name: str, written: Json, place: str) -> None:
-        """A value that cannot be used is noted as a problem, and the earlier one stays."""
-        if name not in KEYS:
+        """Set a key to a value as it was written. `place` names its line or its variable.
+
+        A value that cannot be used is noted as a problem, and the earlier one stays.
+        """
+        if name not in KEYS:  # Of a key that is not ours, we keep only whether it is on.
             is_off = isinstance(written, str) and written.lower() in NO + NULL
             self.values[name] = not is_off
-        elif not isinstance(written, str):
-            self._refuse(KEYS[name], "that, or have lines below it", place)
-        else:
-            try:
-                self.values[name] = KEYS[name].kind.parse(written.strip().lower())
-            except ValueError:
-                from eidos_hooks.redact import excerpt
+            return
+        key = KEYS[name]
+        if not isinstance(written, str):
+            self._refuse(key, "that, or have lines below it", place)
+            return
+        try:
+            self.values[name] = key.kind.parse(written.strip().lower())
+        except ValueError:
+            from eidos_hooks.redact import excerpt
 
-                self._refuse(KEYS[name], repr(excerpt(written, 40)), place)
+            self._refuse(key, repr(excerpt(written, 40)), place)
 
-    def _refuse(self, key: Key[Json], what: str, place: str) -> None:
-        problem = f"{place}: {key.name} cannot be {what}; using {spell(self.value(key))}."
+    def _refuse(self, key: Key[Json], bad_value: str, place: str) -> None:
+        problem = f"{place}: {key.name} cannot be {bad_value}; using {spell(self.value(key))}."
         self.problems.append((problem, f"Write {key.kind.how_to_write}."))
 
 
@@ -180,5 +184,5 @@ SWITCHES = [name for name, key in KEYS.items() if key.kind is SWITCH]
 
 
 def spell(value: object) -> str:
-    """A value as the file would have it."""
+    """Return a value as the file would have it."""
     return "null" if value is None else str(value).lower()

@@ -1,4 +1,4 @@
-"""What Claude Code sends to a hook: one class for each kind of event.
+"""The events that Claude Code sends to a hook, with one class for each kind.
 
 A missing or mistyped field reads as empty. An event is never changed once it is parsed.
 """
@@ -6,6 +6,7 @@ A missing or mistyped field reads as empty. An event is never changed once it is
 from __future__ import annotations
 
 import os
+import re
 from typing import ClassVar, Final
 
 from eidos_hooks import Json
@@ -13,13 +14,13 @@ from eidos_hooks.claude import objects_at, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.util import files
 
-# A background task with one of these has ended.
+# A background task with one of these statuses has ended.
 ENDED = ("completed", "failed", "killed", "stopped")
-# How Claude Code's own texts begin, for which a scheduled prompt may be only a placeholder.
+# A scheduled prompt may be a placeholder for a text of Claude Code's, which begins like this.
 TIMER_TEXTS = ("# Autonomous loop", "# /loop")
 
 
-class Figures:
+class WindowFigures:
     """What an event says of the context window. Most events say nothing."""
 
     def __init__(self, data: Json) -> None:
@@ -27,33 +28,32 @@ class Figures:
         percent: Json = window.get("used_percentage")
         is_usable = type(percent) in (int, float) and 0 <= percent < 1e6
         self.model: Final = value_at(data, str, "model") or value_at(data, str, "model", "id")
+        # This is the model's size in tokens. The window that /context shows can be smaller.
         self.size: Final = max(value_at(window, int, "context_window_size"), 0)
-        self.tokens: Final = max(value_at(data, int, "context_tokens"), 0)  # On resume and fork.
+        # Only the start of a resumed or forked session gives the tokens in use.
+        self.tokens: Final = max(value_at(data, int, "context_tokens"), 0)
         self.percent: Final[float | None] = percent if is_usable else None
 
 
 class Event:
     """What every kind of event holds."""
 
-    NAME: ClassVar[str]  # Claude Code's name for the kind.
-    HANDLER: ClassVar[str]  # The function that a feature has for it.
+    NAME: ClassVar[str]  # This is Claude Code's name for the kind.
+    HANDLER: ClassVar[str]  # A feature's function for the kind has this name.
 
     def __init__(self, data: Json) -> None:
         self.session: Final = file_name(value_at(data, str, "session_id") or "unknown")
         self.transcript: Final = value_at(data, str, "transcript_path")
         self.cwd: Final = value_at(data, str, "cwd")
-        self.agent: Final = value_at(data, str, "agent_id")  # Empty in the main conversation.
-        self.agent_type: Final = value_at(data, str, "agent_type")  # Empty in a compaction.
+        self.agent: Final = value_at(data, str, "agent_id")  # Only a subagent has an id.
+        self.agent_type: Final = value_at(data, str, "agent_type")  # The summariser has no type.
         self.prompt_id: Final = value_at(data, str, "prompt_id")
-        self.figures: Final = Figures(data)
-        job = _job()
-        self.headless: Final = _is_headless(was_moved=value_at(job, bool, "interactiveLineage"))
-        # The session that the user has moved to the background, where it goes on as this one.
-        # Only the first events say so.
-        is_jobs = job.get("sessionId") == self.session
-        self.moved_from: Final = (
-            file_name(value_at(job, str, "movedFromSessionId")) if is_jobs else ""
-        )
+        self.figures: Final = WindowFigures(data)
+        job = _background_job()
+        self.headless: Final = _is_headless(job)
+        # The user has moved the session with this id to the background, where it goes on as this
+        # one. Only the first events say so.
+        self.moved_from: Final = _moved_from(job, self.session)
         self.named_task_list: Final = os.environ.get("CLAUDE_CODE_TASK_LIST_ID", "")
 
 
@@ -74,14 +74,14 @@ class Start(Event):
 
 
 class StartPart(Event):
-    """The start after a compaction again, through a further entry. Each entry has its own room."""
+    """The start after a compaction, as a further entry gets it. Each entry has its own room."""
 
     NAME = "SessionStart"
     HANDLER = "on_start"
 
     def __init__(self, data: Json, part: int) -> None:
         super().__init__(data)
-        self.part: Final = part  # From 2.
+        self.part: Final = part  # The first further entry has the number 2.
         self.after_compaction: Final = value_at(data, str, "source") == "compact"
 
 
@@ -117,33 +117,39 @@ class Prompt(Event):
 
     def __init__(self, data: Json) -> None:
         super().__init__(data)
-        self._whole = value_at(data, str, "prompt")
-        self.is_from_another: Final = voices.is_from_another(self._whole)
-        # What was typed, without an editor's blocks. Empty if a task or an agent sent the prompt.
-        typed = "" if self.is_from_another else voices.without_additions(self._whole)
+        self._whole_prompt = value_at(data, str, "prompt")
+        # A task, an agent or another program has sent the prompt, and not the user.
+        self.is_from_another: Final = voices.is_from_another(self._whole_prompt)
+        typed = "" if self.is_from_another else voices.without_additions(self._whole_prompt)
+        # These are the user's words, without an editor's blocks. Another sender leaves it empty.
         self.text: Final = voices.words(typed)
-        first, *rest = self.text.split(None, 1) or [""]
         self.is_timers_text: Final = self.text.startswith(TIMER_TEXTS)
-        self.first_word: Final = without_plugins_name(first)
+        first_word, *rest = self.text.split(maxsplit=1) or [""]
+        self.first_word: Final = without_plugins_name(first_word)
         self.arguments: Final = "".join(rest)
         # Claude Code takes no command from the start of a paste.
-        self.command: Final = self.first_word if typed.startswith(first) else ""
+        begins_with_paste = not typed.startswith(first_word)
+        self.command: Final = "" if begins_with_paste else self.first_word
 
     def may_hide_command(self) -> bool:
-        """Claude Code expands a command only at the start of a message's last block of text.
+        """Tell whether Claude Code may fail to expand a slash command in this prompt.
 
-        The event has all blocks joined. Only an editor is known to send its own apart, and first.
+        It expands one only at the start of a message's last block of text, but the event has all
+        blocks joined. Only an editor is known to send its own block apart, and first.
         """
-        typed = voices.without_additions(self._whole)
-        has_apps_block = voices.without_additions(self._whole, voices.EDITOR_TAGS) != typed
-        return has_apps_block or not self._whole.rstrip().endswith(typed)
+        typed = voices.without_additions(self._whole_prompt)
+        without_editors_blocks = voices.without_additions(self._whole_prompt, voices.EDITOR_TAGS)
+        has_apps_block = without_editors_blocks != typed
+        has_block_at_end = not self._whole_prompt.rstrip().endswith(typed)
+        return has_apps_block or has_block_at_end
 
     def reports_end(self, task: str) -> bool:
-        """Whether this is the notification that a background task has ended."""
-        return self.is_from_another and f">{task}<" in self._whole and "<status>" in self._whole
+        """Tell whether this is the notification that the background task with an id has ended."""
+        names_task = f">{task}<" in self._whole_prompt
+        return self.is_from_another and names_task and "<status>" in self._whole_prompt
 
     def reports_failure(self, task: str) -> bool:
-        return self.reports_end(task) and "<status>failed" in self._whole
+        return self.reports_end(task) and "<status>failed" in self._whole_prompt
 
 
 class ToolCall(Event):
@@ -177,16 +183,18 @@ class Stop(Event):
     def __init__(self, data: Json) -> None:
         super().__init__(data)
         self.reply: Final = value_at(data, str, "last_assistant_message")
+        # The reply answers a Stop hook that sent the model on, by a block or by context.
         self.follows_block: Final = bool(value_at(data, dict).get("stop_hook_active"))
-        # The versions that name their process send a block again after a compaction, as the last
+        # After a compaction, the versions that set CLAUDE_PID send a block again, as the last
         # thing that the model reads.
         self.block_outlives_compaction: Final = "CLAUDE_PID" in os.environ
-        self.lists_schedule: Final = "session_crons" in value_at(data, dict)  # Old versions do not.
+        # Old versions do not list the scheduled prompts.
+        self.lists_schedule: Final = "session_crons" in value_at(data, dict)
         # Context sends the model on as a block does, but is not shown as a problem. Old versions
-        # ignore it, and one that a newer has started may have inherited that one's number.
+        # ignore it. The number alone is no proof, as one can inherit it from a newer version.
         self.takes_context: Final = self.lists_schedule and _version() >= (2, 1, 300)
         self.in_plan_mode: Final = value_at(data, str, "permission_mode") == "plan"
-        self.running_tasks: Final = _running_tasks(data)  # None on versions that do not say.
+        self.running_tasks: Final = _running_tasks(data)
         crons = objects_at(data, "session_crons")
         self.scheduled_prompts: Final = [value_at(cron, str, "prompt") for cron in crons]
 
@@ -203,11 +211,15 @@ class Compact(Event):
 
 
 class AgentStart(Event):
+    """A subagent starts."""
+
     NAME = "SubagentStart"
     HANDLER = "on_agent_start"
 
 
 class AgentStop(Event):
+    """A subagent, or one of Claude Code's own side agents, has finished."""
+
     NAME = "SubagentStop"
     HANDLER = "on_agent_stop"
 
@@ -224,7 +236,7 @@ class Failure(Event):
 
 
 class Status(Event):
-    """The input of the status line's command. It is no hook, and no feature gets it."""
+    """The input of the status line's command, which is no hook. No feature gets this event."""
 
     NAME = "statusLine"
 
@@ -252,7 +264,7 @@ KINDS: dict[str, type[Event]] = {
 
 
 def parse(name: str, data: Json, part: str = "") -> Event:
-    """`name` and `part` are the words after `hook` in the entry's command."""
+    """Make an event of a hook's input. `name` and `part` come from the entry's command."""
     if part and name == Start.NAME:
         return StartPart(data, int(part))
     if part and name == Expansion.NAME:
@@ -261,42 +273,59 @@ def parse(name: str, data: Json, part: str = "") -> Event:
 
 
 def without_plugins_name(command: str) -> str:
-    """The plugin's /eidos-resume can also be typed as /eidos:eidos-resume."""
-    return command.replace("/eidos:", "/", 1) if command.startswith("/eidos:eidos-") else command
+    """Turn /eidos:eidos-resume, which is the plugin's name for the command, into /eidos-resume."""
+    if command.startswith("/eidos:eidos-"):
+        return "/" + command.removeprefix("/eidos:")
+    return command
 
 
 def file_name(session_id: str) -> str:
-    """A session's id with nothing in it that could lead out of a folder."""
-    return "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in session_id[:100])
+    """Return a session's id with nothing in it that could lead out of a folder."""
+    return re.sub(r"[^A-Za-z0-9]", "-", session_id[:100])
 
 
-def _job() -> dict[str, Json]:
-    """What Claude Code notes of a session in the background."""
+def _background_job() -> dict[str, Json]:
+    """Read what Claude Code notes of a session in the background. It is empty for any other."""
     folder = os.environ.get("CLAUDE_JOB_DIR")
     return files.read_object(os.path.join(folder, "state.json")) if folder else {}
 
 
-def _is_headless(*, was_moved: bool) -> bool:
-    """Claude Code calls no session in the background attended, even while the user is attached."""
-    attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")  # From 2.1.300.
+def _moved_from(job: dict[str, Json], session: str) -> str:
+    """Return the id of the session that became this one by moving to the background, or ""."""
+    if job.get("sessionId") != session:  # A nested `claude` inherits the job's variable.
+        return ""
+    return file_name(value_at(job, str, "movedFromSessionId"))
+
+
+def _is_headless(job: dict[str, Json]) -> bool:
+    """Tell whether the session runs with no user at a terminal.
+
+    Claude Code calls no session in the background attended, even while the user is attached. So
+    for one that the user has moved there, as on versions before 2.1.300, the entry point decides.
+    """
+    attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED")
+    was_moved = value_at(job, bool, "interactiveLineage")
     if attended and not was_moved:
         return attended == "0"
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
 
 
 def _version() -> tuple[int, ...]:
-    """From a value such as claude-code_2-1-358_harness. Empty if Claude Code does not say."""
-    name, _, rest = os.environ.get("AI_AGENT", "").partition("_")
-    parts = rest.partition("_")[0].split("-") if name == "claude-code" else []
-    return tuple(int(part) for part in parts if part.isdecimal())
+    """Return Claude Code's version from a value such as claude-code_2-1-358_harness, or ()."""
+    match = re.match(r"claude-code_(\d+)-(\d+)-(\d+)", os.environ.get("AI_AGENT", ""))
+    return tuple(int(number) for number in match.groups()) if match else ()
 
 
 def _running_tasks(data: Json) -> dict[str, str] | None:
-    """The command of each by its id. Only a shell has one."""
+    """Return each running background task's command by its id, or None on an old version.
+
+    Only a shell has a command. For any other task it is empty.
+    """
     if "background_tasks" not in value_at(data, dict):
         return None
-    tasks = objects_at(data, "background_tasks")
-    # A teammate counts as running for as long as it exists, even while it is idle.
-    work = [task for task in tasks if task.get("type") != "teammate"]
-    running = [task for task in work if task.get("status") not in ENDED]
-    return {value_at(task, str, "id"): value_at(task, str, "command") for task in running}
+    commands = {}
+    for task in objects_at(data, "background_tasks"):
+        # A teammate is listed as running for as long as it exists, even while it is idle.
+        if task.get("type") != "teammate" and task.get("status") not in ENDED:
+            commands[value_at(task, str, "id")] = value_at(task, str, "command")
+    return commands

@@ -8,11 +8,11 @@ from eidos_hooks import Json
 from eidos_hooks.claude.events import Compact, Event, Prompt
 
 LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
-FURTHER_PARTS = range(2, 9)  # So a long briefing has further entries, with these numbers.
+FURTHER_PARTS = range(2, 9)  # A longer text goes through further entries, with these numbers.
 
 
 def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:
-    """The hook's output. Each part may be empty.
+    """Return the text for a hook to print. Each of the four parts may be empty.
 
     `block` is the reason for stopping the event, `context` goes to the model, `message` to the
     user, and `confirm` is a question to the user about a tool call.
@@ -20,19 +20,19 @@ def render(event: Event, *, block: str, context: str, message: str, confirm: str
     if isinstance(event, Compact) and not block:
         return context  # The summariser gets the output word for word, JSON or not.
     reply: dict[str, Json] = {}
-    specific: dict[str, Json] = {}
+    for_event: dict[str, Json] = {}
     if block:
         reply["decision"] = "block"
         reply["reason"] = block
-        if isinstance(event, Prompt):  # It is one of our commands, and the reason is its answer.
-            specific["suppressOriginalPrompt"] = True
+        if isinstance(event, Prompt):  # The prompt is our command, and the reason answers it.
+            for_event["suppressOriginalPrompt"] = True
     elif context:
-        specific["additionalContext"] = context
+        for_event["additionalContext"] = context
     if confirm:
-        specific["permissionDecision"] = "ask"
-        specific["permissionDecisionReason"] = confirm
-    if specific:
-        reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **specific}
+        for_event["permissionDecision"] = "ask"
+        for_event["permissionDecisionReason"] = confirm
+    if for_event:
+        reply["hookSpecificOutput"] = {"hookEventName": event.NAME, **for_event}
     if message:
         reply["systemMessage"] = message
     return json.dumps(reply, ensure_ascii=False) if reply else ""

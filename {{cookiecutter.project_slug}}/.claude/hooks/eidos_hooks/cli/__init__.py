@@ -74,7 +74,7 @@ def _store(script: str, words: list[str]) -> Store:
     """A project's copy serves that project, and any other the project that the user is in."""
     from pathlib import Path
 
-    from eidos_hooks.hook import standby
+    from eidos_hooks.hook import start
     from eidos_hooks.install import layout
     from eidos_hooks.storage.copies import Copy
     from eidos_hooks.storage.store import Store
@@ -84,7 +84,7 @@ def _store(script: str, words: list[str]) -> Store:
     # Only the plugin runs the hooks where they lie in the template.
     is_plugin = "cookiecutter.project_slug" in folder.parent.name
     if is_plugin or layout.is_personal(folder):
-        root = standby.project_at(os.getcwd()) or git.top_or_start(os.getcwd())
+        root = start.project_at(os.getcwd()) or git.top_or_start(os.getcwd())
         return Store(root, Copy(script, "plugin" if is_plugin else "personal"))
     is_in_subfolder = folder.parent.resolve() in Path.cwd().parents
     is_at_hand = not is_in_subfolder and "--user" not in words

@@ -1,1 +1,11 @@
-"""What a feature works with: context, state, outputs, tracking, and the one block at Stop."""
+"""What a feature works with.
+
+feature.py   says how a feature is declared.
+context.py   has what a feature is given beside the event.
+outputs.py   has what a feature can say.
+state.py     has what a session remembers between events.
+tracking.py  works out where an event stands in the conversation.
+stop.py      chooses the one request that a Stop may make.
+forks.py     pauses the copy of a paused session.
+rewinds.py   answers questions on what /rewind has undone.
+"""

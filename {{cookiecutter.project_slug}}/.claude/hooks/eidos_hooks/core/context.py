@@ -1,4 +1,4 @@
-"""What a feature is given beside the event."""
+"""The context, which is what a feature is given beside the event."""
 
 from __future__ import annotations
 
@@ -16,19 +16,23 @@ from eidos_hooks.util.git import Checkouts, Location
 
 
 class Context:
-    """Asking it something changes nothing. A feature remembers through `state`."""
+    """The project, the config and the state, and answers to questions on the event.
+
+    No question changes anything. What a feature wants to remember, it writes into `state`.
+    """
 
     def __init__(self, store: Store, event: events.Event, config: Config, state: State) -> None:
         self.store = store
         self.root = store.root
+        self.event = event
         self.config = config
         self.state = state
         self.position = Position(event)
         # The dispatcher keeps these three up to date for the feature that is running.
         self.feature: Feature | None = None
-        self.said: list[FeatureOutput] = []  # By the features before it.
-        self.room = 0  # The characters left in the reply.
-        self.event = event
+        self.feature_outputs: list[FeatureOutput] = []  # The earlier features have yielded these.
+        self.room = 0  # The model can be told this many more characters.
+        # These three are filled on first use.
         self._checkouts: Checkouts | None = None
         self._shared: dict[type, Any] = {}
         self._told_at_starts: str | None = None
@@ -43,16 +47,17 @@ class Context:
 
     @property
     def is_work(self) -> bool:
-        """Whether the model is at work, and not answering one of our asides."""
+        """Tell whether the model is at work, and not answering one of our asides."""
         return self.position.asked is None or self.position.asked.is_work
 
     @property
     def answers_reading(self) -> bool:
+        """Tell whether the model is answering a block that held only the reading."""
         return self.position.asked is READING
 
     @property
     def answers_me(self) -> bool:
-        """Whether the model is answering the instruction of the feature that asks this."""
+        """Tell whether the model is answering the instruction of the running feature."""
         asked = self.position.asked
         return asked is not None and self.feature is not None and asked is self.feature.instruction
 
@@ -64,16 +69,17 @@ class Context:
         return instance
 
     def has_background_tasks(self, event: events.Stop) -> bool:
+        """Tell whether a command or a subagent is still running in the background."""
         if event.running_tasks is not None:
             return bool(event.running_tasks)
-        # On old versions, a notification that arrives during a turn fires no event.
+        # Old versions list no tasks, and fire no event for one that ends during a turn.
         from eidos_hooks.claude import transcript
 
         started = self.state.turn.background_calls
         return bool(started and transcript.unreported(event.transcript, started))
 
     def still_holds(self, text: str) -> bool:
-        """Whether the conversation has had this text at a start, and not been compacted since."""
+        """Tell whether the model was told this text at a start, with no compaction since."""
         if self._told_at_starts is None:
             from eidos_hooks.claude import transcript
 
@@ -82,11 +88,11 @@ class Context:
 
     @property
     def checkout(self) -> str:
-        """The project's folder, or its twin in the worktree that the model works in."""
+        """Return the project's folder, or its twin in the worktree that the model works in."""
         return self._known_checkouts().current
 
     def locate(self, path: str) -> Location:
-        """Where a path lies in the project, or in one of its worktrees."""
+        """Return where a path lies in the project, or in one of its worktrees."""
         return self._known_checkouts().locate(path)
 
     def _known_checkouts(self) -> Checkouts:
@@ -95,13 +101,13 @@ class Context:
         return self._checkouts
 
     def log(self, error: BaseException, source: str = "") -> None:
-        """Notes an error for `doctor`, under the running feature's name unless one is given."""
+        """Log an error for `doctor`, under the running feature's name unless one is given."""
         if not source and self.feature:
             source = self.feature.name
         self.store.log_error(self.event.NAME, source, error)
 
     def attempt(self, source: str, work: Callable[[], T]) -> T | None:
-        """The result of some work. If it fails, it is logged, undone, and gives None."""
+        """Return the result of some work. If it fails, undo it, log the error and return None."""
         self.state.mark()
         try:
             return work()

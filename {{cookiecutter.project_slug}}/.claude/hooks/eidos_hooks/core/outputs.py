@@ -1,4 +1,4 @@
-"""What a feature can say. The dispatcher merges the outputs of all features into one reply."""
+"""The outputs, which are what a feature can say. hook/reply.py merges them into one reply."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from eidos_hooks.claude import events
 from eidos_hooks.util import fitting
 
 Outputs = Iterator["Output"]
-Way = Literal["stop", "quiet", "footer"]
+ReadingDelivery = Literal["stop", "quiet", "footer"]
 
 TEXTS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "texts")
 
 
 class Output:
-    """Never changed after it is made."""
+    """A text that a feature yields. Its class says who gets it, and how."""
 
     def __init__(self, text: str) -> None:
         self.text: Final = text
@@ -24,7 +24,7 @@ class Output:
 
 
 class Tell(Output):
-    """Context for the model, at no extra request."""
+    """A text for the model, which goes with the next request and so costs no extra one."""
 
 
 class Show(Output):
@@ -32,7 +32,7 @@ class Show(Output):
 
 
 class Note(Output):
-    """Context from a file, which each agent gets once for each version of that file."""
+    """A text from a file, which each agent is told once for each version of that file."""
 
     def __init__(self, text: str, path: str, version: int) -> None:
         super().__init__(text)
@@ -52,27 +52,27 @@ class Ask(Output):
 
 
 class Reading(Output):
-    """The percentage at Stop. It joins an instruction. Alone, its delivery decides:
+    """The percentage at Stop. It goes with an instruction if one is sent, or else by `delivery`:
 
-    stop    It blocks.
-    quiet   The user is shown it.
-    footer  Nothing is said, since the bridge shows it.
+    stop    The reading blocks the Stop, which costs a request.
+    quiet   The user is shown the reading.
+    footer  Nothing is said, since the bridge shows the percentage in the footer.
     """
 
-    def __init__(self, text: str, delivery: Way) -> None:
+    def __init__(self, text: str, delivery: ReadingDelivery) -> None:
         super().__init__(text)
         self.delivery: Final = delivery
 
 
 class Hold(Output):
-    """Stops a prompt or a compaction, with the reason. No later feature runs."""
+    """The reason for stopping a prompt or a compaction. No later feature runs."""
 
 
 class Confirm(Output):
-    """Has the user decide on a tool call."""
+    """A question that has the user decide whether a tool call runs."""
 
 
-# What a feature may yield at each kind of event. Anything else would reach nobody.
+# A feature may yield these at each kind of event. Anything else would reach nobody.
 TAKEN_AT: dict[type[events.Event], tuple[type[Output], ...]] = {
     events.Start: (Tell, Show),
     events.StartPart: (Tell,),
@@ -86,7 +86,7 @@ TAKEN_AT: dict[type[events.Event], tuple[type[Output], ...]] = {
 
 
 def check(output: object, event: events.Event) -> None:
-    """Raises a TypeError for what the event does not take."""
+    """Raise a TypeError for an output that the event does not take."""
     taken = TAKEN_AT.get(type(event), ())
     if not isinstance(output, taken):
         names = ", ".join(kind.__name__ for kind in taken) or "no output"
@@ -95,7 +95,7 @@ def check(output: object, event: events.Event) -> None:
 
 
 def text(name: str, /, **values: object) -> str:
-    """One of the texts in texts/, filled in."""
+    """Return the text in texts/<name>.md, with the values filled in."""
     with open(os.path.join(TEXTS, f"{name}.md"), encoding="utf-8") as file:
         template = file.read()
     return template.strip().format(**values)

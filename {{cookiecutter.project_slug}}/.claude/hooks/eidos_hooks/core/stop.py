@@ -1,4 +1,8 @@
-"""Chooses the one request of a Stop: the reading, and the first instruction that is due."""
+"""Chooses the one request of a Stop: the reading, and the first instruction that is due.
+
+A Stop can send the model on in two ways. A block (`Hold`) works on every version, but Claude Code
+shows it as a problem. Context (`Tell`) does the same without that, on recent versions.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from eidos_hooks.core.feature import READING, FeatureOutput, Instruction
 from eidos_hooks.core.outputs import Ask, Hold, Output, Reading, Show, Tell
 from eidos_hooks.util.fitting import GAP
 
-# By this a transcript shows that the answer to a request is no work.
+# This mark on a request shows a reader of the transcript that the answer is no part of the work.
 ASIDE = "[eidos aside]"
 
 
@@ -21,49 +25,55 @@ class Offer:
         self.text = ask.text if instruction.is_work else f"{ASIDE} {ask.text}"
 
     def accept(self, context: Context) -> bool:
-        """Notes that it is sent. False if its feature fails at that."""
+        """Note in the state that the offer is sent. Return False if its feature fails at that."""
 
-        def note() -> bool:
+        def note_as_sent() -> bool:
             context.state.turn.asked = self.instruction.name
             if self.ask.on_sent:
                 self.ask.on_sent()
             return True
 
-        return bool(context.attempt(self.instruction.name, note))
+        return bool(context.attempt(self.instruction.name, note_as_sent))
 
 
-def offers(said: list[FeatureOutput]) -> list[Offer]:
-    """The instructions among the outputs, by rank."""
-    found = [
-        Offer(item.feature.instruction, item.output)
-        for item in said
-        if item.feature.instruction and isinstance(item.output, Ask)
+def offers(feature_outputs: list[FeatureOutput]) -> list[Offer]:
+    """List the instructions among the outputs, the lowest rank first."""
+    unsorted = [
+        Offer(feature.instruction, output)
+        for feature, output in feature_outputs
+        if feature.instruction and isinstance(output, Ask)
     ]
-    return sorted(found, key=lambda offer: offer.instruction.rank)
+    return sorted(unsorted, key=lambda offer: offer.instruction.rank)
 
 
-def choose(event: Stop, context: Context, said: list[FeatureOutput]) -> list[Output]:
-    """The messages for the user, and at most one Hold or Tell. Either sends the model on."""
-    shown: list[Output] = [item.output for item in said if isinstance(item.output, Show)]
-    readings = [item.output for item in said if isinstance(item.output, Reading)]
-    for offer in _due(event, context, offers(said)):
+def choose(event: Stop, context: Context, feature_outputs: list[FeatureOutput]) -> list[Output]:
+    """Return a Stop's messages for the user, and at most one output that sends the model on."""
+    outputs = [output for _, output in feature_outputs]
+    messages: list[Output] = [output for output in outputs if isinstance(output, Show)]
+    reading = next((output for output in outputs if isinstance(output, Reading)), None)
+    for offer in _sendable(event, context, offers(feature_outputs)):
         if offer.accept(context):
-            text = GAP.join([*(reading.text for reading in readings), offer.text])
-            must_block = bool(readings) and context.config.context_delivery == "stop"
-            return [*shown, Tell(text) if event.takes_context and not must_block else Hold(text)]
-    if event.follows_block or not readings or readings[0].delivery == "footer":
-        return shown
-    if readings[0].delivery == "quiet":
-        return [*shown, Show(readings[0].text)]
+            return [*messages, _request(event, context, offer, reading)]
+    if reading is None or reading.delivery == "footer" or event.follows_block:
+        return messages
+    if reading.delivery == "quiet":
+        return [*messages, Show(reading.text)]
     context.state.turn.asked = READING.name
-    return [*shown, Hold(readings[0].text)]
+    return [*messages, Hold(reading.text)]
 
 
-def _due(event: Stop, context: Context, offered: list[Offer]) -> list[Offer]:
-    """The offers that may be sent at this Stop.
+def _request(event: Stop, context: Context, offer: Offer, reading: Reading | None) -> Tell | Hold:
+    """Make the output that sends an instruction, with the reading in front of it."""
+    text = reading.text + GAP + offer.text if reading else offer.text
+    user_wants_block = reading is not None and context.config.context_delivery == "stop"
+    return Tell(text) if event.takes_context and not user_wants_block else Hold(text)
 
-    Only work goes on after a block, so that asides cannot follow each other without end. An aside
-    of a lower rank may still come between two steps of that work.
+
+def _sendable(event: Stop, context: Context, offered: list[Offer]) -> list[Offer]:
+    """Return the offers that may be sent at this Stop, which is all of them or none.
+
+    After a block, the model is sent on only while some feature has work for it. So asides cannot
+    follow each other without end, but one of a lower rank can come between two steps of work.
     """
     if context.position.prompt_is_queued:
         return []

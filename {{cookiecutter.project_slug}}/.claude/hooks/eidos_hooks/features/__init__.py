@@ -1,7 +1,7 @@
-"""The features, in the order in which they run. core/feature.py explains a row.
+"""The table of features, in the order in which they run. core/feature.py explains its fields.
 
 A feature is a module with a function for each of its events, such as `on_stop(event, context)`,
-which yields outputs. It does not print, exit or know another feature.
+which yields outputs. A feature does not print, exit or know another feature.
 """
 
 from eidos_hooks.claude.events import (
@@ -102,7 +102,7 @@ FEATURES = (
         events=[ToolCall, ToolResults],
         needs_state=False,
     ),
-    # It takes all the room that the others have left at a start.
+    # The recall takes all the room that is left at a start, so it comes after the others.
     Feature("recall", keys=[Config.checkpoints], events=[Start, StartPart], needs_state=False),
     Feature("audit", keys=[Config.audit_log], events=[ToolCall]),
 )

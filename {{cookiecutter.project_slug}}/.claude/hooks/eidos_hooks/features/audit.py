@@ -1,4 +1,4 @@
-"""One line for each tool call in the store's audit.jsonl, with no file contents and no secrets."""
+"""Logs each tool call in the store's audit.jsonl, without file contents or secrets."""
 
 import re
 
@@ -9,23 +9,24 @@ from eidos_hooks.core.outputs import Note
 from eidos_hooks.redact import excerpt
 from eidos_hooks.specs import listing
 
-# An address with a user name or a password does not match, and is left out.
+# This captures an address's host. One with a user name or a password does not match.
 HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"
 QUOTING_OR_SUBSTITUTION = r"""[\n"'`$()<#\\]"""
 
 
 def on_tool(event: ToolCall, context: Context) -> None:
-    notes = [said.output for said in context.said if isinstance(said.output, Note)]
+    notes = [output for _, output in context.feature_outputs if isinstance(output, Note)]
     entry = {
         "session": event.session,
         "tool": event.call.tool,
-        "target": excerpt(_target(event.call, context), 300),
+        "target": excerpt(_describe_target(event.call, context), 300),
         "rules": [note.path for note in notes if note.path.startswith(f"{listing.RULES}/")],
     }
     context.state.without_lock(lambda: context.store.log("audit.jsonl", entry))
 
 
-def _target(call: Call, context: Context) -> str:
+def _describe_target(call: Call, context: Context) -> str:
+    """Return what a call works on: a path, a host, or the programs of a command."""
     if call.target:
         location = context.locate(call.target)
         return location.path if location.checkout else call.target
@@ -36,11 +37,14 @@ def _target(call: Call, context: Context) -> str:
 
 
 def _programs(command: str) -> list[str]:
-    """Any argument may be a secret, so only programs are named, as far as the command is plain."""
+    """List the programs that a command runs, without their arguments, which may be secrets.
+
+    The list ends at the first quote or substitution, after which a word could be anything.
+    """
     plain_start = re.split(QUOTING_OR_SUBSTITUTION, command[:2000].strip())[0]
     programs = []
     for step in re.split(r"[;|]|&&", plain_start):
-        words = [word for word in step.split() if "=" not in word]  # Not NAME=value.
+        words = [word for word in step.split() if "=" not in word]  # This skips NAME=value.
         if words and words[0] not in programs:
             programs.append(words[0])
     return programs

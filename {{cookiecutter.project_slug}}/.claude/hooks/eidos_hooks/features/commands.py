@@ -1,4 +1,4 @@
-"""/eidos-pause, and the answer to a command that cannot work here. Neither costs a request."""
+"""Answers /eidos-pause, and refuses a command that cannot work here. Neither costs a request."""
 
 import time
 
@@ -9,19 +9,24 @@ from eidos_hooks.core.feature import Feature
 from eidos_hooks.core.outputs import Hold, Outputs, Show
 from eidos_hooks.features import FEATURES
 
-WORKS_PASTED = "/eidos-loop"
+PAUSE = "/eidos-pause"
+FEATURE_OF_COMMAND = {feature.command: feature for feature in FEATURES if feature.command}
+WORKS_PASTED = "/eidos-loop"  # The loop looks for its keyword itself.
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
-    if event.command == "/eidos-pause":
+    if event.command == PAUSE:
         yield _toggle_pause(context)
-    for feature in FEATURES:
-        if feature.command and feature.command == event.command:
-            yield from _refusal(feature, context)
-    is_ours = event.first_word in ("/eidos-pause", *(x.command for x in FEATURES if x.command))
-    is_pasted = is_ours and not event.command and event.first_word != WORKS_PASTED
-    if is_pasted and not context.state.session.paused:
+    elif event.command in FEATURE_OF_COMMAND:
+        yield from _refuse_if_off(FEATURE_OF_COMMAND[event.command], context)
+    elif _is_lost_in_paste(event) and not context.state.session.paused:
         yield Show(f"eidos: {event.first_word} does nothing in a paste. Type it, and then paste.")
+
+
+def _is_lost_in_paste(event: Prompt) -> bool:
+    """Tell whether the prompt begins with a pasted command of ours, which Claude Code ignores."""
+    is_ours = event.first_word == PAUSE or event.first_word in FEATURE_OF_COMMAND
+    return is_ours and not event.command and event.first_word != WORKS_PASTED
 
 
 def _toggle_pause(context: Context) -> Hold:
@@ -36,9 +41,10 @@ def _toggle_pause(context: Context) -> Hold:
     return Hold(f"{news}. Type /eidos-pause again to resume.")
 
 
-def _refusal(feature: Feature, context: Context) -> Outputs:
-    off = [key.name for key in feature.keys if not context.config.value(key)]
+def _refuse_if_off(feature: Feature, context: Context) -> Outputs:
+    """Hold a feature's command if the session is paused, or if one of its keys is off."""
+    keys_off = [key.name for key in feature.keys if not context.config.value(key)]
     if context.state.session.paused:
         yield Hold("eidos is paused in this session. Type /eidos-pause to resume.")
-    elif off:
-        yield Hold(f"{feature.command} is off. Set `{off[0]}: true` in {FILE}.")
+    elif keys_off:
+        yield Hold(f"{feature.command} is off. Set `{keys_off[0]}: true` in {FILE}.")

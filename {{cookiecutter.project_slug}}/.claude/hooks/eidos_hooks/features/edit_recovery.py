@@ -1,4 +1,4 @@
-"""After a rejected Edit, says why, and to read the file before the next try."""
+"""Tells the model why an Edit was rejected, and to read the file before it tries again."""
 
 from eidos_hooks.claude.events import ToolResults
 from eidos_hooks.core import outputs
@@ -6,10 +6,10 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.util import fitting
 
-MOST = 5
+MOST_REPORTED = 5
 
 
 def on_results(event: ToolResults, context: Context) -> Outputs:
-    rejected = {(call.file, call.rejection()) for call in event.calls if call.rejection()}
-    for path, why in sorted(rejected)[:MOST]:
+    rejections = {(call.file, call.rejection()) for call in event.calls if call.rejection()}
+    for path, why in sorted(rejections)[:MOST_REPORTED]:
         yield Tell(outputs.text("edit-rejected", path=fitting.clip(path, 200), why=why))

@@ -1,21 +1,22 @@
-"""/eidos-fresh: saves the handover, and then lets the bridge clear the context and resume."""
+"""Answers /eidos-fresh: it saves the work, and then lets the bridge clear and resume."""
 
 from __future__ import annotations
 
+from eidos_hooks.claude import bridge
 from eidos_hooks.claude.events import Prompt
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs
-from eidos_hooks.meter import bridge
 from eidos_hooks.storage.store import UnsavedError
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
     if event.command == "/eidos-fresh":
-        yield Hold(f"eidos: {_answer(event, context)}")
+        yield Hold(f"eidos: {_save_and_accept_offer(event, context)}")
 
 
-def _answer(event: Prompt, context: Context) -> str:
-    if not context.position.user_typed:  # Its words would come back as the user's.
+def _save_and_accept_offer(event: Prompt, context: Context) -> str:
+    """Save the work, accept the bridge's offer to clear, and return the message for the user."""
+    if not context.position.user_typed:  # The command's words would come back as the user's.
         return "only you can start afresh, and Claude has scheduled this command."
     if event.headless:
         return "a headless run cannot start afresh. Begin a new run with /eidos-resume."
@@ -35,7 +36,7 @@ def _answer(event: Prompt, context: Context) -> str:
     if not saved.is_saved:
         return "there is nothing to hand over yet. Type your prompt without /eidos-fresh."
     offer = bridge.offer_to_clear(event)
-    if offer and not context.state.obstacle:
+    if offer and not context.state.obstacle:  # The bridge reads the acceptance from the state.
         context.state.turn.accepted_offer = offer
         context.state.session.tasks_at_end = saved.running_tasks
         return "the work is saved. Starting afresh."

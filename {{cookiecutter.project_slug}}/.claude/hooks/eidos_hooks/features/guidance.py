@@ -1,4 +1,7 @@
-"""At the start of a session: guidance for the model, and faults in the config for the user."""
+"""Gives the model its guidance at a start, and shows the user any faults in the config.
+
+The guidance is in Markdown files. Each is named for a config key, and sent unless that is off.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,9 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
 from eidos_hooks.util import files, fitting
 
-OURS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "inject", "feature")
-THEIRS = "eidos/inject/feature"
-# Of the reply's room. The rest is for other features, above all for what has to be brought back.
+OUR_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "inject", "feature")
+USERS_FOLDER = "eidos/inject/feature"
+# The guidance may take this share of the reply's room. The rest is mainly for the recall.
 SHARE = 0.8
 SHARE_AFTER_COMPACTION = 0.4
 
@@ -29,23 +32,26 @@ def on_start(event: Start, context: Context) -> Outputs:
         except OSError as error:
             yield Show(f"eidos: {path} is left out: {error.strerror}.")
             continue
-        if text and not (event.is_continued and context.still_holds(text)):
+        model_has_it = text and event.is_continued and context.still_holds(text)
+        if text and not model_has_it:
             texts[path] = text
-    room = context.room * SHARE_AFTER_COMPACTION if event.after_compaction else context.room * SHARE
-    packed, _ = fitting.pack(texts, int(room))
+    share = SHARE_AFTER_COMPACTION if event.after_compaction else SHARE
+    packed, _ = fitting.pack(texts, int(context.room * share))
     yield Tell(packed)
 
 
 def _chosen_files(context: Context) -> list[str]:
-    """The files whose key is on. One of the user's replaces ours of the same name."""
-    by_key = {}
-    for folder in (OURS, THEIRS):
+    """List the files whose key is on. A file of the user's replaces ours of the same name."""
+    path_of_key = {}
+    for folder in (OUR_FOLDER, USERS_FOLDER):
         for name in files.names(os.path.join(context.root, folder)):
             if name.endswith(".md") and not name.startswith("."):
-                by_key[name.removesuffix(".md").replace("-", "_")] = f"{folder}/{name}"
+                key = name.removesuffix(".md").replace("-", "_")
+                path_of_key[key] = f"{folder}/{name}"
     chosen = []
-    for key, path in by_key.items():
-        is_ours = path.startswith(OURS)
+    for key, path in path_of_key.items():
+        is_ours = path.startswith(OUR_FOLDER)
+        # A link must not lead the model to a file outside the project.
         is_allowed = is_ours or files.inside(context.root, os.path.join(context.root, path))
         if is_allowed and context.config.is_on(key, default=True):
             chosen.append(path)

@@ -1,4 +1,4 @@
-"""During a turn, tells the model once on passing each level."""
+"""Warns the model during a turn, once for each level that the use of the context passes."""
 
 from eidos_hooks.claude.events import ToolResults
 from eidos_hooks.core import outputs
@@ -7,14 +7,13 @@ from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, SinceCompaction
 from eidos_hooks.meter import current
 
-LEVELS = (70, 85)
-NEAR = 10  # Points below a level.
+LEVELS = (70, 85)  # These are percentages.
+NEAR = 10  # A level is near from this many points below it.
 
 
 class Memory(SinceCompaction):
-    level = Field(0)  # The highest that the model was told of.
-    # A compaction would keep the warning, so it waits one step to see whether that comes.
-    has_held_back = Field(False)
+    level = Field(0)  # This is the highest level that the model was told of.
+    has_held_back = Field(False)  # A warning has waited one step for a compaction that was due.
 
 
 def on_results(event: ToolResults, context: Context) -> Outputs:
@@ -22,20 +21,21 @@ def on_results(event: ToolResults, context: Context) -> Outputs:
     measurement = current.measure(context)
     if not measurement:
         return
-    near = [level for level in LEVELS if measurement.reached(level - NEAR)]
-    # /rewind or a larger window can take the use far below a level, which then counts again.
-    memory.level = min(memory.level, max(near, default=0))
-    ahead = [level for level in near if level > memory.level]
-    if not ahead:
+    nearest_level = max((level for level in LEVELS if measurement.reached(level - NEAR)), default=0)
+    if nearest_level <= memory.level:
+        # /rewind or a larger window can take the use far below a level, which then counts again.
+        memory.level = nearest_level
         return
-    # The transcript may be one reply behind. Only near a level is that worth a wait.
+    # The transcript may be one reply behind. Only near a new level is that worth a wait.
     measurement = current.measure(context, wait=True)
     if not measurement:
         return
-    passed = [level for level in LEVELS if level > memory.level and measurement.reached(level)]
-    if passed and measurement.is_due_for_compaction and not memory.has_held_back:
-        memory.has_held_back = True
-    elif passed:
-        memory.level = passed[-1]
-        left = measurement.describe_tokens_left()
-        yield Tell(outputs.text("monitor", label=measurement.label, left=left))
+    passed_level = max((level for level in LEVELS if measurement.reached(level)), default=0)
+    if passed_level <= memory.level:
+        return
+    if measurement.is_due_for_compaction and not memory.has_held_back:
+        memory.has_held_back = True  # The compaction would keep the warning, and make it false.
+        return
+    memory.level = passed_level
+    left = measurement.describe_tokens_left()
+    yield Tell(outputs.text("monitor", label=measurement.label, left=left))

@@ -13,19 +13,21 @@ from eidos_hooks.core.outputs import Ask, Outputs
 from eidos_hooks.core.state import Field, Session, Turn
 from eidos_hooks.util import fitting
 
-TRIES = 3  # With no change in the list.
-MOST = 20  # For one prompt, since a list can change for ever.
+MOST_TRIES = 3  # The model is sent on this often while the list stays the same.
+MOST_IN_TURN = 20  # This limit holds for one prompt, since a list can change for ever.
 MOST_NAMED = 20
+LONGEST_NAME = 150
 
 
 class SessionMemory(Session):
-    todos: Field[Sequence[Json]] = Field([])  # The list, on versions that keep it in no file.
-    tried_list = Field(0, stored_as="tried")  # A digest of the list at the last try.
-    tries = Field(0)
+    todos: Field[Sequence[Json]] = Field([])  # Old versions keep the list in no file, so we do.
+    tried_list = Field(0, stored_as="tried")  # This is a digest of the list at the last try.
+    tries = Field(0)  # The model was sent on this often with that list.
 
 
 class TurnMemory(Turn):
-    has_asked_user = Field(False, stored_as="question")  # The last reply that was work did.
+    # The last reply that was no aside asked the user a question.
+    has_asked_user = Field(False, stored_as="question")
     times_sent_on = Field(0, stored_as="sent_on")
 
 
@@ -46,23 +48,26 @@ def on_stop(event: Stop, context: Context) -> Outputs:
         turn.has_asked_user = prose.asks(event.reply)
     elif not event.follows_block:
         return  # The user asked for an aside, and for no more.
-    is_waiting = turn.awaits_wake_up or context.has_background_tasks(event)
-    must_wait = turn.has_asked_user or event.in_plan_mode or is_waiting
-    if not must_wait and not turn.work_is_over and turn.times_sent_on < MOST:
+    waits_for_event = turn.awaits_wake_up or context.has_background_tasks(event)
+    waits_for_user = turn.has_asked_user or event.in_plan_mode
+    is_finished = turn.work_is_over or turn.times_sent_on >= MOST_IN_TURN
+    if not (waits_for_event or waits_for_user or is_finished):
         yield from _send_on(context.state.task_list, SessionMemory.of(context.state), turn)
 
 
 def _send_on(task_list: str, session: SessionMemory, turn: TurnMemory) -> Outputs:
+    """Ask the model to go on with the tasks that are ready, unless that has been tried enough."""
     unfinished = [task for task in tasks.listed(task_list, session.todos) if task.is_open]
     ready = [task for task in unfinished if not task.blocked]
-    this_list = fitting.digest(repr([vars(task) for task in unfinished]))
-    tries = session.tries if session.tried_list == this_list else 0
+    list_digest = fitting.digest(repr([vars(task) for task in unfinished]))
+    tries = session.tries if session.tried_list == list_digest else 0
 
     def count_try() -> None:
-        session.tried_list = this_list
+        session.tried_list = list_digest
         session.tries = tries + 1
         turn.times_sent_on += 1
 
-    if ready and tries < TRIES:
-        names = "\n".join(f"- {fitting.clip(task.subject, 150)}" for task in ready[:MOST_NAMED])
+    if ready and tries < MOST_TRIES:
+        subjects = [fitting.clip(task.subject, LONGEST_NAME) for task in ready[:MOST_NAMED]]
+        names = "\n".join(f"- {subject}" for subject in subjects)
         yield Ask(outputs.text("open-tasks", names=names), on_sent=count_try)

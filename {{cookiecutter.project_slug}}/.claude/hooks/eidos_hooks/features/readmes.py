@@ -9,28 +9,30 @@ from eidos_hooks.util import files, fitting
 from eidos_hooks.util.git import Location
 
 NAMES = ("readme.md", "readme.rst", "readme.txt", "readme")
-START = 800
+SENT_LENGTH = 800
+LARGEST_FILE = 8 << 20
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
     if not event.call.file:
         return
     file = context.locate(event.call.file)
-    path = _nearest(file) if file.checkout else ""
+    path = _nearest_readme(file) if file.checkout else ""
     if not path or path == file.path:
         return
-    text = files.read_text(os.path.join(file.checkout, path), 8 << 20).strip()
+    text = files.read_text(os.path.join(file.checkout, path), LARGEST_FILE).strip()
     if text:
-        start = f"The start of {path}:\n{fitting.clip(text, START)}"
+        start = f"The start of {path}:\n{fitting.clip(text, SENT_LENGTH)}"
         yield Note(start, path, fitting.digest(text))
 
 
-def _nearest(file: Location) -> str:
+def _nearest_readme(file: Location) -> str:
+    """Return the path of the nearest README above a file, or "". The root's does not count."""
     folder = file.path
     while folder := folder.rpartition("/")[0]:
         for name in files.names(os.path.join(file.checkout, folder)):
-            place = os.path.join(file.checkout, folder, name)
-            is_readme = name.lower() in NAMES and os.path.isfile(place)
-            if is_readme and files.inside(file.checkout, place):
+            on_disk = os.path.join(file.checkout, folder, name)
+            is_readme = name.lower() in NAMES and os.path.isfile(on_disk)
+            if is_readme and files.inside(file.checkout, on_disk):
                 return f"{folder}/{name}"
     return ""

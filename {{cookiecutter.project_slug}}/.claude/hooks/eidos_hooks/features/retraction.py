@@ -1,7 +1,8 @@
-"""Takes back, with the next prompt, what the user had rewound just before /compact.
+"""Tells the model, with the next prompt, which recalled messages the user had in fact rewound.
 
-No record shows a rewind until the next is written, and a compaction writes its own only after the
-hooks have spoken. So without the bridge's note, those messages have been recalled.
+No row shows a rewind until the next row is written, and /compact writes its own only after the
+hooks have run. So if the user rewinds and then compacts, and the bridge has left no note of the
+rewind, the recall brings back messages that were undone.
 """
 
 from __future__ import annotations
@@ -11,22 +12,24 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Session
+from eidos_hooks.util import fitting
 
-MOST = 10
-WORDS = 150
+MOST_QUOTED = 10
+QUOTE_LENGTH = 150
 
 
 class Memory(Session):
-    size_at_compact = Field(0)  # Of the transcript, at a /compact that no prompt has followed.
+    size_at_compact = Field(0)  # The transcript had this size at a /compact with no prompt since.
 
 
 def on_compact(event: Compact, context: Context) -> None:
     if not event.is_manual or context.in_subagent:
         return
     from eidos_hooks.claude import transcript
-    from eidos_hooks.meter import bridge
+    from eidos_hooks.core import rewinds
 
-    if not bridge.taken_back(context.store, context.state, event.transcript):
+    recall_knows_of_rewind = rewinds.taken_back(context.store, context.state, event.transcript)
+    if not recall_knows_of_rewind:
         Memory.of(context.state).size_at_compact = transcript.size(event.transcript)
 
 
@@ -36,22 +39,17 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if not size:
         return
     memory.size_at_compact = 0
-    undone = context.state.without_lock(lambda: _undone_at(event.transcript, size))
-    if undone:
-        yield Tell(outputs.text("rewound", count=len(undone), messages="\n".join(undone[:MOST])))
+    quotes = context.state.without_lock(lambda: _quote_undone_messages(event.transcript, size))
+    if quotes:
+        yield Tell(
+            outputs.text("rewound", count=len(quotes), messages="\n".join(quotes[:MOST_QUOTED]))
+        )
 
 
-def _undone_at(path: str, size: int) -> list[str]:
-    """The messages that turn out to have been undone when the transcript had this size."""
-    from eidos_hooks.claude.transcript import rewinds
-
-    if not rewinds.Search(path, size).has_found_jump:
-        return []
-    from eidos_hooks.claude.transcript import conversation
+def _quote_undone_messages(transcript_path: str, size: int) -> list[str]:
+    """Quote the start of each message that had just been rewound at a size of the transcript."""
+    from eidos_hooks.core import rewinds
     from eidos_hooks.redact import excerpt
-    from eidos_hooks.util.fitting import one_line
 
-    talk = conversation.read(path, is_in_turn=True)
-    branch = talk.undone.branch_at(size - 1)
-    said = [item for item in talk.taken_back if item.kind == "user" and item.offset in branch]
-    return [f"> {one_line(excerpt(item.text, WORDS))}" for item in said]
+    messages = rewinds.messages_undone_at(transcript_path, size)
+    return [f"> {fitting.one_line(excerpt(message, QUOTE_LENGTH))}" for message in messages]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -14,26 +15,27 @@ from eidos_hooks.core.state import Field, Turn
 from eidos_hooks.specs import catalog, globs, mentions
 from eidos_hooks.specs.documents import Rule
 
-SECONDS = 1  # For one expression.
-MOST_TIMEOUTS = 2  # With more, the hook's own time would run out.
+MOST_SECONDS = 1  # One expression may take this long.
+MOST_TIMEOUTS = 2  # After more of them, the hook's own time would run out.
 
 
 class Memory(Turn):
-    prompted: Field[Sequence[str]] = Field([])  # The rules whose `prompt` matched in this turn.
+    # These are the paths of the rules whose `prompt` has matched in this turn.
+    prompted: Field[Sequence[str]] = Field([])
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
-    """A rule with only `prompt` goes with the prompt. With more, it waits for a call this turn."""
+    """Send the matching rules that have only `prompt`. The others wait for a call in this turn."""
     if not context.position.user_typed:
         return
 
-    def find() -> list[Rule]:
-        searcher = Searcher(context)
+    def find_matching() -> list[Rule]:
+        searcher = ExpressionSearcher(context)
         rules = catalog.rules(context.store, context.log)
         return [rule for rule in rules if searcher.finds(rule.prompt, event.text, rule)]
 
     memory = Memory.of(context.state)
-    for rule in context.state.without_lock(find):
+    for rule in context.state.without_lock(find_matching):
         if rule.needs_call:
             memory.prompted = [*memory.prompted, rule.path]
         else:
@@ -46,9 +48,10 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _rules_for(call: Call, context: Context) -> list[Rule]:
+    """List the rules whose conditions all hold for a tool call."""
     prompted = Memory.of(context.state).prompted
     paths = [mention.path for mention in mentions.in_call(call, context)]
-    searcher = Searcher(context)
+    searcher = ExpressionSearcher(context)
     matching = []
     for rule in catalog.rules(context.store, context.log):
         if rule.prompt and rule.path not in prompted:
@@ -57,14 +60,13 @@ def _rules_for(call: Call, context: Context) -> list[Rule]:
             continue
         if rule.paths and not any(globs.match(rule.paths, path) for path in paths):
             continue
-        if rule.pattern and not searcher.finds(rule.pattern, _text(call, rule, context), rule):
-            continue
-        matching.append(rule)
+        if not rule.pattern or searcher.finds(rule.pattern, _text(call, rule, context), rule):
+            matching.append(rule)
     return matching
 
 
 def _text(call: Call, rule: Rule, context: Context) -> str:
-    """What `pattern` is tried on. A search counts only for a rule that names its tool."""
+    """Return the text that `pattern` is tried on. A search counts only for a rule with tools."""
     if call.search and rule.tools:
         folder = context.locate(call.target or ".").path or "."
         return f"{call.tool} {call.search} {folder}"
@@ -75,34 +77,36 @@ def _note(rule: Rule) -> Note:
     return Note(f"Rule from {rule.path}:\n{rule.text}", rule.path, rule.version)
 
 
-class Searcher:
-    """Gives up on an expression before the hook's timeout would, so the log can name its rule."""
+class ExpressionSearcher:
+    """Tries rules' expressions. It gives up on a slow one in time for the log to name its rule."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._timeouts = 0
 
     def finds(self, expression: str, text: str, rule: Rule) -> bool:
+        """Tell whether an expression matches in a text. One that takes too long does not."""
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
         try:
             return _search_in_time(expression, text)
         except TimeoutError:
             self._timeouts += 1
-            self._context.log(TimeoutError(f"the expression in {rule.path} took over {SECONDS} s"))
+            problem = f"the expression in {rule.path} took over {MOST_SECONDS} s"
+            self._context.log(TimeoutError(problem))
             return False
 
 
 def _search_in_time(expression: str, text: str) -> bool:
-    if sys.platform == "win32":  # It has no alarm.
+    """Search a text, and raise TimeoutError if that takes too long."""
+    if sys.platform == "win32":  # Windows has no alarm.
         return bool(re.search(expression, text))
-    import signal
 
     def give_up(*_: object) -> None:
         raise TimeoutError
 
     signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(SECONDS)
+    signal.alarm(MOST_SECONDS)
     try:
         return bool(re.search(expression, text))
     finally:

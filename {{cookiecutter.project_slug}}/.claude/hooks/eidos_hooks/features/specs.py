@@ -7,32 +7,39 @@ from eidos_hooks.claude.events import Prompt, Start, ToolCall
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Outputs, Tell
-from eidos_hooks.specs import catalog
+from eidos_hooks.specs import catalog, mentions
 from eidos_hooks.specs.listing import Listing
 from eidos_hooks.util import files, fitting
 
-LIST_LIMIT = 1200
-ROOM_FOR_COUNT = 40
-# The starter spec is about these hooks, and not the project. These are digests of its words in each
-# release.
+ROOM_FOR_OVERVIEW = 1200
+ROOM_FOR_COUNT = 40  # The line that counts the unnamed specs fits into this many characters.
+# The starter spec is about these hooks and not about the project, so it is listed only once the
+# user has changed it. The digests are of its words in each release.
 STARTER = "eidos/spec - context tracking - the model knows how full its window is.md"
 STARTER_DIGESTS = (973151630112504396, 110462487052988414, 389506103900503795)
 
 
 def on_start(event: Start, context: Context) -> Outputs:
+    """Give the model an overview of the specs, unless it has one already."""
+    # This key belongs to the eidos plugin, which then lists the specs itself.
     is_listed_elsewhere = context.config.is_on("specs_and_concepts", default=False)
     if is_listed_elsewhere or context.in_subagent:
         return
     if event.is_continued and context.still_holds(outputs.text("new-spec")):
         return
-    found = [file for file in Listing(context.root, SPECS).files if file.is_named_like_a_spec]
-    found = [file for file in found if not _is_unchanged_starter(context.root, file.path)]
-    found.sort(key=lambda file: (-file.changed, file.path))
-    names = [file.path.removeprefix(f"{SPECS}/") for file in found]
-    room = min(LIST_LIMIT, context.room)
+    names = _spec_names(context.root)
+    room = min(ROOM_FOR_OVERVIEW, context.room)
     text = _overview(names, room)
     if fitting.size(text) <= room:
         yield Tell(text)
+
+
+def _spec_names(root: str) -> list[str]:
+    """List the specs' paths below eidos/, the most recently changed first."""
+    specs = [file for file in Listing(root, SPECS).files if file.is_named_like_a_spec]
+    specs = [file for file in specs if not _is_unchanged_starter(root, file.path)]
+    specs.sort(key=lambda file: (-file.changed, file.path))
+    return [file.path.removeprefix(f"{SPECS}/") for file in specs]
 
 
 def _is_unchanged_starter(root: str, path: str) -> bool:
@@ -46,6 +53,7 @@ def _is_unchanged_starter(root: str, path: str) -> bool:
 
 
 def _overview(names: list[str], room: int) -> str:
+    """Return as many of the specs' names as fit the room, and advice on writing a new spec."""
     advice = outputs.text("new-spec")
     if not names:
         return advice
@@ -62,39 +70,38 @@ def _overview(names: list[str], room: int) -> str:
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
+    """Send the tldr of each spec that maps a file which the prompt names as @file."""
     if "@" not in event.text:
         return
-    from eidos_hooks.specs import mentions
-
     named = mentions.in_prompt(event.text, context)
     yield from _notes([mention.path for mention in named if mention.is_inside], context)
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
-    from eidos_hooks.specs import mentions
-
+    """Send the tldr of each spec that maps a file which the call names."""
     call = event.call
-    paths = []
-    named = list(mentions.in_call(call, context))
+    named = mentions.in_call(call, context)
     if not call.file:
         named += mentions.by_wildcard(named, context)
+    paths = []
     for mention in named:
-        is_any_word = not call.target and not mention.exists and "/" not in mention.path
-        if mention.is_inside and not is_any_word:
+        is_mere_word = not call.target and not mention.exists and "/" not in mention.path
+        if mention.is_inside and not is_mere_word:
             paths.append(mention.path)
     yield from _notes(paths, context, subject="This file" if call.file else "")
 
 
 def _notes(paths: list[str], context: Context, subject: str = "") -> list[Note]:
-    """A note for each spec that maps one of the paths. It names that path, or else the subject."""
+    """Make a note for each spec that maps one of the paths. It names the subject, or that path."""
 
-    def find() -> list[Note]:
+    def make_notes() -> list[Note]:
         notes = []
         for spec in catalog.specs(context.store, context.log, near=paths):
-            if file := next(filter(spec.maps, paths), ""):
+            mapped_path = next(filter(spec.maps, paths), "")
+            if mapped_path:
                 tldr = spec.tldr or "(no tldr)"
-                text = outputs.text("spec", file=subject or file, path=spec.path, tldr=tldr)
+                text = outputs.text("spec", file=subject or mapped_path, path=spec.path, tldr=tldr)
                 notes.append(Note(text, spec.path, spec.version))
         return notes
 
-    return context.state.without_lock(find) if paths else []
+    return context.state.without_lock(make_notes) if paths else []

@@ -11,11 +11,12 @@ from eidos_hooks.core.outputs import Confirm, Outputs
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.util import fitting
 
-MOST = 2000
+MOST_FILES = 2000
 
 
 class Memory(Session):
-    opened: Field[Sequence[int]] = Field([], stored_as="known")  # Digests of the files' paths.
+    # These are digests of the paths that the model has read or written.
+    opened: Field[Sequence[int]] = Field([], stored_as="known")
 
 
 def on_results(event: ToolResults, context: Context) -> None:
@@ -24,7 +25,8 @@ def on_results(event: ToolResults, context: Context) -> None:
     for call in event.calls:
         if call.file and call.succeeded():
             opened.append(fitting.digest(_real_path(call.file, event, context)))
-    memory.opened = list(dict.fromkeys(opened))[-MOST:]
+    without_repeats = list(dict.fromkeys(opened))
+    memory.opened = without_repeats[-MOST_FILES:]
 
 
 def on_tool(event: ToolCall, context: Context) -> Outputs:
@@ -36,4 +38,5 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _real_path(file: str, event: Event, context: Context) -> str:
-    return os.path.realpath(os.path.join(event.cwd or context.root, os.path.expanduser(file)))
+    working_folder = event.cwd or context.root
+    return os.path.realpath(os.path.join(working_folder, os.path.expanduser(file)))

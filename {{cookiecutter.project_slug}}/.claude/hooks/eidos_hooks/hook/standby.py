@@ -1,157 +1,90 @@
-"""Starts a hook as the copy that it is, which stands down where another is running.
+"""Decides whether a personal copy or the plugin stands down, because another copy is running.
 
 Claude Code runs the hooks of every settings file that it loads, so without this a session would
-hear everything twice. The shared file comes first, then the local one, then the user's own, and
-last the plugin.
+hear everything twice. A project's copy comes first, then the user's personal one, and last the
+plugin.
 
-Personal hooks start at every event in every repository, so each import waits until it is needed.
+The settings say whether an earlier copy should be running. But Claude Code skips a settings file
+for many reasons, so the lock file that the copy's hooks leave has to confirm it. Each kind of copy
+gives its lock another name.
 """
 
 from __future__ import annotations
 
-import json
 import os
-import sys
 import time
-from typing import TYPE_CHECKING
 
-from eidos_hooks import MARK, OPT_IN, SPECS
-from eidos_hooks.claude import environment
-from eidos_hooks.storage.copies import PERSONAL_LOCK, PROJECT_LOCK, Copy
+from eidos_hooks import SPECS
+from eidos_hooks.claude import environment, events, settings
+from eidos_hooks.storage.copies import PERSONAL_LOCK, PROJECT_LOCK
 from eidos_hooks.storage.store import IN_PROJECT, SESSIONS, Store
 from eidos_hooks.util import files, git
 
-if TYPE_CHECKING:
-    from eidos_hooks.claude.events import Event
-
-
-# Seconds to wait, at a session's first event, for another copy's hook that started with ours.
+# A session's first event waits this many seconds for another copy's hook that started with ours.
 PATIENCE = 2.5
 
 
-def serve(script: str, arguments: list[str]) -> None:
-    """`arguments` follow `hook` in the entry's command: the event, its part, and a flag."""
-    name, part, *_ = [word for word in arguments if not word.startswith("--")] + ["", ""]
-    root = os.path.dirname(os.path.dirname(os.path.dirname(script)))
-    if "--user" in arguments or "--plugin" in arguments:
-        copy = Copy(script, "personal" if "--user" in arguments else "plugin")
-        serve_any_project(copy, name, part)
-    elif "--local" in arguments:
-        serve_as_local(script, root, name, part)
-    else:
-        from eidos_hooks.hook import dispatch
+def other_hooks_run(start: str, store: Store, event: events.Event) -> bool:
+    """Tell whether a copy that comes before this one serves the session.
 
-        dispatch.main(Store(root, Copy(script, is_at_hand=True)), name, part)
-
-
-def serve_as_local(script: str, root: str, name: str, part: str) -> None:
-    """For the entries in a project's local settings, which also serve its subfolders."""
-    from eidos_hooks.claude import settings
-    from eidos_hooks.hook import dispatch
-
-    started_at_root = os.path.samefile(environment.start() or root, root)
-
-    def is_wanted(event: Event) -> bool:
-        loaded = environment.settings_folder(event.cwd, event.transcript) or root
-        is_at_root = started_at_root and os.path.samefile(loaded, root)
-        shared = os.path.join(root, settings.SHARED)
-        return not (is_at_root and settings.starts_project_hooks(shared))
-
-    dispatch.main(Store(root, Copy(script, is_at_hand=started_at_root)), name, part, is_wanted)
-
-
-def serve_any_project(copy: Copy, name: str, part: str) -> None:
-    """For the user's own entries and the plugin's, which serve any project that has eidos/."""
-    start = environment.start()
-    root = project_at(start) if start else None
-    if root is None:
-        _answer_command(copy, name, sys.stdin.buffer.read())
-        return
-
-    from eidos_hooks.hook import dispatch
-
-    for folder in {start, root}:  # Some events run git.
-        os.environ["PATH"] = _search_path_outside(git.top_or_start(folder))
-    store = Store(root, copy)
-    dispatch.main(store, name, part, lambda event: not other_hooks_run(start, store, event))
-
-
-def project_at(start: str) -> str | None:
-    """The nearest folder with eidos/. For a worktree without one, that of the main checkout."""
-    return git.nearest_with(SPECS, start) or git.nearest_with(SPECS, git.shared_root(start))
-
-
-def _answer_command(copy: Copy, name: str, data: bytes) -> None:
-    """Where the hooks are off, tells a user who types one of our commands how to turn them on."""
-    if b"eidos-" not in data or name != "UserPromptSubmit":
-        return
-    from eidos_hooks.claude import events, hook_output
-    from eidos_hooks.core.outputs import text
-
-    event = events.Prompt(json.loads(data.decode("utf-8", "replace")))
-    file = os.path.join(copy.folder, "commands", f"{event.command[1:]}.md")
-    is_named_like_ours = event.command.startswith("/eidos-") and os.path.isfile(file)
-    if is_named_like_ours and MARK in files.read(file, 1 << 20):
-        top = git.top_or_start(git.shared_root(environment.start()))
-        reason = text("off", folder=top, command=OPT_IN)
-        reply = hook_output.render(event, block=reason, context="", message="", confirm="")
-        sys.stdout.buffer.write(reply.encode("utf-8", "replace"))
-        sys.stdout.buffer.flush()
-
-
-def _search_path_outside(top: str) -> str:
-    """PATH without the folders in a repository, such as a virtual environment's."""
-    inside = os.path.realpath(top).rstrip(os.sep) + os.sep
-    folders = filter(os.path.isabs, os.get_exec_path())
-    kept = [x for x in folders if not (os.path.realpath(x) + os.sep).startswith(inside)]
-    return os.pathsep.join(kept)
-
-
-def other_hooks_run(start: str, store: Store, event: Event) -> bool:
-    """Whether a copy that comes before this one serves the session.
-
-    The settings say whether it should. But Claude Code skips a file for many reasons, so the lock
-    file that its hooks leave has to confirm it. Each kind of copy has a lock of another name.
+    `start` is the folder in which Claude Code was started.
     """
-    from eidos_hooks.claude import events, settings
-
-    projects = _projects_with_hooks(start, event)
-    locks = [x for root in projects for x in _places(root, store, event.session + PROJECT_LOCK)]
+    locks = []
+    for root in _projects_with_hooks(start, event):
+        locks += _lock_paths(root, store, event.session + PROJECT_LOCK)
     patience = PATIENCE if locks else 0
     if store.copy.kind == "plugin" and settings.starts_personal_hooks():
-        locks += _places(store.root, store, event.session + PERSONAL_LOCK)
-        patience += PATIENCE  # They may be waiting for the project's themselves.
+        locks += _lock_paths(store.root, store, event.session + PERSONAL_LOCK)
+        patience += PATIENCE  # The personal hooks may themselves be waiting for the project's.
     if not locks:
         return False
     if files.obstacle_to_writing(store.path(SESSIONS)):
         return True  # No lock can appear, so the settings have the last word.
-    has_served = os.path.exists(store.path(SESSIONS, event.session + store.copy.lock_suffix))
-    is_new_process = type(event) is events.Start and not event.after_compaction
-    return _one_appears(locks, within=patience if is_new_process or not has_served else 0)
+    own_lock = store.path(SESSIONS, event.session + store.copy.lock_suffix)
+    is_new_process = isinstance(event, events.Start) and not event.after_compaction
+    has_waited_before = os.path.exists(own_lock) and not is_new_process
+    return _one_appears(locks, within=0 if has_waited_before else patience)
 
 
-def _places(root: str, store: Store, lock: str) -> list[str]:
-    """Where the hooks that serve a project leave a lock. Up to 0.3 that is in the project."""
-    in_store = Store(root, store.copy).path(SESSIONS, lock)
-    return [in_store, os.path.join(root, IN_PROJECT, SESSIONS, lock)]
+def shared_entries_run(root: str, event: events.Event) -> bool:
+    """Tell whether a session that began at a project's top has its shared settings' hooks.
+
+    The entries in the local settings then stand down. After /cd into a subfolder, Claude Code no
+    longer loads the shared settings.
+    """
+    settings_folder = environment.settings_folder(event.cwd, event.transcript) or root
+    is_still_at_root = os.path.samefile(settings_folder, root)
+    return is_still_at_root and settings.starts_project_hooks(os.path.join(root, settings.SHARED))
 
 
-def _projects_with_hooks(start: str, event: Event) -> list[str]:
-    """Those whose own hooks the settings may start."""
-    from eidos_hooks.claude import settings
+def _lock_paths(root: str, store: Store, name: str) -> list[str]:
+    """List where a project's hooks leave a lock: in its store, or up to 0.3 in the project."""
+    in_store = Store(root, store.copy).path(SESSIONS, name)
+    in_project = os.path.join(root, IN_PROJECT, SESSIONS, name)
+    return [in_store, in_project]
 
+
+def _projects_with_hooks(start: str, event: events.Event) -> list[str]:
+    """List the projects around a folder whose own hooks the loaded settings may start."""
     top = git.top_or_start(start)
-    # Without an eidos/ folder beside them, a project's hooks are silent.
-    places = [x for x in {start, top, git.shared_root(top)} if os.path.isdir(f"{x}/{SPECS}")]
-    projects = [place for place in places if os.path.isfile(f"{place}/{settings.SCRIPT}")]
-    loaded = settings.paths(start, environment.settings_folder(event.cwd, event.transcript))
-    is_wired = projects and any(map(settings.starts_project_hooks, loaded))
+    projects = [folder for folder in {start, top, git.shared_root(top)} if _has_own_hooks(folder)]
+    if not projects:
+        return []
+    settings_folder = environment.settings_folder(event.cwd, event.transcript)
+    loaded_settings = settings.paths(start, settings_folder)
+    is_wired = any(settings.starts_project_hooks(path) for path in loaded_settings)
     return projects if is_wired else []
 
 
+def _has_own_hooks(folder: str) -> bool:
+    """Tell whether a folder has the hooks, and the eidos/ without which they are silent."""
+    return os.path.isdir(f"{folder}/{SPECS}") and os.path.isfile(f"{folder}/{settings.SCRIPT}")
+
+
 def _one_appears(paths: list[str], *, within: float) -> bool:
+    """Tell whether one of the paths exists, or comes to exist within so many seconds."""
     deadline = time.monotonic() + within
-    while not any(map(os.path.exists, paths)):
+    while not any(os.path.exists(path) for path in paths):
         if time.monotonic() >= deadline:
             return False
         time.sleep(0.01)

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from eidos_hooks import MARK
-from eidos_hooks.meter import bridge
+from eidos_hooks.claude import bridge
 from eidos_hooks.util import files
 
 FOLDER = ".claude"
@@ -31,7 +31,16 @@ BRIDGE_MODULE = f"{BRIDGE}/hooks/register.js"
 BRIDGE_TEXTS = {
     BRIDGE_MANIFEST: [f'"{BRIDGE_NAME}'],
     f"{BRIDGE}/hooks/hooks.json": ["./register.js"],
-    BRIDGE_MODULE: ["export function register(", "$.session.usage(", bridge.VARIABLE],
+    BRIDGE_MODULE: ["export function register("],
+    f"{BRIDGE}/hooks/background.js": [],
+    f"{BRIDGE}/hooks/contract.js": [bridge.EVENT_FIGURES_VARIABLE],
+    f"{BRIDGE}/hooks/deadline.js": [],
+    f"{BRIDGE}/hooks/figures.js": ["$.session.usage("],
+    f"{BRIDGE}/hooks/footer.js": [],
+    f"{BRIDGE}/hooks/fresh.js": [],
+    f"{BRIDGE}/hooks/reading.js": [],
+    f"{BRIDGE}/hooks/rewinds.js": [],
+    f"{BRIDGE}/hooks/store.js": [],
 }
 
 

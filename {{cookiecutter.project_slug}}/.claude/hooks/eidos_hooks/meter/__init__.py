@@ -1,5 +1,19 @@
-"""How full the context is. measuring.py is the way in.
+"""Works out how full the context is: the tokens in use, divided by the window.
 
-Claude Code's own figures come through bridge.py. Without them, estimate.py takes the tokens from
-the transcript and the window from window_table.py.
+The window is what /context divides by. It is the model's size, or a lower limit that Claude Code
+or the user has set. "The host" is Claude Code. Its own figures, which the bridge passes on, come
+first. Without them the tokens are read from the transcript, and the window is worked out by "the
+table", a set of rules that were measured on the real program.
+
+current.py          is where features ask for the measurement of their event.
+measuring.py        chooses between the host's figures and our estimate.
+measurement.py      has the results, `Window` and `Measurement`, and the words for them.
+host_window.py      makes a window of the host's figures.
+estimate.py         finds the tokens and the window without the host's figures.
+window_table.py     has the rules for the window.
+window_settings.py  reads the settings of Claude Code's that those rules depend on.
+models.py           has the models' sizes.
+raised_limit.py     works out how far Claude Code has raised its limit for one conversation.
+memory.py           declares what the meter keeps in the session's state.
+seen_windows.py     keeps the windows that a session has had.
 """

@@ -1,57 +1,92 @@
 """The window that /context divides by, how full it is, and the words for that."""
 
-from __future__ import annotations
+from typing import NamedTuple, Optional
 
-CAP = 400_000  # Claude Code's own limit for the models of 1M tokens that it knows.
-ROOM_FOR_SUMMARY = 13_000  # Tokens.
-PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
+CAP = 400_000  # Claude Code limits the window to this for the models of 1M tokens that it knows.
+ROOM_FOR_SUMMARY = 13_000  # Claude Code compacts this many tokens before the usable window is full.
+PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"  # This variable makes Claude Code compact earlier.
+
+CLOSE_TO_COMPACTION = 15_000  # With this few tokens left, every threshold counts as reached.
+TOKENS_OF_ONE_REPLY = 1500  # Claude Code counts a reply in before any request holds it.
 
 
-CLOSE_TO_COMPACTION = 15_000
-ONE_REPLY = 1500  # Tokens, which Claude Code counts in before they are in a request.
+class Window(NamedTuple):
+    """The number of tokens that counts as 100%, and what is known about it."""
 
+    tokens: int
+    source: str  # This says what decides the window, in words for `doctor`.
+    compacts_at: Optional[int] = None  # This is None if Claude Code never compacts by itself.
+    assumed: bool = False  # The window is a guess.
 
-class Window:
-    """Never changed after it is made."""
-
-    def __init__(
-        self, tokens: int, source: str, compacts_at: int | None = None, *, assumed: bool = False
-    ) -> None:
-        self.tokens = tokens
-        self.source = source  # What decides it, in words for `doctor`.
-        self.compacts_at = compacts_at  # None if Claude Code never compacts by itself.
-        self.assumed = assumed  # It is a guess.
-
-    def as_assumed(self) -> Window:
-        return Window(self.tokens, self.source, self.compacts_at, assumed=True)
+    def as_assumed(self) -> "Window":
+        return self._replace(assumed=True)
 
     def percent(self, used: int) -> int:
-        return whole_percent(used / self.tokens * 100)  # In JavaScript's order of operations.
+        """Return the percentage that /context shows for so many tokens."""
+        # The operations come in Claude Code's order, so that the floats round alike.
+        return whole_percent(used / self.tokens * 100)
 
 
 def whole_percent(exact: float) -> int:
-    """Rounded half up, as /context does, and at most 100."""
+    """Round a percentage as /context does: half up, and to at most 100."""
     return min(int(exact + 0.5), 100)
 
 
 class Measurement:
-    """`host_percent` is Claude Code's own, which beats our division."""
+    """How full the context is at one moment.
 
-    def __init__(self, tokens: int, window: Window, host_percent: float | None = None) -> None:
+    `host_percent` is a percentage that Claude Code itself has given. It beats our division.
+    """
+
+    def __init__(self, tokens: int, window: Window, host_percent: Optional[float] = None) -> None:
         self.tokens = tokens
         self.window = window
-        self.percent = window.percent(tokens)
-        if host_percent is not None:
-            self.percent = whole_percent(host_percent)
-        self.is_guess = window.assumed and host_percent is None  # The percentage may be far off.
-        self.label = f"[context used: {self.percent}%]"
-        self.tokens_left = max((window.compacts_at or window.tokens) - tokens, 0)
-        point_is_known = bool(window.compacts_at) and not window.assumed and host_percent is None
-        # Claude Code is likely to compact before the next request.
-        self.is_due_for_compaction = point_is_known and self.tokens_left < ONE_REPLY
+        self._host_percent = host_percent
+
+    @property
+    def percent(self) -> int:
+        if self._host_percent is not None:
+            return whole_percent(self._host_percent)
+        return self.window.percent(self.tokens)
+
+    @property
+    def label(self) -> str:
+        """Return the reading, which is the text that tells the model the percentage."""
+        return f"[context used: {self.percent}%]"
+
+    @property
+    def tokens_left(self) -> int:
+        """Return the tokens left before a compaction, or in the window if none will come."""
+        end = self.window.compacts_at or self.window.tokens
+        return max(end - self.tokens, 0)
+
+    @property
+    def is_guess(self) -> bool:
+        """Tell whether the percentage rests on an assumed window, and so may be far off."""
+        return self.window.assumed and self._host_percent is None
+
+    @property
+    def is_due_for_compaction(self) -> bool:
+        """Tell whether Claude Code is likely to compact before the next request."""
+        # With the host's percentage, the tokens are only worked back from it.
+        is_exact = not self.window.assumed and self._host_percent is None
+        will_compact = bool(self.window.compacts_at)
+        return is_exact and will_compact and self.tokens_left < TOKENS_OF_ONE_REPLY
+
+    def reached(self, threshold: Optional[int]) -> bool:
+        """Tell whether the use has reached a percentage. A threshold of None is never reached.
+
+        Any other counts as reached shortly before Claude Code compacts by itself, as it might
+        otherwise never be.
+        """
+        if threshold is None:
+            return False
+        will_compact = self.window.compacts_at is not None
+        compacts_soon = will_compact and self.tokens_left <= CLOSE_TO_COMPACTION
+        return self.percent >= threshold or compacts_soon
 
     def describe_tokens_left(self) -> str:
-        """A sentence without its full stop. Of an assumed window, it gives no number left."""
+        """Say how many tokens are left, or that the window is assumed. There is no full stop."""
         if self.window.assumed:
             return (
                 f"That assumes a window of {self.window.tokens:,} tokens. The real one may differ,"
@@ -62,16 +97,9 @@ class Measurement:
         return f"{self.tokens_left:,} tokens left before compaction"
 
     def describe_use(self) -> str:
-        """A sentence without its full stop."""
+        """Say how full the context is. There is no full stop."""
         if self.window.assumed:
             used = f"{self.tokens:,} of an assumed {self.window.tokens:,} tokens"
             return f"The context may be {self.percent}% full ({used})"
         used = f"{self.tokens:,} of {self.window.tokens:,} tokens"
         return f"The context is {self.percent}% full ({used})"
-
-    def reached(self, threshold: int | None) -> bool:
-        """Every threshold counts as reached shortly before Claude Code compacts by itself."""
-        if threshold is None:
-            return False
-        compacts = self.window.compacts_at is not None
-        return self.percent >= threshold or (compacts and self.tokens_left <= CLOSE_TO_COMPACTION)

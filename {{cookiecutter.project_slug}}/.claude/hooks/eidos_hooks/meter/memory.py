@@ -1,7 +1,4 @@
-"""What the meter remembers between events.
-
-It is apart from measuring.py so that events which measure nothing import nothing for it.
-"""
+"""Declares what the meter keeps in the session's state, and updates that at each event."""
 
 from __future__ import annotations
 
@@ -9,76 +6,97 @@ import time
 from collections.abc import Sequence
 
 from eidos_hooks import Json
-from eidos_hooks.claude import events, value_at
+from eidos_hooks.claude import bridge, events, value_at
+from eidos_hooks.claude.bridge import SessionKey
 from eidos_hooks.core.state import Field, Session, SinceCompaction, State
 
 
 class MeterSession(Session):
-    # Only Stop and tool events carry the model and its size.
+    """What the meter and the feature `reading` remember for a whole session."""
+
+    # Only Stop and tool events name the model and its size in tokens, so the others use these.
     model = Field("")
-    size = Field(0)
-    stale_reply = Field("", stored_as="stale")  # The last before a compaction or another model.
-    reply_at_stop = Field("", stored_as="seen")  # The reply that the last Stop was about.
-    host_percent: Field[float | None] = Field(None, stored_as="given")  # If that Stop had one.
-    windows: Field[Sequence[Json]] = Field([])  # See measuring.SeenWindow.
-    is_continued = Field(False)  # It was resumed or forked, and so began with a conversation.
-    tokens_at_fork = Field(0)
-    turn_began_at = Field(0.0)  # The time of the last prompt or compaction.
-    # What the bridge shows. These two go unless the reading sets them at each event.
-    footer = Field("")
-    footer_needs = Field("")  # The path of eidos/. Without it no hook runs to renew the footer.
-    # For a reply that no hook measures: the last footer's window, and `context_window` if set.
-    footer_window = Field(0)
-    set_window = Field(0)
-    last_delivery = Field("")  # How the last Stop gave the reading: "footer", "stop" or "quiet".
-    # A compaction keeps the last reply and what follows it. This says that a reading does.
+    model_size = Field(0, stored_as="size")
+
+    # This is the id of the last reply before a compaction or a change of model. It no longer
+    # counts, although it stays the transcript's newest for a while.
+    stale_reply = Field("", stored_as="stale")
+    reply_at_stop = Field("", stored_as="seen")  # The last Stop was about the reply with this id.
+    # The last Stop's event held this percentage, if it held one.
+    percent_in_stop: Field[float | None] = Field(None, stored_as="given")
+
+    windows: Field[Sequence[Json]] = Field([])  # seen_windows.py reads and writes these.
+    turn_began_at = Field(0.0)  # This is the time of the last prompt, start or compaction.
+    is_continued = Field(False)  # The session was resumed or forked, and so did not begin empty.
+    tokens_at_fork = Field(0)  # Claude Code gave this count when the session began as a fork.
+
+    # The bridge reads these four, which claude/bridge.py explains. The first two are emptied at
+    # each event, so the footer goes unless `reading` sets them again.
+    footer_text = Field("", stored_as=SessionKey.FOOTER_TEXT)
+    footer_needs_path = Field("", stored_as=SessionKey.FOOTER_NEEDS_PATH)
+    footer_window = Field(0, stored_as=SessionKey.FOOTER_WINDOW)
+    configured_window = Field(0, stored_as=SessionKey.CONFIGURED_WINDOW)
+
+    last_delivery = Field("")  # The last Stop gave the reading by "footer", "stop" or "quiet".
+    percent_told = Field(0)  # A hook last told the model this, since the last compaction.
+    # A reading follows the last reply. A compaction keeps that reply and all that follows it.
     reading_would_be_kept = Field(False)
-    percent_told = Field(0)  # The last reading that a hook has given, since the last compaction.
-    # "Summarize from here" and "up to here" keep the other part. They differ from /compact only in
-    # that the bridge, which watches that command, gives no figures.
+    # The last compaction was "Summarize from here" or "up to here", which keep the other part.
     compacts_a_part = Field(False)
 
 
 class MeterSinceCompaction(SinceCompaction):
-    own_limit = Field(0, stored_as="raised")  # Claude Code's, once it has been worked out.
+    """What the meter remembers until the next compaction."""
+
+    raised_limit = Field(0, stored_as="raised")  # This is 0 until raised_limit.py has been asked.
 
 
 def follow(event: events.Event, state: State) -> None:
-    """Notes what an event of the main conversation says of the model."""
+    """Update the meter's memory with an event of the main conversation, before any feature runs."""
     session = MeterSession.of(state)
     if isinstance(event, (events.Start, events.Prompt)):
         session.turn_began_at = time.time()
     if isinstance(event, (events.Start, events.Prompt, events.ToolResults, events.Stop)):
-        session.footer = ""
-        session.footer_needs = ""
+        session.footer_text = ""
+        session.footer_needs_path = ""
     if isinstance(event, events.Start):
-        _start(event, session)
+        _follow_start(event, session)
     if isinstance(event, events.Compact):
-        session.compacts_a_part = event.is_manual and _bridge_has_missed(event, session)
+        session.compacts_a_part = _is_partial_summary(event, session)
     if event.figures.size:
         session.model = event.figures.model
-        session.size = event.figures.size
+        session.model_size = event.figures.size
 
 
-def _bridge_has_missed(event: events.Compact, session: MeterSession) -> bool:
-    from eidos_hooks.meter import bridge
+def _is_partial_summary(event: events.Compact, session: MeterSession) -> bool:
+    """Tell whether a compaction is "Summarize from here" or "Summarize up to here".
 
-    was_running = any(value_at(seen, bool, "from_host") for seen in session.windows[-1:])
-    return was_running and not event.headless and bridge.figures_for(event) is None
+    Their event is the same as that of /compact. The one difference is that a running bridge gives
+    figures for /compact, since it watches that command, and none for these.
+    """
+    if not event.is_manual or event.headless or not session.windows:
+        return False
+    bridge_was_running = value_at(session.windows[-1], bool, "from_host")
+    return bridge_was_running and bridge.figures_for(event) is None
 
 
-def _start(event: events.Start, session: MeterSession) -> None:
+def _follow_start(event: events.Start, session: MeterSession) -> None:
     session.is_continued = event.is_continued
     session.tokens_at_fork = event.figures.tokens if event.is_fork else 0
     model = event.figures.model
     model_has_changed = bool(model and session.model) and model != session.model
-    if event.after_compaction or model_has_changed:  # Neither shows in the transcript yet.
-        from eidos_hooks.claude import transcript
-
-        reply = transcript.newest(event.transcript)
-        session.stale_reply = reply.id if reply else ""
-        session.host_percent = None
+    if event.after_compaction or model_has_changed:
+        _mark_newest_reply_stale(event, session)
     if model and not event.after_compaction:
         session.model = model
         if model_has_changed:
-            session.size = 0
+            session.model_size = 0
+
+
+def _mark_newest_reply_stale(event: events.Start, session: MeterSession) -> None:
+    """Keep the newest reply from being measured, as the transcript does not yet show it is old."""
+    from eidos_hooks.claude import transcript
+
+    reply = transcript.newest(event.transcript)
+    session.stale_reply = reply.id if reply else ""
+    session.percent_in_stop = None

@@ -1,14 +1,15 @@
-"""The models that we know, and their size in tokens where no event gives it.
+"""Lists the models that we know, and gives their size in tokens where no event does.
 
-Measured on 2.1.118, 2.1.240, 2.1.300, 2.1.328 and 2.1.358.
+The sizes were measured on Claude Code 2.1.118, 2.1.240, 2.1.300, 2.1.328 and 2.1.358. A "family"
+is a model's name without its provider and date, such as opus-4-7.
 """
 
-from __future__ import annotations
+import re
 
 SMALL = 200_000
 LARGE = 1_000_000
 LARGE_SUFFIX = "[1m]"
-MEASURED = (2, 1, 358)  # The newest version that was measured.
+MEASURED = (2, 1, 358)  # This is the newest version that was measured.
 UNKNOWN_VERSION = (0,)
 DEFAULT_MODEL = "claude-opus-5-6"
 SMALL_FAMILIES = (
@@ -22,52 +23,49 @@ LARGE_FAMILIES = (
     *("fable-5", "fable-5-1", "fable-5-2"),
     *("mythos-5", "mythos-5-1", "mythos-5-2"),
 )
-# What the short names stand for on the version that was measured.
+# The short names stand for these families on the newest version that was measured.
 ALIASES = {"opus": "opus-5-6", "sonnet": "sonnet-5-6", "haiku": "haiku-5-5", "fable": "fable-5-2"}
 
 
 def size(model: str, version: tuple[int, ...]) -> int:
+    """Return the size that a version of Claude Code takes a model to have, without a "[1m]"."""
     name = family(model)
     if version >= (2, 1, 328):
         is_large = name not in SMALL_FAMILIES
     elif version >= (2, 1, 300):
         is_large = name in LARGE_FAMILIES
     elif version >= (2, 1, 240):
-        is_large = name == "opus-5"  # The default there, with its "[1m]".
+        is_large = name == "opus-5"  # That is the default model there, with a hidden "[1m]".
     else:
         is_large = name == "opus-4-7"
     return LARGE if is_large else SMALL
 
 
 def size_is_assumed(model: str, version: tuple[int, ...]) -> bool:
-    """Before 2.1.300 a "[1m]" is hidden, so every size is a guess."""
-    known_since = (2, 1, 300) if family(model) else (2, 1, 328)
+    """Tell whether `size` only guesses. It always does before 2.1.300, which hides a "[1m]"."""
+    is_claude = bool(family(model))
+    known_since = (2, 1, 300) if is_claude else (2, 1, 328)
     return version < known_since or is_unlisted(model)
 
 
 def family(model: str) -> str:
-    """us.anthropic.claude-opus-4-7-v1:0 is opus-4-7. Empty for other makers' models."""
-    _, _, name = model.lower().partition("claude-")
-    first, *rest = "".join(sign if sign.isalnum() else "-" for sign in name).split("-")
-    parts = [first]
-    for part in rest:
-        is_version_number = len(part) == 1 and part in "123456789"
-        if not is_version_number:
-            break
-        parts.append(part)
-    return "-".join(parts)
+    """Return opus-4-7 for us.anthropic.claude-opus-4-7-v1:0, and "" for another maker's model."""
+    name = model.lower().partition("claude-")[2]
+    dashed = re.sub(r"[^a-z0-9]", "-", name)
+    word_and_version = re.match(r"\w*(-[1-9]\b)*", dashed)
+    return word_and_version[0] if word_and_version else ""
 
 
 def is_unlisted(model: str) -> bool:
-    """Whether it is a Claude model that the table lacks."""
+    """Tell whether a model is a Claude model that the lists above lack."""
     return family(model) not in ("", *SMALL_FAMILIES, *LARGE_FAMILIES)
 
 
 def are_same(one: str, other: str) -> bool:
-    """Whether two names are of one model, whatever the provider's prefix, date or "[1m]"."""
-    return _plain(one) == _plain(other)
+    """Tell whether two names are of one model, whatever their provider, date or "[1m]"."""
+    return _comparable_name(one) == _comparable_name(other)
 
 
-def _plain(model: str) -> str:
+def _comparable_name(model: str) -> str:
     name = model.lower().removesuffix(LARGE_SUFFIX)
     return ALIASES.get(name) or family(name) or name

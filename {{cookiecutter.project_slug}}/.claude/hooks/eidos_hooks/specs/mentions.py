@@ -1,33 +1,44 @@
-"""The files and folders that a tool call or a prompt names."""
+"""Finds the files and folders that a tool call or a prompt names.
+
+A shell command is not parsed. Every word in it that could be a path counts as a mention, and the
+features decide what to do with one that does not exist.
+"""
 
 from __future__ import annotations
 
 import os
 import re
+from typing import NamedTuple
 
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.core.context import Context
+from eidos_hooks.specs import globs
 from eidos_hooks.util import files
 
+# These limits keep a huge command or prompt from slowing the hook down.
+LONGEST_COMMAND = 20_000
 MOST_WORDS = 200
-MOST_QUOTED = 20
-MOST_IN_LIST = 20
+MOST_QUOTED_TEXTS = 20
+MOST_PATHS_IN_LIST = 20
 MOST_PATHS = 700
-MOST_FOLDERS = 3
-MOST_WILDCARDS = 5  # The words of one command that are expanded.
+MOST_ENTERED_FOLDERS = 3
+MOST_WILDCARDS = 5
 LONGEST_PATH = 1000
-ENTERS_FOLDER = ("cd", "pushd", "-C")
+
+ENTERS_FOLDER = ("cd", "pushd", "-C")  # The word after one of these is a folder.
 WORKING_FOLDER = ("$PWD", "${PWD}", "$(pwd)")
-SHELL_SIGNS = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
-AT_MENTION = r"""(?<![\w@])@(?:"([^"\n]+)"|(\S+))"""
-AFTER_MENTION = r"""(?:[:#][\d-]+|['’]s)?[.,;:!?)\]'"`]*$"""  # Lines, a possessive, punctuation.
+SHELL_SIGNS_TO_SPACES = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
+AT_MENTION = r"""(?<![\w@])@(?:"([^"\n]+)"|(\S+))"""  # This matches @"a b.py" and @a.py.
+# This matches what may follow a mentioned path: line numbers, a possessive, and punctuation.
+AFTER_MENTION = r"""(?:[:#][\d-]+|['’]s)?[.,;:!?)\]'"`]*$"""
 
 
-class Mention:
-    def __init__(self, path: str, *, is_inside: bool, exists: bool) -> None:
-        self.path = path  # As in a Location, and with a / after a folder.
-        self.is_inside = is_inside
-        self.exists = exists
+class Mention(NamedTuple):
+    """A file or a folder that was named."""
+
+    path: str  # This is as in a `Location`, but a folder's ends in a slash.
+    is_inside: bool  # The path lies in the project or in one of its worktrees.
+    exists: bool
 
 
 class _MentionsByCall(dict[Call, list[Mention]]):
@@ -35,48 +46,35 @@ class _MentionsByCall(dict[Call, list[Mention]]):
 
 
 def in_call(call: Call, context: Context) -> list[Mention]:
+    """List what a tool call names. For a command, that is every word that could be a path."""
     known = context.shared(_MentionsByCall)
     if call not in known:
-        known[call] = _find_in_call(call, context)
-    return known[call]
-
-
-def _find_in_call(call: Call, context: Context) -> list[Mention]:
-    """For a command, that is every word that could be a path."""
-    if call.command and not call.target:
-        command = call.command[: MOST_WORDS * 100]
-        if call.has_windows_paths:
-            command = command.replace("\\", "/").replace(",", " ")
-        return _locate(_paths_in_command(command), context)
-    paths = [call.target] if call.target else []
-    if call.file_filter:
-        paths.append(os.path.join(call.target, call.file_filter))
-    return _locate(paths, context)
+        known[call] = _locate_all(_paths_in_call(call), context)
+    return list(known[call])
 
 
 def in_prompt(text: str, context: Context) -> list[Mention]:
-    """What is named as @file, which Claude Code reads with no tool call."""
+    """List the existing files named as @file, which Claude Code reads with no tool call."""
     paths = []
     for quoted, bare in re.findall(AT_MENTION, text)[:MOST_WORDS]:
-        without_lines = (quoted or bare).partition("#L")[0]
-        paths += [without_lines, re.sub(AFTER_MENTION, "", without_lines[:LONGEST_PATH])]
-    return [mention for mention in _locate(paths, context) if mention.exists]
+        path = (quoted or bare).partition("#L")[0]
+        without_ending = re.sub(AFTER_MENTION, "", path[:LONGEST_PATH])
+        paths += [path, without_ending]
+    return [mention for mention in _locate_all(paths, context) if mention.exists]
 
 
 def by_wildcard(named: list[Mention], context: Context) -> list[Mention]:
-    """The files that a shell would make of words such as src/*.py and src/{a,b}.py."""
-    patterns = [each.path for each in named if each.is_inside and _has_wildcard(each.path)]
-    if not patterns:
-        return []
-    checkout = context.checkout
-    paths = [path for pattern in patterns[:MOST_WILDCARDS] for path in _expand(pattern, checkout)]
+    """List the files that a shell would make of mentions such as src/*.py and src/{a,b}.py."""
+    inside = [mention.path for mention in named if mention.is_inside]
+    patterns = [path for path in inside if _has_wildcard(path)]
+    paths = []
+    for pattern in patterns[:MOST_WILDCARDS]:
+        paths += _expand(pattern, context.checkout)
     return [Mention(path, is_inside=True, exists=True) for path in paths]
 
 
 def _expand(pattern: str, checkout: str) -> list[str]:
-    """Only a wildcard in the last step counts, so that just one folder is read."""
-    from eidos_hooks.specs import globs
-
+    """Expand a wildcard in a path's last step. Any other is ignored, so one folder is read."""
     folder, slash, last_step = pattern.rpartition("/")
     try:
         choices = globs.parse(last_step)
@@ -88,35 +86,63 @@ def _expand(pattern: str, checkout: str) -> list[str]:
 
 
 def _has_wildcard(path: str) -> bool:
-    """A lone * or .* is too often an operator or an expression."""
+    """Tell whether a path is a glob. A lone * or .* is too often an operator or an expression."""
     name = path.rpartition("/")[2]
-    return ("*" in name or "{" in name) and ("/" in path or name.startswith("*."))
+    looks_like_path = "/" in path or name.startswith("*.")
+    return looks_like_path and ("*" in name or "{" in name)
+
+
+def _paths_in_call(call: Call) -> list[str]:
+    if call.command and not call.target:
+        command = call.command[:LONGEST_COMMAND]
+        if call.has_windows_paths:
+            command = command.replace("\\", "/").replace(",", " ")
+        return _paths_in_command(command)
+    paths = [call.target] if call.target else []
+    if call.file_filter:
+        paths.append(os.path.join(call.target, call.file_filter))
+    return paths
 
 
 def _paths_in_command(command: str) -> list[str]:
+    """List a command's possible paths, each also as seen from every folder that it enters."""
     for variable in WORKING_FOLDER:
         command = command.replace(f'"{variable}"/', "./").replace(f"{variable}/", "./")
-    escaped_space = "\0"
-    plain = command.replace("\0", "").replace("\\ ", escaped_space).translate(SHELL_SIGNS)
-    words = [word.replace(escaped_space, " ") for word in plain.split()[:MOST_WORDS]]
-    # A name with a space or a bracket is whole only in its quotes.
-    quoted = [text for quote in "\"'" for text in command.split(quote)[1::2]]
-    paths = [path for word in words + quoted[:MOST_QUOTED] for path in _paths_in_word(word)]
+    words = _split_into_words(command)
+    paths = []
+    for word in words + _quoted_texts(command):
+        paths += _paths_in_word(word)
     paths = paths[:MOST_PATHS]
     folders = _entered_folders(words)
-    entered = [os.path.join(folder, path) for folder in folders for path in paths]
-    return paths + [path for path in entered if path not in folders]
+    in_folders = [os.path.join(folder, path) for folder in folders for path in paths]
+    return paths + [path for path in in_folders if path not in folders]
+
+
+def _split_into_words(command: str) -> list[str]:
+    """Split a command at spaces and at the shell's signs, but not at an escaped space."""
+    stand_in = "\0"
+    protected = command.replace(stand_in, "").replace("\\ ", stand_in)
+    words = protected.translate(SHELL_SIGNS_TO_SPACES).split()
+    return [word.replace(stand_in, " ") for word in words[:MOST_WORDS]]
+
+
+def _quoted_texts(command: str) -> list[str]:
+    """List what stands in quotes, since only there is a name with a space or a bracket whole."""
+    in_double_quotes = command.split('"')[1::2]
+    in_single_quotes = command.split("'")[1::2]
+    return (in_double_quotes + in_single_quotes)[:MOST_QUOTED_TEXTS]
 
 
 def _paths_in_word(word: str) -> list[str]:
+    """List the ways in which one word of a command could name a path."""
     paths = []
     if not word.startswith("-"):
         paths.append(word.lstrip("@"))
-    if ":" in word and "://" not in word:  # a.py:12, test_a.py::test_b or HEAD:a.py
+    if ":" in word and "://" not in word:  # The word is like a.py:12, a.py::test_b or HEAD:a.py.
         paths += word.split(":")[:2]
-    is_list = "," in word and "{" not in word and " " not in word  # a.py,b.py
+    is_list = "," in word and "{" not in word and " " not in word  # The word is like a.py,b.py.
     if is_list:
-        paths += word.split(",")[:MOST_IN_LIST]
+        paths += word.split(",")[:MOST_PATHS_IN_LIST]
     if word.startswith("~/"):
         paths.append(os.path.expanduser(word))
     return paths
@@ -124,27 +150,35 @@ def _paths_in_word(word: str) -> list[str]:
 
 def _entered_folders(words: list[str]) -> list[str]:
     folders = [folder for before, folder in zip(words, words[1:]) if before in ENTERS_FOLDER]
-    folders = folders[:MOST_FOLDERS]
+    folders = folders[:MOST_ENTERED_FOLDERS]
     if len(folders) > 1:  # Each may have been entered from the one before.
         folders.append(os.path.join(*folders))
     return folders
 
 
-def _locate(paths: list[str], context: Context) -> list[Mention]:
-    """A path through a link counts under both of its names."""
-    found = []
+def _locate_all(paths: list[str], context: Context) -> list[Mention]:
+    mentions = []
     for path in dict.fromkeys(paths):
-        if not path or len(path) > LONGEST_PATH or "\0" in path:
-            continue
-        location = context.locate(path)
-        place = os.path.join(location.checkout, location.path)
-        if not location.checkout:
-            place = location.path.removeprefix("..")
-        exists = os.path.exists(place)
-        ending = "/" if exists and os.path.isdir(place) else ""
-        locations = [location]
-        if location.checkout and (exists or "/" in path):
-            locations.append(context.locate(os.path.realpath(place)))
-        for name, checkout in {each.path: each.checkout for each in locations}.items():
-            found.append(Mention(name + ending, is_inside=bool(checkout), exists=exists))
-    return found
+        if path and len(path) <= LONGEST_PATH and "\0" not in path:
+            mentions += _locate(path, context)
+    return mentions
+
+
+def _locate(path: str, context: Context) -> list[Mention]:
+    """Return the mention of a path. One that leads through a link counts under both its names."""
+    location = context.locate(path)
+    if location.checkout:
+        on_disk = os.path.join(location.checkout, location.path)
+    else:
+        on_disk = location.path.removeprefix("..")  # A path outside is ".." and its absolute path.
+    exists = os.path.exists(on_disk)
+    ending = "/" if exists and os.path.isdir(on_disk) else ""
+    locations = {location.path: location}
+    may_lead_through_link = location.checkout and (exists or "/" in path)
+    if may_lead_through_link:
+        real_location = context.locate(os.path.realpath(on_disk))
+        locations[real_location.path] = real_location
+    return [
+        Mention(each.path + ending, is_inside=bool(each.checkout), exists=exists)
+        for each in locations.values()
+    ]

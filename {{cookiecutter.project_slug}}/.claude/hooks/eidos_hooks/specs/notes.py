@@ -1,85 +1,94 @@
-"""Sends each note once to each agent, until its file changes or the agent has lost it again."""
+"""Sends each note, such as a rule or a spec's tldr, only once to each agent.
+
+A note is sent again if its file changes, or if the agent has lost it to a compaction or a rewind.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from eidos_hooks.claude.events import Event, Prompt
+from eidos_hooks.claude.events import Prompt
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note, Tell
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.util import fitting
 
 MOST_AGENTS = 100
-MAIN = ""
+MAIN = ""  # The main conversation has this in place of a subagent's id.
 
 
 class Memory(Session):
-    # For each agent, the version of each file that it has had.
+    # For each agent's id, this has the version of each file whose note the agent has had.
     sent: Field[Mapping[str, Mapping[str, int]]] = Field({})
-    # For each file that the main agent has had, the `turn_start` of the turn in which it did.
-    sent_in: Field[Mapping[str, int]] = Field({})
-    searched_to = Field(0)  # Up to here, the transcript holds no rewind that we do not know of.
+    # For each file whose note the main agent has had, this has the `turn_start` of that turn.
+    turn_of_note: Field[Mapping[str, int]] = Field({}, stored_as="sent_in")
+    searched_to = Field(0)  # The transcript has been searched for rewinds up to this offset.
 
     def set_sent(self, agent: str, versions: Mapping[str, int]) -> None:
-        """The agents stay in the order in which they last got a note, and the first ones go."""
-        others = [item for item in self.sent.items() if item[0] != agent]
-        self.sent = dict([*others, (agent, versions)][-MOST_AGENTS:])
+        """Store what an agent has had. Of too many agents, those served longest ago go."""
+        sent = {other: its for other, its in self.sent.items() if other != agent}
+        sent[agent] = versions
+        self.sent = dict(list(sent.items())[-MOST_AGENTS:])
 
-    def take_back(self, paths: list[str]) -> None:
-        """Counts these files as never sent to the main agent."""
-        sent = self.sent.get(MAIN, {})
-        self.set_sent(MAIN, {path: sent[path] for path in sent if path not in paths})
-        self.sent_in = {path: at for path, at in self.sent_in.items() if path not in paths}
+    def note_turn(self, paths: list[str]) -> None:
+        """Store that the main agent has had these files' notes in the running turn."""
+        if not self.turn_of_note:
+            self.searched_to = self.turn_start  # No earlier rewind can have taken a note.
+        self.turn_of_note = {**self.turn_of_note, **dict.fromkeys(paths, self.turn_start)}
+
+    def take_back(self, undone_turns: set[int]) -> None:
+        """Count the notes of these turns as never sent to the main agent."""
+        turns = self.turn_of_note
+        lost = {path for path in turns if turns[path] in undone_turns}
+        versions = self.sent.get(MAIN, {})
+        self.set_sent(MAIN, {path: versions[path] for path in versions if path not in lost})
+        self.turn_of_note = {path: turns[path] for path in turns if path not in lost}
 
 
-def deliver(event: Event, context: Context, notes: list[Note]) -> Tell:
-    """The notes that this agent has not had in their present form, as far as they fit."""
+def deliver(context: Context, notes: list[Note]) -> Tell:
+    """Return the notes that this agent has not had in their present form, as far as they fit."""
     memory = Memory.of(context.state)
     agent = context.position.agent
-    if agent == MAIN and any(note.path in memory.sent_in for note in notes):
-        _forget_rewound(event, context, memory)
-    sent = memory.sent.get(agent, {})
-    new = {note.path: note for note in notes if sent.get(note.path) != note.version}
-    text, taken = fitting.pack({path: note.text for path, note in new.items()}, context.room)
-    if taken:
-        memory.set_sent(agent, {**sent, **{path: new[path].version for path in taken}})
-    if taken and agent == MAIN:
-        if not memory.sent_in:
-            memory.searched_to = memory.turn_start
-        memory.sent_in = {**memory.sent_in, **dict.fromkeys(taken, memory.turn_start)}
+    if agent == MAIN and any(note.path in memory.turn_of_note for note in notes):
+        _forget_rewound(context, memory)
+    versions_had = memory.sent.get(agent, {})
+    new_notes = {note.path: note for note in notes if versions_had.get(note.path) != note.version}
+    texts = {path: note.text for path, note in new_notes.items()}
+    text, sent_paths = fitting.pack(texts, context.room)
+    if sent_paths:
+        new_versions = {path: new_notes[path].version for path in sent_paths}
+        memory.set_sent(agent, {**versions_had, **new_versions})
+        if agent == MAIN:
+            memory.note_turn(sent_paths)
     return Tell(text)
 
 
 def forget(context: Context) -> None:
-    """After its compaction, an agent no longer has what it was sent."""
+    """Forget what an agent was sent, since its compaction has taken that away."""
     memory = Memory.of(context.state)
     memory.set_sent(context.position.agent, {})
     if context.position.agent == MAIN:
-        memory.sent_in = {}
+        memory.turn_of_note = {}
 
 
-def _forget_rewound(event: Event, context: Context, memory: Memory) -> None:
-    """A rewind fires no event. It shows in the next prompt's record, so each turn looks once."""
-    is_this_turn_searched = memory.searched_to > memory.turn_start
-    if is_this_turn_searched or set(memory.sent_in.values()) == {memory.turn_start}:
+def _forget_rewound(context: Context, memory: Memory) -> None:
+    """Forget the notes of turns that were rewound. A rewind has no event, so each turn looks."""
+    turn_starts = set(memory.turn_of_note.values())
+    searched_to = memory.searched_to
+    has_looked_in_this_turn = searched_to > memory.turn_start
+    are_all_from_this_turn = turn_starts == {memory.turn_start}
+    if has_looked_in_this_turn or are_all_from_this_turn:
         return
-    from eidos_hooks.claude.transcript import rewinds
-    from eidos_hooks.meter import bridge
+    from eidos_hooks.core import rewinds
 
-    def look() -> tuple[rewinds.Search, range]:
-        # At the prompt itself, that record is not written yet.
-        unwritten = range(0)
-        if isinstance(event, Prompt):
-            unwritten = bridge.taken_back(context.store, context.state, event.transcript)
-        return rewinds.Search(event.transcript, memory.searched_to), unwritten
+    def look() -> rewinds.UndoneTurns:
+        path = context.event.transcript
+        noted = range(0)
+        if isinstance(context.event, Prompt):  # The row that shows a rewind is not written yet.
+            noted = rewinds.taken_back(context.store, context.state, path)
+        return rewinds.find_undone_turns(path, turn_starts, searched_to=searched_to, noted=noted)
 
-    search, unwritten = context.state.without_lock(look)
-    if search.has_found_jump or unwritten:
-        from eidos_hooks.claude.transcript import conversation
-
-        past = context.state.without_lock(
-            lambda: conversation.read(event.transcript, rewound=unwritten, is_in_turn=True)
-        )
-        memory.take_back([file for file, at in memory.sent_in.items() if past.is_turn_undone(at)])
-    memory.searched_to = search.end_of_last_prompt
+    undone = context.state.without_lock(look)
+    if undone.starts:
+        memory.take_back(undone.starts)
+    memory.searched_to = undone.searched_to

@@ -1,0 +1,163 @@
+"""The contract between the hooks and the bridge, the JavaScript in .claude/skills/eidos-meter/.
+
+The bridge runs inside Claude Code, where it can learn and do what no hook can. All that passes
+between the two is named here and in the bridge's contract.js. It goes in three ways:
+
+1. The bridge sets environment variables, which the hooks inherit.
+2. The bridge writes a note of each /rewind into the store.
+3. The hooks write keys into the session's state, which the bridge reads.
+
+A variable is also inherited by a subagent's hook, by a nested `claude` and by later events. So
+each value that the hooks read names the session that it is meant for.
+"""
+
+import json
+import os
+import re
+from typing import NamedTuple, Optional
+
+from eidos_hooks import Json
+from eidos_hooks.claude import events, value_at
+
+# 1. The variables
+
+# This holds `Figures` as JSON while the hooks of a prompt, /compact or /clear run.
+EVENT_FIGURES_VARIABLE = "CLAUDE_EIDOS_FIGURES"
+# This holds `Figures` as JSON from a reply until the next reply, or until the turn's end.
+REPLY_FIGURES_VARIABLE = "CLAUDE_EIDOS_REPLY"
+# This holds the session's id from a reading that the bridge itself adds until the next reply.
+TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"
+# This holds an offer to clear, "<session's id> <time>", while the hooks of /eidos-fresh run.
+OFFER_VARIABLE = "CLAUDE_EIDOS_FRESH"
+# This is set once the wake-up prompt is sent. Only a second copy of the bridge reads it.
+WOKEN_VARIABLE = "CLAUDE_EIDOS_WOKEN"
+
+MOST_TOKENS = 10**9
+COMPARED_ENDING = 500  # A reply's ending is looked for in this many of its last characters.
+
+# 2. The note of a rewind
+
+# The note is the store's seen/<session's id>.rewound. transcript/rewinds.py interprets its keys:
+#   time    is when the bridge last saw the conversation whole.
+#   last    is the uuid of the last message that was kept. Early versions give none.
+#   tokens  is the count of tokens of the last reply that was kept, if there is one.
+REWIND_NOTE_SUFFIX = ".rewound"
+
+
+# 3. The keys of the state
+
+
+class SessionKey:
+    """The keys that the bridge reads in the state's scope "session"."""
+
+    STARTS = "starts"  # This is above 0 once the SessionStart hook has run.
+    IS_OVER = "is_over"  # The session was cleared or left, so fewer turns mean no rewind.
+    FOOTER_TEXT = "footer"
+    FOOTER_NEEDS_PATH = "footer_needs"  # The footer is wanted only while this path exists.
+    # The bridge divides by one of these two for a reply that no hook has measured.
+    FOOTER_WINDOW = "footer_window"  # The last footer was worked out with this window.
+    CONFIGURED_WINDOW = "set_window"  # This is `context_window`, if the user has set it.
+
+
+class TurnKey:
+    """The keys that the bridge reads in the state's scope "turn"."""
+
+    ACCEPTED_OFFER = "accepted_offer"  # The bridge clears if this equals its offer.
+    WAKE_UP_PROMPT = "wake_up"  # The bridge sends this after a move to the background.
+
+
+class Figures(NamedTuple):
+    """What Claude Code said of its context when the bridge asked. The fields are the JSON's keys.
+
+    A count or a text that is missing or unusable is 0 or empty.
+    """
+
+    # These say which hook the figures are meant for.
+    session: str
+    event: str  # This is Claude Code's name for the event, such as "Stop".
+    call: str  # For PostToolBatch, this is the id of the reply's first tool call.
+    ending: str  # For Stop, these are the reply's last letters and digits.
+    # These are the figures themselves.
+    tokens: int  # The newest reply's request held this many.
+    estimate: int  # /context shows this many tokens while there is no reply.
+    has_reply: bool  # There is none at first, after a compaction, or after a rewind to the start.
+    model: str
+    window: int  # /context divides by this many tokens.
+    source: str  # This is Claude Code's word for what decides the window.
+    compacts: bool  # Automatic compaction is on.
+    compacts_at: int  # Claude Code compacts at this many tokens.
+
+    def is_of_reply(self, event: events.Event) -> bool:
+        """Tell whether the figures were taken after the very reply that an event is about."""
+        if isinstance(event, events.ToolResults) and event.calls:
+            return any(call.id == self.call for call in event.calls)
+        if self.call:
+            return False
+        if isinstance(event, events.Stop):
+            # Either ending can be the longer one. Of a reply in several blocks, Stop has only the
+            # last. After an empty reply, whose ending is empty, Stop repeats the one before.
+            own_ending = re.sub(r"[^A-Za-z0-9]", "", event.reply[-COMPARED_ENDING:])
+            return own_ending.endswith(self.ending) or self.ending.endswith(own_ending)
+        return True
+
+
+def figures_for(event: events.Event) -> Optional[Figures]:
+    """Return the figures that the bridge took for an event, or None if there are no usable ones.
+
+    After a tool call they can be those of the call before, since the bridge does not hold up a
+    run of calls. `Figures.is_of_reply` tells.
+    """
+    if event.agent:
+        return None
+    for variable in (REPLY_FIGURES_VARIABLE, EVENT_FIGURES_VARIABLE):
+        figures = _read_figures(variable)
+        if figures.event != event.NAME or not _is_session_of(event, figures.session):
+            continue
+        if isinstance(event, events.ToolResults) or figures.is_of_reply(event):
+            lacks_compaction_point = figures.compacts and not figures.compacts_at
+            return figures if figures.window and not lacks_compaction_point else None
+    return None
+
+
+def has_told_reading(event: events.Event) -> bool:
+    """Tell whether the bridge itself has given the model a reading, with no reply since."""
+    return _is_session_of(event, os.environ.get(TOLD_VARIABLE, ""))
+
+
+def offer_to_clear(event: events.Event) -> str:
+    """Return the bridge's offer to clear this session, or "" if it has made none."""
+    offer = os.environ.get(OFFER_VARIABLE, "")
+    session_id = offer.partition(" ")[0]
+    return offer if _is_session_of(event, session_id) else ""
+
+
+def _is_session_of(event: events.Event, session_id: str) -> bool:
+    return events.file_name(session_id) == event.session
+
+
+def _read_figures(variable: str) -> Figures:
+    """Parse the figures in a variable. They are empty if the variable is missing or damaged."""
+    try:
+        data = value_at(json.loads(os.environ.get(variable, "{}")), dict)
+    except (ValueError, RecursionError):
+        data = {}
+    return Figures(
+        session=value_at(data, str, "session"),
+        event=value_at(data, str, "event"),
+        call=value_at(data, str, "call"),
+        ending=value_at(data, str, "ending"),
+        tokens=_token_count(data.get("tokens")),
+        estimate=_token_count(data.get("estimate")),
+        has_reply=data.get("has_reply") is not False,
+        model=value_at(data, str, "model"),
+        window=_token_count(data.get("window")),
+        source=value_at(data, str, "source"),
+        compacts=data.get("compacts") is not False,
+        compacts_at=_token_count(data.get("compacts_at")),
+    )
+
+
+def _token_count(value: Json) -> int:
+    """Return a value as a number of tokens, or 0 if it cannot be one."""
+    is_count = type(value) in (int, float) and 0 < value < MOST_TOKENS
+    return int(value) if is_count else 0

@@ -1,0 +1,53 @@
+"""Makes a window of the figures that the bridge has passed on from Claude Code."""
+
+import os
+
+from eidos_hooks.claude.bridge import Figures
+from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
+from eidos_hooks.util import numbers
+
+# These are Claude Code's words for what decides a window. The user's choices come with our words.
+USERS_CHOICES = {
+    "env": "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    "settings": "/autocompact, --autocompact or the settings",
+}
+HOSTS_LIMITS = ("experiment", "clientdata")
+MODELS_SIZE = "model-default"
+
+
+def from_figures(figures: Figures) -> Window:
+    compacts_at = _with_early_compaction(figures.compacts_at)
+    return Window(figures.window, _describe_source(figures), compacts_at or None)
+
+
+def is_users_choice(figures: Figures) -> bool:
+    """Tell whether a setting, a flag or a variable of the user's decides the window."""
+    return figures.source in USERS_CHOICES
+
+
+def may_shrink(figures: Figures) -> bool:
+    """Tell whether the window is the model's whole size, which a limit may yet replace.
+
+    Claude Code applies its limit only once that model has replied.
+    """
+    return figures.source == MODELS_SIZE
+
+
+def _with_early_compaction(compacts_at: int) -> int:
+    """Lower the host's point of compaction to the user's percentage, which it leaves out."""
+    try:
+        percent = numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
+    except ValueError:
+        return compacts_at
+    if not 0 < percent <= 100:
+        return compacts_at
+    usable_window = compacts_at + ROOM_FOR_SUMMARY
+    return min(compacts_at, int(usable_window * percent / 100))
+
+
+def _describe_source(figures: Figures) -> str:
+    if figures.source in USERS_CHOICES:
+        return USERS_CHOICES[figures.source]
+    if figures.source in HOSTS_LIMITS:
+        return f"Claude Code's limit for {figures.model}"
+    return f"the size of {figures.model}"
