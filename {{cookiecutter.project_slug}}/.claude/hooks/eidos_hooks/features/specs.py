@@ -16,7 +16,7 @@ ROOM_FOR_COUNT = 40  # The line that counts the unnamed specs fits into this man
 # The starter spec is about these hooks and not about the project, so it is listed only once the
 # user has changed it. The digests are of its words in each release.
 STARTER = "eidos/spec - context tracking - the model knows how full its window is.md"
-STARTER_DIGESTS = (973151630112504396, 110462487052988414, 389506103900503795)
+STARTER_DIGESTS = (1215098373, 1436577758, 528520721)
 
 
 def on_start(event: Start, context: Context) -> Outputs:

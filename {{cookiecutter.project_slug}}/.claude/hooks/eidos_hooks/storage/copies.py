@@ -1,24 +1,29 @@
-"""How the running copy of the hooks is installed."""
+"""Describes how the running copy of the hooks is installed."""
 
 from __future__ import annotations
 
 import os
+import shlex
 from typing import Final, Literal
 
 CopyKind = Literal["project", "personal", "plugin"]
 
+# Each kind of copy gives a session's lock file its own suffix, which shows whose hooks have run.
 PROJECT_LOCK: Final = ".lock"
 PERSONAL_LOCK: Final = ".user.lock"
-LOCKS: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": ".plugin.lock"}
-AT_ROOT: Final = "python3 .claude/hooks/eidos.py"  # Runs a project's copy from its top folder.
+PLUGIN_LOCK: Final = ".plugin.lock"
+LOCK_SUFFIXES: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
+# This command runs a project's copy from the project's top folder.
+AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
 
 
 class Copy:
-    """Made once, where a hook or a command starts, and passed on in the `Store`.
+    """One installed copy of the hooks. It is made where a hook or a command starts.
 
-    script       is the whole path of its eidos.py.
+    script       is the absolute path of the copy's eidos.py.
     kind         says whether it lies in a project, in the user's Claude folder or in the plugin.
-    is_at_hand   says that the user is in the top folder of the project that it belongs to.
+    is_at_hand   says that the user is in the top folder of the project that has the copy.
+    folder       is the .claude folder, or the user's Claude folder, that holds the copy.
     """
 
     def __init__(
@@ -27,15 +32,12 @@ class Copy:
         self.script: Final = script
         self.kind: Final = kind
         self.is_at_hand: Final = is_at_hand
-        self.folder: Final = os.path.dirname(os.path.dirname(script))  # A Claude folder.
-        # The ending of a session's lock, which thus shows whose hooks have run.
-        self.lock_suffix: Final = LOCKS[kind]
+        self.folder: Final = os.path.dirname(os.path.dirname(script))
+        self.lock_suffix: Final = LOCK_SUFFIXES[kind]
 
     @property
     def command(self) -> str:
-        """What messages tell people to run."""
+        """Return the shell command that runs this copy, for use in messages."""
         if self.is_at_hand:
             return AT_ROOT
-        import shlex
-
         return f"python3 {shlex.quote(self.script)}"

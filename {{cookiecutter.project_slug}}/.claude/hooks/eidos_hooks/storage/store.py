@@ -1,7 +1,8 @@
-"""The store: a project's records, state, caches and logs, safe under parallel hooks.
+"""Keeps a project's records, state, caches and logs in one folder, safely under parallel hooks.
 
-It lies beside Claude Code's transcripts, in <Claude folder>/projects/<folder>/eidos/, where no
-build or clean-up of the project reaches it. All worktrees share that of the main checkout.
+That folder, the store, lies beside Claude Code's transcripts, in
+<Claude folder>/projects/<folder>/eidos/, where no build or clean-up of the project reaches it. All
+worktrees share the store of the main checkout.
 """
 
 from __future__ import annotations
@@ -17,16 +18,27 @@ from eidos_hooks.claude import environment, value_at
 from eidos_hooks.storage.copies import Copy
 from eidos_hooks.util import files, fitting, git, numbers
 
-IN_PROJECT = ".eidos"  # For backups and an update's journal. Hooks write nothing there.
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+# This folder in the project holds backups and an update's journal. Hooks write nothing there.
+IN_PROJECT = ".eidos"
+
+# These are the names of the store and of what is in it.
 FOLDER = "eidos"
-OWNER = "project"  # A file with the path of the project whose store this is.
+OWNER = "project"  # This file holds the path of the project that the store belongs to.
 RECORDS = "checkpoints"
 SESSIONS = "sessions"
 CACHE = "cache"
-SEEN = "seen"  # A mark for each session that has had a record. See history/catalog.py.
+SEEN = "seen"  # This folder has a mark for each session that has had a record.
 ERRORS = "errors.jsonl"
+
 LOG_LIMIT = 1 << 20
+LONGEST_ERROR = 300
 LOCK_WAIT = 2.0
+# These flags open a file for writing, create it if need be, and follow no link.
 PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
 
 MINUTE = 60
@@ -35,7 +47,7 @@ WEEK = 7 * DAY
 MONTH = 30 * DAY
 MOST_SESSIONS = 1000
 SESSIONS_SIZE = 100 << 20
-BLOCK = 4096  # The least that a file takes on a disk.
+BLOCK = 4096  # A file takes at least this many bytes on a disk.
 
 
 class UnsavedError(Exception):
@@ -47,113 +59,153 @@ class BusyError(OSError):
 
 
 class Store:
-    """The store of one project, as one copy of the hooks uses it from one checkout."""
+    """The store of one project, as one copy of the hooks uses it from one checkout.
+
+    root         is the project's folder in that checkout.
+    project      is the project's folder in the main checkout.
+    is_claimed   says that this process has made sure that the store is this project's.
+    """
 
     def __init__(self, root: str, copy: Copy) -> None:
         self.root = root
         self.copy = copy
         self.project = os.path.realpath(git.shared_root(os.path.realpath(root)))
         self.folder = _folder_of(self.project)
-        self.is_claimed = False  # This process has made sure that the folder is the project's.
-        self._held: list[int] = []
+        self.is_claimed = False
+        self._held: list[int] = []  # These descriptors hold the locks that `hold` has taken.
 
     def path(self, *parts: str) -> str:
-        """A place to read from."""
+        """Return a path in the store for reading. Nothing is created."""
         return os.path.join(self.folder, *parts)
 
     def prepare(self, *parts: str) -> str:
-        """A place to write to. Its folder exists."""
+        """Return a path in the store for writing, after creating the folder that it lies in."""
         self.claim()
-        place = self.path(*parts)
-        os.makedirs(os.path.dirname(place), 0o700, exist_ok=True)
-        return place
+        path = self.path(*parts)
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        return path
 
     def claim(self) -> None:
-        """Makes the folder, and notes in it whose it is."""
+        """Create the store's folder, and note in it which project it belongs to."""
         if not self.is_claimed and _owner(self.folder) != self.project:
             os.makedirs(self.folder, 0o700, exist_ok=True)
-            held = lock(self.path(f"{OWNER}.lock"))
+            handle = lock(self.path(f"{OWNER}.lock"))
             try:
-                self.folder = _folder_of(self.project)  # A namesake may have been quicker.
+                self.folder = _folder_of(self.project)  # Another project may have been quicker.
                 os.makedirs(self.folder, 0o700, exist_ok=True)
                 files.write(self.path(OWNER), os.fsencode(self.project))
             finally:
-                os.close(held)
+                os.close(handle)
         self.is_claimed = True
 
     def hold(self, *parts: str) -> None:
-        """Takes a lock, if it is free, for as long as the hook's process lives."""
+        """Take a lock, if it is free, for as long as the hook's process lives."""
         handle = os.open(self.prepare(*parts), PRIVATE, 0o600)
         _try_to_lock(handle)
         self._held.append(handle)
 
     def log(self, name: str, entry: dict[str, Json]) -> None:
-        """Appends one JSON line, with the time. A full log becomes <name>.1."""
-        place = self.prepare(name)
+        """Append the entry and the time to a log, as a JSON line. A full log becomes <name>.1."""
+        path = self.prepare(name)
         line = json.dumps({"time": numbers.utc_time(time.time()), **entry})
-        held = lock(place + ".lock")
+        lock_handle = lock(f"{path}.lock")
         try:
-            if os.path.exists(place) and os.path.getsize(place) > LOG_LIMIT:
-                os.replace(place, place + ".1")
-            with open(os.open(place, PRIVATE | os.O_APPEND, 0o600), "wb") as file:
+            is_full = os.path.exists(path) and os.path.getsize(path) > LOG_LIMIT
+            if is_full:
+                os.replace(path, f"{path}.1")
+            log_handle = os.open(path, PRIVATE | os.O_APPEND, 0o600)
+            with open(log_handle, "wb") as file:
                 file.write(line.encode() + b"\n")
         finally:
-            os.close(held)
+            os.close(lock_handle)
 
     def log_error(self, event: str, feature: str, error: BaseException) -> None:
-        """Notes an error for `doctor`. Its text can quote the user's, so it loses its secrets."""
-        from eidos_hooks.redact import redact
+        """Log an error for `doctor`. It can quote the user, so it is cleared of secrets first."""
+        from eidos_hooks import redact
 
-        problem = redact(f"{type(error).__name__}: {error}"[:10_000])[:300]
+        message = f"{type(error).__name__}: {error}"
+        # The last cut comes after the clearing, since half of a secret would not be recognised.
+        cleared = redact.redact(message[: redact.MARGIN])
+        entry = {"event": event, "feature": feature, "error": cleared[:LONGEST_ERROR]}
         try:
-            self.log(ERRORS, {"event": event, "feature": feature, "error": problem})
+            self.log(ERRORS, entry)
         except OSError:
-            return  # The user hears of an unwritable store in the reply.
+            return  # The hook's reply tells the user that the store cannot be written.
 
     def paused_sessions(self) -> list[str]:
-        return [name for name, its in _sessions(self.path(SESSIONS)).items() if its.is_paused()]
+        """List the ids of the sessions that the user has paused."""
+        sessions = _files_by_session(self.path(SESSIONS))
+        return [session_id for session_id, session in sessions.items() if session.is_paused()]
 
     def prune(self) -> None:
-        """Removes old state and caches, and the copies of a conversation that killed hooks left."""
+        """Remove old state and caches, and the copies of a conversation that killed hooks left."""
         self._prune_sessions()
         for folder in ("", RECORDS, SESSIONS, CACHE):
             for name in files.names(self.path(folder)):
                 if name.endswith((".tmp", ".parts")):
                     _remove_if_older(self.path(folder, name), MINUTE)
-                elif folder == CACHE:  # Each worktree has its own.
+                elif folder == CACHE:  # The caches of removed worktrees would pile up.
                     _remove_if_older(self.path(folder, name), WEEK)
 
     def _prune_sessions(self) -> None:
-        """What was used in the last day never goes by count. Only the limit on size can take it."""
-        sessions = _sessions(self.path(SESSIONS)).values()
-        size = 0
-        for count, session in enumerate(sorted(sessions, key=lambda x: -x.used)):
-            age = time.time() - session.used
-            size += session.size
-            is_surplus = count >= MOST_SESSIONS and age > DAY
-            if (age > MONTH or is_surplus or size > SESSIONS_SIZE) and not session.is_paused():
+        """Remove the state of the sessions that are too old, too many or too large together.
+
+        The limit on their number spares those of the last day. A paused session always stays, since
+        only its state keeps a record from being made of its transcript.
+        """
+        sessions = _files_by_session(self.path(SESSIONS)).values()
+        newest_first = sorted(sessions, key=lambda session: session.last_used, reverse=True)
+        total_size = 0
+        for count, session in enumerate(newest_first):
+            age = time.time() - session.last_used
+            total_size += session.size
+            is_one_too_many = count >= MOST_SESSIONS and age > DAY
+            is_past_a_limit = age > MONTH or is_one_too_many or total_size > SESSIONS_SIZE
+            if is_past_a_limit and not session.is_paused():
                 for path in session.paths:
                     files.remove(path)
 
 
 def _folder_of(project: str) -> str:
-    """Claude Code gives shop/api and shop-api one folder. The later of them gets a subfolder.
+    """Return the folder of a project's store, which need not exist yet.
 
-    An owner whose folder has another name has moved here, and the user has renamed the folder.
+    Claude Code gives shop/api and shop-api the same folder. The first of such namesakes gets the
+    usual place, and each later one a subfolder of it, whose name is a number.
     """
-    name = environment.folder_name(project)
-    first = os.path.join(environment.projects(), name, FOLDER)
-    owner = _owner(first)
+    folder_name = environment.folder_name(project)
+    usual_folder = os.path.join(environment.projects(), folder_name, FOLDER)
+    owner = _owner(usual_folder)
     if owner == project:
-        return first
-    second = os.path.join(first, str(fitting.digest(project)))
-    is_namesake = bool(owner) and environment.folder_name(owner) == name
-    if environment.chosen_folder_name():  # That name stays when the project moves.
-        is_namesake = os.path.isdir(owner)
-    return second if is_namesake or os.path.isdir(second) else first
+        return usual_folder
+    for name in files.names(usual_folder):
+        subfolder = os.path.join(usual_folder, name)
+        if name.isdigit() and _owner(subfolder) == project:
+            return subfolder
+    if _is_namesake(owner, folder_name):
+        return _unowned_subfolder(usual_folder, project)
+    return usual_folder
+
+
+def _is_namesake(owner: str, folder_name: str) -> bool:
+    """Tell whether a store's owner is another project, and not ours before it was moved.
+
+    After a move, the user renames Claude Code's folder, so the old path no longer gives its name.
+    """
+    if environment.chosen_folder_name():  # A name that the user has chosen stays after a move.
+        return os.path.isdir(owner)
+    return bool(owner) and environment.folder_name(owner) == folder_name
+
+
+def _unowned_subfolder(folder: str, project: str) -> str:
+    """Choose a namesake's subfolder. Projects that start at once get different numbers."""
+    number = fitting.digest(project)
+    while _owner(os.path.join(folder, str(number))) not in ("", project):
+        number += 1
+    return os.path.join(folder, str(number))
 
 
 def _owner(folder: str) -> str:
+    """Return the path of the project that has claimed a folder, or "" if none has."""
     try:
         return os.fsdecode(files.read(os.path.join(folder, OWNER), 1 << 16))
     except OSError:
@@ -169,58 +221,58 @@ def _remove_if_older(path: str, seconds: float) -> None:
 
 
 class SessionFiles:
-    """The state and the locks of one session."""
+    """The files of one session in sessions/: its state and its locks."""
 
     def __init__(self) -> None:
         self.paths: list[str] = []
-        self.used = 0.0
+        self.last_used = 0.0
         self.size = 0
 
     def is_paused(self) -> bool:
-        """That is all which keeps its transcript from being read for a record."""
         states = [files.read_object(path) for path in self.paths if path.endswith(".json")]
         return any(value_at(state, bool, "session", "paused") for state in states)
 
 
-def _sessions(folder: str) -> dict[str, SessionFiles]:
+def _files_by_session(folder: str) -> dict[str, SessionFiles]:
     sessions: dict[str, SessionFiles] = {}
     for name in files.names(folder):
         path = os.path.join(folder, name)
         try:
             info = os.lstat(path)
         except OSError:
-            continue  # Another hook's temporary file.
-        session = sessions.setdefault(name.partition(".")[0], SessionFiles())
+            continue  # This was another hook's temporary file.
+        session_id = name.partition(".")[0]
+        session = sessions.setdefault(session_id, SessionFiles())
         session.paths.append(path)
-        session.used = max(session.used, info.st_mtime)
+        session.last_used = max(session.last_used, info.st_mtime)
         session.size += max(info.st_size, BLOCK)
     return sessions
 
 
-def lock(place: str, wait: float | None = None) -> int:
-    """A descriptor that holds the lock until it is closed, as it is even for a killed hook."""
-    handle = os.open(place, PRIVATE, 0o600)
+def lock(path: str, wait: float | None = None) -> int:
+    """Lock a file and return its descriptor, or raise a BusyError after `wait` seconds.
+
+    Closing the descriptor releases the lock. The system does that even for a killed hook.
+    """
+    handle = os.open(path, PRIVATE, 0o600)
     wait = wait or LOCK_WAIT
     started = time.monotonic()
     while not _try_to_lock(handle):
         waited = time.monotonic() - started
         if waited > wait:
             os.close(handle)
-            name = os.path.basename(place)
+            name = os.path.basename(path)
             raise BusyError(errno.EBUSY, f"another hook held {name} for over {wait:g} s")
-        time.sleep(0.002 + waited / 20)  # Many that ask often would starve the one that holds it.
+        # The pauses grow, since many hooks that ask often would starve the one that has the lock.
+        time.sleep(0.002 + waited / 20)
     return handle
 
 
 def _try_to_lock(handle: int) -> bool:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
         return False
@@ -228,7 +280,8 @@ def _try_to_lock(handle: int) -> bool:
 
 
 def stamp() -> str:
-    """The time in UTC for a file's name. Later ones sort later."""
+    """Return the time in UTC for use in a file's name. A later time sorts later."""
     now = time.time()
+    to_the_second = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
     microseconds = int(now % 1 * 1e6)
-    return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now)) + f"-{microseconds:06d}"
+    return f"{to_the_second}-{microseconds:06d}"
