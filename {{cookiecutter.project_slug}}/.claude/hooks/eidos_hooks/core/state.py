@@ -21,8 +21,6 @@ from eidos_hooks.claude.bridge import SessionKey, TurnKey
 from eidos_hooks.storage.store import SESSIONS, Store, lock
 from eidos_hooks.util import files
 
-AnyScope = TypeVar("AnyScope", bound="Scope")
-
 FORMAT = 1
 
 
@@ -91,6 +89,9 @@ class Scope(Fields):
     @classmethod
     def of(cls: type[AnyScope], state: State) -> AnyScope:
         return cls(state.scopes[cls.NAME])
+
+
+AnyScope = TypeVar("AnyScope", bound=Scope)
 
 
 class Session(Scope):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -101,6 +100,7 @@ def _search_in_time(expression: str, text: str) -> bool:
     """Search a text, and raise TimeoutError if that takes too long."""
     if sys.platform == "win32":  # Windows has no alarm.
         return bool(re.search(expression, text))
+    import signal  # Most events try no expression, and this is slow to import.
 
     def give_up(*_: object) -> None:
         raise TimeoutError

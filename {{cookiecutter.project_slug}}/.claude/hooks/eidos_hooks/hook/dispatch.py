@@ -47,7 +47,7 @@ def main(
     try:
         if len(data) > INPUT_LIMIT:
             raise ValueError(f"the event is larger than {INPUT_LIMIT >> 20} MB")
-        decoded = data.decode("utf-8-sig", "replace")
+        decoded = data.decode("utf-8", "replace").removeprefix("\ufeff")
         event = events.parse(event_name, json.loads(decoded), part)
         if is_wanted is None or is_wanted(event):
             reply.send(respond(store, event))

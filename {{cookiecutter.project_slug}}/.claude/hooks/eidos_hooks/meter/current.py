@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from eidos_hooks.claude import events
 from eidos_hooks.core.context import Context
-from eidos_hooks.meter.measurement import Measurement
-from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.meter.memory import MeterSession
+
+if TYPE_CHECKING:  # The hook before a tool call measures nothing, and so does not load these.
+    from eidos_hooks.meter.measurement import Measurement
+    from eidos_hooks.meter.measuring import Meter
 
 
 class _LatestMeasurement:
@@ -28,6 +32,8 @@ def measure(context: Context, *, wait: bool = False) -> Measurement | None:
         return None
     latest = context.shared(_LatestMeasurement)
     if latest.meter is None or wait:
+        from eidos_hooks.meter.measuring import Meter
+
         # The meter is kept before it measures, so a failure costs one feature and not each in turn.
         latest.meter = Meter(context.store, context.config, context.state)
         latest.measurement = latest.meter.measure(

@@ -4,8 +4,6 @@ A shell command is not parsed. Every word in it that could be a path counts as a
 features decide what to do with one that does not exist.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple
