@@ -1,1 +1,1 @@
-"""The specs and rules in eidos/. catalog.py has them parsed, and notes.py sends each once."""
+"""Reads the specs and rules in eidos/. catalog.py has them parsed, and notes.py sends each once."""

@@ -1,4 +1,4 @@
-"""The specs and rules in eidos/, parsed once for each change and kept in the cache."""
+"""Provides the specs and rules in eidos/, which are parsed once for each change and then cached."""
 
 from __future__ import annotations
 
@@ -14,20 +14,21 @@ from eidos_hooks.storage.store import CACHE, Store, lock
 
 Report = Callable[[Exception], None]
 
-FORMAT = "3"  # Raise it when a file is parsed or stored in another way.
-SECONDS = 1.0  # What is not parsed by then waits for the next call.
+FORMAT = "3"  # Raise this number when a file is parsed or stored in another way.
+SECONDS = 1.0  # What is not parsed in this time waits for the next call.
 # Among many calls at once, the one that parses can spend its second waiting for a processor, while
-# all the others wait for it. So it goes on until it has worked this long, within MOST_SECONDS.
+# all the others wait for it. So it goes on until it has had LEAST_WORK seconds of processor time,
+# or until MOST_SECONDS have passed.
 LEAST_WORK = 0.3
 MOST_SECONDS = 2.5
 
 
 def specs(store: Store, report: Report, near: list[str] | None = None) -> list[Spec]:
-    """`report` hears why some are missing, if they are.
+    """List the usable specs. If time runs out before all are parsed, `report` gets an error.
 
-    With `near`, only those that might map one of these paths. Restoring all would take longer.
+    With `near`, only those are listed that might map one of these paths, which is quicker.
     """
-    parsed = Shelf(store, SPECS, "specs.json", _parse_spec).update(report)
+    parsed = CachedFolder(store, SPECS, "specs.json", _parse_spec).current(report)
     if near is not None:
         paths = "\n".join(near)
         parsed = {path: stored for path, stored in parsed.items() if Spec.might_map(stored, paths)}
@@ -35,8 +36,12 @@ def specs(store: Store, report: Report, near: list[str] | None = None) -> list[S
 
 
 def rules(store: Store, report: Report) -> list[Rule]:
-    parsed = Shelf(store, RULES, "rules.json", _parse_rule).update(report)
+    """List the usable rules. If time runs out before all are parsed, `report` gets an error."""
+    parsed = CachedFolder(store, RULES, "rules.json", _parse_rule).current(report)
     return [Rule.restore(path, stored) for path, stored in parsed.items()]
+
+
+# The two readers are imported only when a file has changed, which is what the cache saves.
 
 
 def _parse_spec(root: str, path: str) -> Json:
@@ -51,64 +56,78 @@ def _parse_rule(root: str, path: str) -> Json:
     return RuleFile(root, path).rule.stored()
 
 
-class Shelf:
-    """The parsed files of one folder."""
+class CachedFolder:
+    """The parsed Markdown files of one folder, which one call brings up to date.
+
+    `parse` takes the project's root and a file's path, and returns what is to be cached.
+    """
 
     def __init__(
-        self, store: Store, folder: str, name: str, parse: Callable[[str, str], Json]
+        self, store: Store, folder: str, cache_name: str, parse: Callable[[str, str], Json]
     ) -> None:
-        self._start = time.monotonic()
+        self._started = time.monotonic()
         self._store = store
         self._folder = folder
-        self._name = name
+        self._cache_name = cache_name
         self._parse = parse
-        self._present = {file.path: file.mark for file in Listing(store.root, folder).files}
-        self._marks: dict[str, str] = {}  # Of each file when it was parsed.
-        self._parsed: dict[str, Json] = {}  # None for a file that cannot be used.
+        # All three are by path. A file's signature changes whenever the file does.
+        self._on_disk = {file.path: file.signature for file in Listing(store.root, folder).files}
+        self._when_parsed: dict[str, str] = {}
+        self._parsed: dict[str, Json] = {}  # A file that cannot be used has None.
 
-    def update(self, report: Report) -> dict[str, Json]:
-        """Each usable file as it is now, by path."""
-        if not self._present:
+    def current(self, report: Report) -> dict[str, Json]:
+        """Return the parsed form of each usable file as it is now, by path."""
+        if not self._on_disk:
             return {}
-        self._load()
-        if self._marks != self._present:
-            self._build_in_turn()
-        if missing := len(self._present) - len(self._marks):
-            problem = f"not all of {self._folder}/ was read in {SECONDS:g} s; the next call goes on"
-            report(TimeoutError(f"{problem} with {missing:,} files"))
+        self._load_cache()
+        if not self._is_up_to_date():
+            self._update_cache()
+        unparsed = len(self._on_disk) - len(self._when_parsed)
+        if unparsed:
+            problem = f"not all of {self._folder}/ was read in {SECONDS:g} s"
+            report(TimeoutError(f"{problem}; the next call goes on with {unparsed:,} files"))
         return {path: stored for path, stored in self._parsed.items() if stored}
 
-    def _build_in_turn(self) -> None:
-        """Of many calls at once, one does the work and the others find it done."""
+    def _is_up_to_date(self) -> bool:
+        return self._when_parsed == self._on_disk
+
+    def _load_cache(self) -> None:
+        if cached := cache.load(self._store, self._cache_name, FORMAT):
+            self._when_parsed, self._parsed = cached
+
+    def _update_cache(self) -> None:
+        """Parse under a lock, so that of many calls at once only the first does the work."""
         try:
-            held = lock(self._store.prepare(CACHE, f"{self._name}.lock"))
-        except OSError:  # Busy, or not writable. What is parsed then serves only this call.
-            self._load()
-            self._build(least_work=0)
+            handle = lock(self._store.prepare(CACHE, f"{self._cache_name}.lock"))
+        except OSError:
+            # The cache is busy or cannot be written, so what is parsed serves only this call.
+            self._load_cache()
+            self._parse_changed_files(least_work=0)
             return
         try:
-            self._load()
-            if self._marks != self._present:
-                self._build(LEAST_WORK)
-                cache.save(self._store, self._name, FORMAT, [self._marks, self._parsed])
+            self._load_cache()
+            if not self._is_up_to_date():
+                self._parse_changed_files(LEAST_WORK)
+                cache.save(self._store, self._cache_name, FORMAT, [self._when_parsed, self._parsed])
         finally:
-            os.close(held)
+            os.close(handle)
 
-    def _build(self, least_work: float) -> None:
-        enough_work = time.process_time() + least_work
-        unchanged = {path for path, mark in self._marks.items() if self._present.get(path) == mark}
-        parsed = {path: self._parsed[path] for path in unchanged}
-        for path in sorted(self._present.keys() - unchanged):
+    def _parse_changed_files(self, least_work: float) -> None:
+        """Parse new and changed files for as long as time allows, and forget the removed ones."""
+        enough_work_at = time.process_time() + least_work
+        parsed = {
+            path: self._parsed[path]
+            for path, signature in self._when_parsed.items()
+            if self._on_disk.get(path) == signature
+        }
+        for path in sorted(self._on_disk.keys() - parsed.keys()):
             try:
                 parsed[path] = self._parse(self._store.root, path)
             except (OSError, ValueError):
-                parsed[path] = None  # `doctor` says what is wrong with it.
-            seconds = time.monotonic() - self._start
-            if seconds > MOST_SECONDS or (seconds > SECONDS and time.process_time() >= enough_work):
+                parsed[path] = None  # `doctor` says what is wrong with the file.
+            seconds = time.monotonic() - self._started
+            has_worked_enough = time.process_time() >= enough_work_at
+            if seconds > MOST_SECONDS or (seconds > SECONDS and has_worked_enough):
                 break
         self._parsed = dict(sorted(parsed.items()))
-        self._marks = {path: self._present[path] for path in parsed}
-
-    def _load(self) -> None:
-        if kept := cache.load(self._store, self._name, FORMAT):
-            self._marks, self._parsed = kept
+        self._when_parsed = {path: self._on_disk[path] for path in self._parsed}

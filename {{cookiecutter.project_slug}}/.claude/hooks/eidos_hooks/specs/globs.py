@@ -1,6 +1,7 @@
-"""Patterns as in .gitignore, and with {a,b} as in a shell. A folder's path ends in /.
+"""Matches paths against patterns as in .gitignore, with {a,b} as in a shell.
 
-Most tool calls match no pattern and parse none, so `re` is imported only where it is needed.
+Paths start from the project's root. A folder's path ends in /, and a path outside the repository
+starts with ../
 """
 
 from __future__ import annotations
@@ -14,91 +15,110 @@ PIECE = r"""(?xs)
     | \[ [!^]? [^]]+ \]             # One of these characters.
     | \\. | .
 """
-CHOICE = r"(?<!\\)\{([^{}]*,[^{}]*)\}"
+INNERMOST_BRACES = r"(?<!\\)\{([^{}]*,[^{}]*)\}"
 MOST_CHOICES = 200
+# These are parts of the regular expression that a pattern is translated to.
 ANY_FOLDERS = "(?:.*/)?"
-NOT_OUTSIDE = r"(?!\.\./)"  # A path outside the repository starts with ../
+NOT_OUTSIDE = r"(?!\.\./)"
+END_OF_STEP = "(?:(?<=/)|$)"
 
 
 class Glob:
-    """A pattern, translated."""
+    """A pattern, translated to a regular expression.
+
+    needle     is a text that every matching path holds. Most paths lack it, so that most
+               expressions never have to be compiled.
+    includes   is False for a pattern that starts with !
+    """
 
     def __init__(self, expression: str, needle: str, includes: bool) -> None:
         self.expression = expression
-        # A text that every match holds. For want of it, most expressions are never compiled.
         self.needle = needle
-        self.includes = includes  # False for a pattern that starts with !
+        self.includes = includes
 
     def stored(self) -> tuple[str, str, bool]:
-        """The arguments that make it again."""
+        """Return the arguments that make this glob again."""
         return self.expression, self.needle, self.includes
 
     def select(self, paths: Iterable[str]) -> Iterator[str]:
-        """The paths that it matches, or that lie in a folder that it matches."""
+        """Yield the paths that match, or that lie in a folder that matches."""
         candidates = [path for path in paths if self.needle in path]
         if candidates:
-            yield from filter(re.compile(f"{self.expression}(?:(?<=/)|$)").match, candidates)
+            pattern = re.compile(self.expression + END_OF_STEP)
+            yield from filter(pattern.match, candidates)
 
 
 def match(globs: Sequence[Glob], path: str) -> bool:
-    """As in git, the last pattern decides, and a folder takes in all that is below it."""
+    """Tell whether a list of globs includes a path.
+
+    As in git, the last glob that matches decides, and a folder takes in all that is below it.
+    """
     possible = [glob for glob in globs if glob.needle in path]
     if not possible:
         return False
-    folders = [path[: position + 1] for position, sign in enumerate(path) if sign == "/"]
-    for step in (*folders, path):
-        hits = [glob for glob in possible if re.fullmatch(glob.expression, step)]
-        if hits and hits[-1].includes:
+    folders = [path[: slash.end()] for slash in re.finditer("/", path)]
+    for candidate in (*folders, path):
+        matching = [glob for glob in possible if re.fullmatch(glob.expression, candidate)]
+        if matching and matching[-1].includes:
             return True
     return False
 
 
 def parse(pattern: str) -> list[Glob]:
-    """One glob for each choice in braces. A bad pattern is a ValueError."""
+    """Translate a pattern to one glob for each choice in its braces, or raise a ValueError."""
     includes = not pattern.startswith("!")
     choices = _expand_braces(pattern.removeprefix("!"))
     return [_translate(choice, includes=includes) for choice in choices]
 
 
 def literal(path: str) -> Glob:
-    """For exactly this file or folder from the root, whatever signs its name has."""
+    """Make the glob for exactly one file or folder, whatever characters its name has."""
     body = path.strip("/")
-    return Glob(NOT_OUTSIDE + re.escape(body) + _ending(path), body, includes=True)
+    expression = NOT_OUTSIDE + re.escape(body) + _ending(path)
+    return Glob(expression, body, includes=True)
 
 
 def _expand_braces(pattern: str) -> list[str]:
-    done = []
+    expanded = []
     waiting = [pattern]
     while waiting:
         text = waiting.pop()
-        innermost = re.search(CHOICE, text)
-        if not innermost:
-            done.append(text)
+        braces = re.search(INNERMOST_BRACES, text)
+        if not braces:
+            expanded.append(text)
             continue
-        for choice in reversed(innermost[1].split(",")):
-            waiting.append(text[: innermost.start()] + choice.strip() + text[innermost.end() :])
-        if len(done) + len(waiting) > MOST_CHOICES:
+        before = text[: braces.start()]
+        after = text[braces.end() :]
+        for choice in reversed(braces[1].split(",")):
+            waiting.append(before + choice.strip() + after)
+        if len(expanded) + len(waiting) > MOST_CHOICES:
             raise ValueError(f"its braces make over {MOST_CHOICES} patterns")
-    return list(dict.fromkeys(done))
+    return list(dict.fromkeys(expanded))
 
 
 def _translate(pattern: str, *, includes: bool) -> Glob:
+    """Translate a pattern that has no braces."""
     body = pattern.removeprefix("./").strip("/")
     expression = _beginning(pattern)
-    plain_runs = [""]
+    plain_runs = [""]  # These are the texts between the wildcards.
     for piece in re.findall(PIECE, body):
         is_wildcard = piece[0] in "*?[" and piece != "["
         if is_wildcard:
-            expression += _wildcard(piece, body)
+            expression += _translate_wildcard(piece, body)
             plain_runs.append("")
         else:
-            expression += re.escape(piece[-1])
-            plain_runs[-1] += piece[-1]
-    return Glob(expression + _ending(pattern), max(plain_runs, key=len), includes)
+            character = piece[-1]  # A backslash may stand before it.
+            expression += re.escape(character)
+            plain_runs[-1] += character
+    expression += _ending(pattern)
+    return Glob(expression, max(plain_runs, key=len), includes)
 
 
 def _beginning(pattern: str) -> str:
-    """Only a pattern for any depth also takes a path outside the repository."""
+    """Return the start of a pattern's expression.
+
+    Only a pattern for any depth also matches a path outside the repository.
+    """
     if pattern.startswith("**/"):
         return ""
     is_anchored = "/" in pattern.rstrip("/")
@@ -106,26 +126,31 @@ def _beginning(pattern: str) -> str:
 
 
 def _ending(pattern: str) -> str:
+    """Return the end of a pattern's expression, which allows or demands a folder's slash."""
     is_for_folders = pattern.endswith("/")
     return "(?<!/)/" if is_for_folders else "(?<!/)/?"
 
 
-def _wildcard(piece: str, body: str) -> str:
+def _translate_wildcard(piece: str, body: str) -> str:
     if piece == "?":
         return "[^/]"
     if piece.startswith("["):
-        return _one_of(piece[1:-1])
+        return _translate_set(piece[1:-1])
     if piece.endswith("/"):
         return ANY_FOLDERS
+    # The stars at the end of src/** match at any depth.
     takes_all_below = len(piece) > 1 and f"/{body}".endswith(f"/{piece}")
     return ".*[^/]" if takes_all_below else "[^/]*"
 
 
-def _one_of(signs: str) -> str:
-    escaped = re.sub(r"[\\\[&~|]|(?<=-)-", r"\\\g<0>", signs)
+def _translate_set(characters: str) -> str:
+    """Translate what stands between [ and ], or raise a ValueError."""
+    escaped = re.sub(r"[\\\[&~|]|(?<=-)-", r"\\\g<0>", characters)
     if escaped.startswith("!"):
         escaped = "^" + escaped[1:]
+    expression = f"(?!/)[{escaped}]"
     try:
-        return re.compile(f"(?!/)[{escaped}]").pattern
+        re.compile(expression)
     except re.error:
-        raise ValueError(f"[{signs}] is no set of characters") from None
+        raise ValueError(f"[{characters}] is no set of characters") from None
+    return expression

@@ -1,4 +1,4 @@
-"""Finds the Markdown files in eidos/. No link leads outside the repository."""
+"""Finds the Markdown files in eidos/, and follows no link that leads outside the repository."""
 
 from __future__ import annotations
 
@@ -12,27 +12,40 @@ NAMES_OF_NO_SPEC = ("seed.md", "readme.md")
 
 
 class ListedFile:
+    """A Markdown file in a listing.
+
+    path        starts from the project's root.
+    changed     is the time of its last change, in nanoseconds.
+    signature   is a text that changes when the file does.
+    """
+
     def __init__(self, path: str, info: os.stat_result) -> None:
-        self.path = path  # From the root.
+        self.path = path
         self.changed = info.st_mtime_ns
-        self.mark = f"{info.st_mtime_ns} {info.st_size}"  # Changes when the file does.
+        self.signature = f"{info.st_mtime_ns} {info.st_size}"
 
     @property
     def is_named_like_a_spec(self) -> bool:
-        return self.path.rpartition("/")[2].lower() not in NAMES_OF_NO_SPEC
+        name = self.path.rpartition("/")[2]
+        return name.lower() not in NAMES_OF_NO_SPEC
 
 
 class Listing:
-    """What lies in the folder of the specs, or in that of the rules, at any depth."""
+    """The contents of the folder of the specs, or of that of the rules, at any depth.
+
+    files         are the Markdown files.
+    other_files   are the paths of all other files.
+    bad_links     are the paths of the links that lead outside the repository, or nowhere.
+    """
 
     def __init__(self, root: str, folder: str) -> None:
         self.files: list[ListedFile] = []
-        self.other_files: list[str] = []  # Those that are not Markdown.
-        self.bad_links: list[str] = []  # Those that lead outside the repository, or nowhere.
+        self.other_files: list[str] = []
+        self.bad_links: list[str] = []
         self._root = root
-        place = os.path.join(root, folder)
-        self._followed = [place]
-        if files.inside(root, place):
+        start = os.path.join(root, folder)
+        self._scanned_trees = [start]  # The targets of the links that are followed are added.
+        if files.inside(root, start):
             self._scan(folder)
 
     def _scan(self, folder: str) -> None:
@@ -46,26 +59,30 @@ class Listing:
                 continue
             try:
                 self._add(path, entry)
-            except OSError:  # It is a loop of links, or was removed a moment ago.
+            except OSError:  # The entry is a loop of links, or was removed a moment ago.
                 self.bad_links.append(path)
 
     def _add(self, path: str, entry: os.DirEntry[str]) -> None:
         is_link = entry.is_symlink()
-        if is_link and not (os.path.exists(entry) and files.inside(self._root, entry.path)):
+        if is_link and not self._leads_inside(entry.path):
             self.bad_links.append(path)
+        elif entry.is_dir() and is_link:
+            self._follow(path, os.path.realpath(entry.path))
         elif entry.is_dir():
-            if not is_link or self._is_new_folder(entry.path):
-                self._scan(path)
+            self._scan(path)
         elif entry.name.lower().endswith(".md") and entry.is_file():
             self.files.append(ListedFile(path, entry.stat()))
         else:
             self.other_files.append(path)
 
-    def _is_new_folder(self, link: str) -> bool:
-        """A link into or above a folder that is read already would give its files again."""
-        target = os.path.realpath(link)
-        for folder in map(os.path.realpath, self._followed):
-            if os.path.commonpath([folder, target]) in (folder, target):
-                return False
-        self._followed.append(target)
-        return True
+    def _leads_inside(self, link: str) -> bool:
+        return os.path.exists(link) and files.inside(self._root, link)
+
+    def _follow(self, path: str, target: str) -> None:
+        """Scan a linked folder, unless it lies in or above one whose files are listed already."""
+        for tree in map(os.path.realpath, self._scanned_trees):
+            one_holds_the_other = os.path.commonpath([tree, target]) in (tree, target)
+            if one_holds_the_other:
+                return
+        self._scanned_trees.append(target)
+        self._scan(path)

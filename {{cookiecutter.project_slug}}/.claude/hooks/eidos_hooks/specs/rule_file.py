@@ -12,7 +12,8 @@ from eidos_hooks.util import files, fitting, flatyaml
 from eidos_hooks.util.files import BadFileError
 
 TEXT_LIMIT = 8000
-# Each key in lower case, with the condition that it sets. Other tools have other names for paths.
+FIRST_LINES = 6  # Conditions outside the front matter are looked for in this many lines.
+# Each key, in lower case, sets one condition. Other tools have other names for `paths`.
 CONDITIONS = {
     "tools": "tools",
     "paths": "paths",
@@ -22,15 +23,22 @@ CONDITIONS = {
     "pattern": "pattern",
     "prompt": "prompt",
 }
-# Keys that were surely meant as a condition. To ignore one would widen the rule.
+# These keys were surely meant as the condition beside them. To ignore one would widen the rule.
 MISTAKEN_KEYS = {
-    **dict.fromkeys(("tool", "matcher"), "tools"),
-    **dict.fromkeys(("path", "file", "glob", "apply_to", "apply-to", "appliesto"), "paths"),
-    **dict.fromkeys(("patterns", "regex"), "pattern"),
+    "tool": "tools",
+    "matcher": "tools",
+    "path": "paths",
+    "file": "paths",
+    "glob": "paths",
+    "apply_to": "paths",
+    "apply-to": "paths",
+    "appliesto": "paths",
+    "patterns": "pattern",
+    "regex": "pattern",
     "prompts": "prompt",
 }
 KNOWN_KEYS = (*CONDITIONS, *MISTAKEN_KEYS)
-QUOTE = "Put each value in single quotes, and write a list as ['a', 'b']."
+QUOTING_ADVICE = "Put each value in single quotes, and write a list as ['a', 'b']."
 ONE_OF_SEVERAL = r"""(?x)
     (?: \\.
       | \{ (?: [^{}] | \{ [^{}]* \} )* \}       # A comma in braces or in brackets parts nothing.
@@ -38,11 +46,11 @@ ONE_OF_SEVERAL = r"""(?x)
       | [^,;|\n]
     )+
 """
-# A name can have spaces, so one parts two globs only if the first is plainly complete.
+# A name can have spaces, so a space parts two globs only if the first is plainly complete.
 COMPLETE_GLOB = r".*(?:[^*]\*+|\*\*|/|\}|\.[A-Za-z]\w{0,9})|\*\*/[A-Z]\w+file"
 WINDOWS_SEPARATOR = r"\\(?:\w|\*[*.]|$)"
 REGULAR_EXPRESSION = r"^\^|\$$|\.[*+]\\\."
-# Other ways to write {ts,tsx}, which a glob takes to the letter.
+# People write {ts,tsx} in these other ways too, which a glob takes to the letter.
 MISWRITTEN_CHOICE = r"""(?x)
       [({] [^(){}|]* \|                         # *.(ts|tsx)
     | \*\. (?: \[ \w\w+ , | \( \w+ , )          # *.[ts,tsx]
@@ -54,13 +62,18 @@ ANY_TOOL = ("all", "any")
 
 
 class BadValueError(ValueError):
-    def __init__(self, problem: str, fix: str = QUOTE) -> None:
+    """The value of one key has a mistake. `RuleFile` adds the file and the line."""
+
+    def __init__(self, problem: str, fix: str = QUOTING_ADVICE) -> None:
         super().__init__(problem)
         self.fix = fix
 
 
 class RuleFile:
-    """A rule that cannot work is a BadFileError, and a file that cannot be read an OSError."""
+    """A rule's file, with its parsed `header` and the `rule` that it gives.
+
+    A rule that cannot work raises a BadFileError, and a file that cannot be read an OSError.
+    """
 
     def __init__(self, root: str, path: str) -> None:
         text = files.read_text(os.path.join(root, path))
@@ -75,7 +88,7 @@ class RuleFile:
             raise self._error(line, "this line has no key", "Write it as `key: value`.")
         if not self.header.entries:
             self._refuse_conditions_in(body)
-        body = re.sub(r"\n{4,}", "\n\n", body).strip()  # The gap where the header was.
+        body = re.sub(r"\n{4,}", "\n\n", body).strip()  # This closes the gap that the header left.
         self.rule = Rule(path, fitting.digest(text), fitting.clip(body, TEXT_LIMIT))
         for entry in self.header.entries.values():
             try:
@@ -89,12 +102,14 @@ class RuleFile:
         return BadFileError(self.path, line, problem, fix)
 
     def _refuse_conditions_in(self, body: str) -> None:
-        """With a mark missing or mistyped, the conditions would pass for the rule's text."""
-        for number, line in enumerate(prose.without_fences(body)[:6], 1):
-            key = re.match(r"\s*(\w+)(?::| =)", line)
-            if key and (key[1] in CONDITIONS or key[1] == "applyTo"):
+        """Raise an error if the text starts with conditions, as it does when a --- is mistyped."""
+        lines = prose.without_fences(body)[:FIRST_LINES]
+        for number, line in enumerate(lines, 1):
+            match = re.match(r"\s*(\w+)(?::| =)", line)
+            key = match[1] if match else ""
+            if key in CONDITIONS or key == "applyTo":
                 fix = "Put a line of three hyphens, ---, above and below the `key: value` lines."
-                raise self._error(number, f"{key[1]} stands outside the front matter", fix)
+                raise self._error(number, f"{key} stands outside the front matter", fix)
 
     def _set_condition(self, entry: flatyaml.Pair) -> None:
         key = entry.key.lower()
@@ -102,16 +117,17 @@ class RuleFile:
             raise BadValueError("this is no condition", f"Rename it to {MISTAKEN_KEYS[key]}.")
         condition = CONDITIONS.get(key)
         if condition == "tools":
-            self.rule.tools += _tools(_items(entry))
+            self.rule.tools += _read_tools(_read_list(entry))
         elif condition == "paths":
-            self.rule.paths += _paths(_items(entry), self._root)
+            self.rule.paths += _read_paths(_read_list(entry), self._root)
         elif condition == "pattern":
-            self.rule.pattern = _expression(entry, flags="")
+            self.rule.pattern = _read_expression(entry, flags="")
         elif condition == "prompt":
-            self.rule.prompt = _expression(entry, flags="(?i)")
+            self.rule.prompt = _read_expression(entry, flags="(?i)")
 
 
-def _items(entry: flatyaml.Pair) -> list[str]:
+def _read_list(entry: flatyaml.Pair) -> list[str]:
+    """Return a key's value as a list of texts, none of which is empty."""
     value = entry.value
     items = [value] if isinstance(value, str) else value
     if not items or not all(item.strip(" ,;|") for item in items):
@@ -119,7 +135,8 @@ def _items(entry: flatyaml.Pair) -> list[str]:
     return items
 
 
-def _tools(items: list[str]) -> list[str]:
+def _read_tools(items: list[str]) -> list[str]:
+    """Return the names of the tools in a `tools` value, in the form that a Rule has them."""
     written = " ".join(items)
     if permission := re.search(r"(\w+)\(", written):
         tool = permission[1]
@@ -127,7 +144,8 @@ def _tools(items: list[str]) -> list[str]:
         raise BadValueError(f"{tool}(…) is a permission, and no tool's name", fix)
     if written.lower() in ANY_TOOL:
         return ["*"]
-    names = re.findall(r"[^\s,;|/]+", written.lower().replace(".*", "*"))
+    with_plain_stars = written.lower().replace(".*", "*")  # A hook's matcher writes * as .*
+    names = re.findall(r"[^\s,;|/]+", with_plain_stars)
     for name in names:
         if not re.fullmatch(r"[\w.:-]*\*?", name):
             fix = "Write names such as [Edit, Write]. Only the end of one can be a *."
@@ -137,22 +155,23 @@ def _tools(items: list[str]) -> list[str]:
     return names + [f"{server}__*" for server in servers]
 
 
-def _paths(items: list[str], root: str) -> list[globs.Glob]:
-    found = []
+def _read_paths(items: list[str], root: str) -> list[globs.Glob]:
+    """Return the globs of a `paths` value."""
+    all_globs = []
     for item in items:
         if re.search(MISWRITTEN_CHOICE, item):
             fix = "Write a choice as '*.{ts,tsx}', and one ending as '*.ts'."
             raise BadValueError(f"{item} would be taken to the letter", fix)
-        for pattern in _patterns(item):
-            found += _globs(pattern, root)
-    if not any(glob.includes for glob in found):
+        for pattern in _split_patterns(item):
+            all_globs += _parse_pattern(pattern, root)
+    if not any(glob.includes for glob in all_globs):
         fix = "Put '*.*', or what it is for, before them."
         raise BadValueError("it only leaves files out", fix)
-    return found
+    return all_globs
 
 
-def _patterns(item: str) -> list[str]:
-    """One text can hold several, with commas between them, or only spaces if each is a glob."""
+def _split_patterns(item: str) -> list[str]:
+    """Split a text into its patterns, at commas, and at spaces if each word is a glob."""
     patterns = []
     for part in re.findall(ONE_OF_SEVERAL, item):
         words = [word for word in part.split() if word not in ("and", "or")]
@@ -165,12 +184,15 @@ def _patterns(item: str) -> list[str]:
     return [pattern.strip("\"'“”‘’`") for pattern in patterns]
 
 
-def _globs(pattern: str, root: str) -> list[globs.Glob]:
+def _parse_pattern(pattern: str, root: str) -> list[globs.Glob]:
+    """Translate one pattern, or raise an error if it would not match what it was meant to."""
     if re.search(REGULAR_EXPRESSION, pattern):
         raise BadValueError(f"{pattern} is a regular expression", "Write a glob: src/**/*.ts")
     if re.fullmatch(BARE_EXTENSION, pattern):
         raise BadValueError(f"{pattern} is only a file of that very name", f"Write '*{pattern}'.")
-    is_absolute = root.count("/") > 1 and pattern.startswith(f"{root}/")  # /app/ may be inside.
+    # In a project at /app, the pattern /app/ may as well mean a folder inside it.
+    is_root_unmistakable = root.count("/") > 1
+    is_absolute = is_root_unmistakable and pattern.startswith(f"{root}/")
     if is_absolute or re.match(STARTS_OUTSIDE, pattern):
         fix = "Write it from the repository's root, or start it with **/ for any place."
         raise BadValueError(f"{pattern} starts outside the repository", fix)
@@ -182,7 +204,8 @@ def _globs(pattern: str, root: str) -> list[globs.Glob]:
         raise BadValueError(f"in {pattern}, {error}", "Correct the glob.") from None
 
 
-def _expression(entry: flatyaml.Pair, flags: str) -> str:
+def _read_expression(entry: flatyaml.Pair, flags: str) -> str:
+    """Return a key's regular expression with the flags before it, once it is known to compile."""
     if isinstance(entry.value, list):
         fix = "Join the alternatives with |, and put the whole in single quotes."
         raise BadValueError("this takes one regular expression, not a list", fix)

@@ -15,13 +15,14 @@ from eidos_hooks.util import files, fitting, flatyaml
 TLDR_KEYS = ("tldr", "tl;dr")
 TLDR_LIMIT = 500
 
-# These are searched only by a glob that starts inside them.
+# These folders are searched only by a glob that starts inside them.
 FOREIGN_FOLDERS = (".git", ".eidos", ".venv", "node_modules")
-NOTE_NAME = r"[a-z]+ - [^/]+"  # As eidos names its notes: "spec - pay - whole cents".
+NOTE_NAME = r"[a-z]+ - [^/]+"  # A note in eidos/ has a name such as "spec - pay - whole cents".
+WILDCARD = r"[*?\[{]"
 
 
 class SpecFile:
-    """Any text will do. A file that cannot be read is an OSError."""
+    """A spec's file. Any text counts as a spec, but an unreadable file raises an OSError."""
 
     def __init__(self, root: str, path: str) -> None:
         text = files.read_text(os.path.join(root, path))
@@ -32,31 +33,40 @@ class SpecFile:
         self.mapping = Mapping(body)
 
     def spec(self) -> Spec:
+        """Return what an event needs of the spec."""
         mapped = [glob for link in self.mapping.links for glob in self.globs(link)]
         return Spec(self.path, self.version, self.tldr, mapped)
 
     def from_root(self, link: Link) -> str:
-        """A link that starts with ../ is relative to the spec, as it is in a browser."""
+        """Return a link's path from the project's root.
+
+        A link that starts with ../ is relative to the spec, as it is in a browser.
+        """
         path = link.path.removeprefix("./").lstrip("/")
         if not path.startswith("../"):
             return path
-        resolved = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), path))
+        spec_folder = posixpath.dirname(self.path)
+        resolved = posixpath.normpath(posixpath.join(spec_folder, path))
         return resolved + "/" if path.endswith("/") else resolved
 
     def globs(self, link: Link) -> list[globs.Glob]:
-        """A link is taken to the letter, as in app/[id]/page.tsx, and as a glob if it is one."""
+        """List the globs that a link stands for.
+
+        A link with wildcards also counts to the letter, since app/[id]/page.tsx can be a file.
+        """
         path = self.from_root(link)
         if not path:
             return []
-        found = [globs.literal(path)]
-        if any(sign in path for sign in "*?[{"):
+        literal = globs.literal(path)
+        if re.search(WILDCARD, path):
             try:
-                found += globs.parse(f"/{path}")
+                return [literal, *globs.parse(f"/{path}")]
             except ValueError:
-                pass  # Then it is only a name.
-        elif link.is_wiki and not path.endswith("/") and "." not in posixpath.basename(path):
-            found.append(globs.literal(f"{path}.md"))
-        return found
+                return [literal]
+        has_no_extension = not path.endswith("/") and "." not in posixpath.basename(path)
+        if link.is_wiki and has_no_extension:
+            return [literal, globs.literal(f"{path}.md")]
+        return [literal]
 
 
 def _tldr(header: str) -> str:
@@ -64,52 +74,65 @@ def _tldr(header: str) -> str:
         if key.lower() in TLDR_KEYS:
             if isinstance(entry.value, str):
                 return entry.value
-            # A sentence that YAML would not take, say for its colon.
-            return " ".join(" ".join(entry.written).split())
+            # YAML refuses some sentences, such as one with a colon. Those count as they stand.
+            words = " ".join(entry.written).split()
+            return " ".join(words)
     return ""
 
 
 class LinkChecker:
+    """Finds the links in a spec's Mapping that match nothing in the project.
+
+    `notes` are the paths of the Markdown files in eidos/, to which a Mapping may link as well.
+    """
+
     def __init__(self, root: str, notes: Iterable[str]) -> None:
-        """`notes` are the paths of the Markdown files in eidos/."""
         self._root = root
-        self._below: dict[str, list[str]] = {}  # The paths below each folder that was searched.
+        self._paths_by_folder: dict[str, list[str]] = {}  # Each folder is walked only once.
         self._note_names = set()
         for path in notes:
+            # A link may leave out any of the folders at the start of a note's path.
             steps = path.lower().removesuffix(".md").split("/")
-            self._note_names |= {"/".join(steps[start:]) for start in range(len(steps))}
+            for start in range(len(steps)):
+                self._note_names.add("/".join(steps[start:]))
 
     def dead_links(self, spec: SpecFile) -> list[Link]:
-        """A link to a note is not dead, nor is a guess that names no file."""
-        links = [x for x in spec.mapping.links if not x.is_guess and not self._is_note(spec, x)]
-        return [link for link in links if not self.matches_something(spec, link)]
+        """List the links that match nothing, except for guesses and links to notes."""
+        certain = [link for link in spec.mapping.links if not link.is_guess]
+        to_files = [link for link in certain if not self._is_note(spec, link)]
+        return [link for link in to_files if not self.matches_something(spec, link)]
 
     def _is_note(self, spec: SpecFile, link: Link) -> bool:
         name = spec.from_root(link).lower().removesuffix(".md")
-        is_named_like_one = link.is_wiki and re.fullmatch(NOTE_NAME, name)
-        return not name or name in self._note_names or bool(is_named_like_one)
+        if not name:  # A link such as [[#Design]] leads into the spec itself.
+            return True
+        is_named_like_one = link.is_wiki and bool(re.fullmatch(NOTE_NAME, name))
+        return name in self._note_names or is_named_like_one
 
     def matches_something(self, spec: SpecFile, link: Link) -> bool:
+        """Tell whether the project has a file or folder that a link names."""
         path = spec.from_root(link)
         if not path or path.startswith("../"):
             return False
-        place = os.path.join(self._root, path)
-        if os.path.exists(place) or (link.is_wiki and os.path.isfile(f"{place}.md")):
+        absolute = os.path.join(self._root, path)
+        if os.path.exists(absolute) or (link.is_wiki and os.path.isfile(f"{absolute}.md")):
             return True
-        plain_start = re.split(r"[*?\[{]", path)[0]
-        if plain_start == path:
+        before_wildcard = re.split(WILDCARD, path)[0]
+        if before_wildcard == path:
             return False
-        paths = self._paths_below(posixpath.dirname(plain_start))
+        folder = posixpath.dirname(before_wildcard)
+        if folder not in self._paths_by_folder:
+            self._paths_by_folder[folder] = self._walk(folder)
+        paths = self._paths_by_folder[folder]
         return any(any(glob.select(paths)) for glob in spec.globs(link))
 
-    def _paths_below(self, folder: str) -> list[str]:
-        if folder not in self._below:
-            paths = []
-            for place, folders, names in os.walk(os.path.join(self._root, folder)):
-                folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
-                start = os.path.relpath(place, self._root).replace(os.sep, "/") + "/"
-                start = start.removeprefix("./")
-                paths += [start + name for name in names]
-                paths += [f"{start}{name}/" for name in folders]
-            self._below[folder] = paths
-        return self._below[folder]
+    def _walk(self, start: str) -> list[str]:
+        """List all that is below a folder, as paths from the root. A folder's path ends in /."""
+        paths = []
+        for parent, folders, names in os.walk(os.path.join(self._root, start)):
+            folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
+            from_root = os.path.relpath(parent, self._root).replace(os.sep, "/")
+            prefix = f"{from_root}/".removeprefix("./")
+            paths += [prefix + name for name in names]
+            paths += [f"{prefix}{name}/" for name in folders]
+        return paths

@@ -14,75 +14,99 @@ from eidos_hooks.util import git
 
 MOST_COMMITS = 20_000
 STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames")
-# No commit comes before its children. Each is \1, its hash and its parents, and then its files.
+# In this log no commit comes before its children. Each starts with the byte \1, and has its hash,
+# its parents and then its files.
 LOG = ("log", "--date-order", "--format=%x01%H %P", "--name-only", "--no-renames", "--relative")
 
 
 class Commit(NamedTuple):
-    name: str
+    hash: str
     parents: list[str]
     files: list[str]
 
 
 def commits_since(root: str, specs: Sequence[Spec]) -> dict[str, int] | None:
-    """For each spec's path, the commits that changed its mapped files and that it has not seen.
+    """Count, for each spec's path, the commits that changed its mapped files since its own last.
 
-    That is the length of `git log <its last commit>..HEAD -- <its files>` without the merges, for
-    all specs in two calls. A spec with changes that are not committed has 0. None without git.
+    That is the length of `git log <its last commit>..HEAD -- <its files>` without the merges, but
+    git runs only twice for all specs. A spec with uncommitted changes has 0. Without git, the
+    result is None.
     """
-    in_git = [_real_path(root, spec.path) for spec in specs]
-    folders = {path.partition("/")[0] for path in in_git}
-    status = git.ask(root, *STATUS, "--", "eidos", *folders, seconds=60)
-    if status is None:
+    paths_in_git = [_real_path(root, spec.path) for spec in specs]
+    uncommitted = _uncommitted_files(root, paths_in_git)
+    if uncommitted is None:
         return None
-    # These paths start at the top of the repository, which may be above the project.
-    project = Path(root).resolve()
-    start = f"{project.relative_to(git.top_or_start(str(project))).as_posix()}/"
-    uncommitted = {line[3:].removeprefix(start) for line in status}
+    logs = itertools.tee(_log(root), len(specs))
     counts = {}
-    for spec, path, log in zip(specs, in_git, itertools.tee(_log(root), len(specs))):
+    for spec, path, log in zip(specs, paths_in_git, logs):
         unseen = [] if path in uncommitted else list(_unseen_by(path, log))
-        changed = {file for commit in unseen for file in commit.files}
-        mapped = {file for glob in spec.mapped for file in glob.select(changed)}
-        counts[spec.path] = sum(not mapped.isdisjoint(commit.files) for commit in unseen)
+        counts[spec.path] = _count_touching(spec, unseen)
     return counts
 
 
+def _real_path(root: str, path: str) -> str:
+    """Resolve the links in a path, since git knows a file only by its real name."""
+    real_root = Path(root).resolve()
+    return Path(root, path).resolve().relative_to(real_root).as_posix()
+
+
+def _uncommitted_files(root: str, spec_paths: list[str]) -> set[str] | None:
+    """Return the changed and the untracked files in the specs' folders, or None without git."""
+    folders = {path.partition("/")[0] for path in spec_paths}
+    status = git.ask(root, *STATUS, "--", "eidos", *folders, seconds=60)
+    if status is None:
+        return None
+    # Git's paths follow two letters and a space. They start at the top of the repository, which
+    # may be above the project.
+    project = Path(root).resolve()
+    from_top = project.relative_to(git.top_or_start(str(project))).as_posix()
+    return {line[3:].removeprefix(f"{from_top}/") for line in status}
+
+
+def _count_touching(spec: Spec, commits: list[Commit]) -> int:
+    """Count the commits that changed a file which the spec maps."""
+    changed = {file for commit in commits for file in commit.files}
+    mapped = {file for glob in spec.mapped for file in glob.select(changed)}
+    touching = [commit for commit in commits if mapped.intersection(commit.files)]
+    return len(touching)
+
+
 def _unseen_by(path: str, log: Iterator[Commit]) -> Iterator[Commit]:
-    """The commits that are neither a file's last one nor among its ancestors."""
+    """Yield the commits that are neither a file's last one nor among that one's ancestors."""
     seen: set[str] = set()
-    awaited: set[str] = set()  # The parents of unseen commits, until they come.
+    awaited: set[str] = set()  # These parents of unseen commits have not come in the log yet.
     for commit in log:
-        awaited.discard(commit.name)
-        if commit.name in seen or (not seen and path in commit.files):
-            seen.update(commit.parents, [commit.name])
+        awaited.discard(commit.hash)
+        is_last_change = not seen and path in commit.files
+        if is_last_change or commit.hash in seen:
+            seen.add(commit.hash)
+            seen.update(commit.parents)
         else:
             awaited.update(commit.parents)
             yield commit
-        if seen and awaited <= seen:
+        only_seen_ones_are_left = bool(seen) and awaited <= seen
+        if only_seen_ones_are_left:
             return
 
 
-def _real_path(root: str, path: str) -> str:
-    """Git knows a file in a linked folder only by its real name."""
-    return Path(root, path).resolve().relative_to(Path(root).resolve()).as_posix()
-
-
 def _log(root: str) -> Iterator[Commit]:
-    """Read as it comes, so that git can be stopped early."""
+    """Yield the commits as git prints them, so that git can be stopped early."""
     command = [*git.COMMAND, *LOG, "-z", f"--max-count={MOST_COMMITS}"]
     with subprocess.Popen(
-        command, cwd=root, env=git.variables(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command, cwd=root, env=git.environment(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as process:
-        rest = b""
+        unfinished = b""
         while process.stdout and (chunk := process.stdout.read(1 << 14)):
-            *records, rest = (rest + chunk).split(b"\1")
-            yield from map(_commit, filter(None, records))
-        if rest:
-            yield _commit(rest)
+            *entries, unfinished = (unfinished + chunk).split(b"\1")
+            for entry in entries:
+                if entry:
+                    yield _parse_commit(entry)
+        if unfinished:
+            yield _parse_commit(unfinished)
 
 
-def _commit(record: bytes) -> Commit:
-    header, _, files = os.fsdecode(record).partition("\0")
-    name, *parents = header.split()
-    return Commit(name, parents, [file for file in files.removeprefix("\n").split("\0") if file])
+def _parse_commit(entry: bytes) -> Commit:
+    header, _, file_list = os.fsdecode(entry).partition("\0")
+    commit_hash, *parents = header.split()
+    files = file_list.removeprefix("\n").split("\0")
+    return Commit(commit_hash, parents, [file for file in files if file])

@@ -1,1 +1,1 @@
-"""What the hooks keep on disk: the store, its caches, and what earlier releases stored."""
+"""Manages what the hooks keep on disk: the store, its caches, and the files of earlier releases."""

@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of the product: files, git, YAML, JSON, numbers and text."""
+"""Provides plumbing that knows nothing of the product: files, git, YAML, JSON, numbers and text."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import os
 import stat
@@ -12,7 +13,10 @@ BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line e
 
 
 def read(path: str, limit: int) -> bytes:
-    """Anything but a plain file within the limit is an OSError: a pipe would never end."""
+    """Return the bytes of a regular file of at most `limit` bytes.
+
+    Anything else raises an OSError, since reading a pipe, for one, might never end.
+    """
     info = os.stat(path)
     if not stat.S_ISREG(info.st_mode):
         raise OSError(0, "not a file")
@@ -23,17 +27,18 @@ def read(path: str, limit: int) -> bytes:
 
 
 def read_text(path: str, limit: int = 1 << 20) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, with plain line ends."""
+    """Return the text of a file in UTF-8, UTF-16 or Windows-1252, with Unix line ends."""
     data = read(path, limit)
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        text = data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    text = text.lstrip("\N{BYTE ORDER MARK}")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_object(path: str) -> dict[str, Json]:
-    """The JSON object in a file that a program wrote; an empty one if there is none."""
+    """Return the JSON object in a file that a program wrote, or an empty one if there is none."""
     try:
         value = json.loads(read(path, 8 << 20).decode())
     except (OSError, ValueError, RecursionError):
@@ -42,14 +47,15 @@ def read_object(path: str) -> dict[str, Json]:
 
 
 def write(path: str, data: bytes, mode: int = 0o600, *, modified: int = 0) -> None:
-    """Goes through a temporary file, so that no reader sees a part of it.
+    """Write a file by way of a temporary one, so that no reader sees only a part of it.
 
-    `modified` is the time that it is to have, in nanoseconds.
+    `modified` is the time of last change that the file is to have, in nanoseconds.
     """
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
-        with open(os.open(temporary, flags, mode), "wb") as file:
+        handle = os.open(temporary, flags, mode)
+        with open(handle, "wb") as file:
             file.write(data)
         if modified:
             os.utime(temporary, ns=(modified, modified))
@@ -60,7 +66,7 @@ def write(path: str, data: bytes, mode: int = 0o600, *, modified: int = 0) -> No
 
 
 def rewrite(path: str, data: bytes) -> None:
-    """Writes one of the user's files, keeping its mode and any link to it."""
+    """Write one of the user's files, keeping its mode and any link to it."""
     path = os.path.realpath(path)
     if not os.path.exists(path):
         os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -72,7 +78,10 @@ def rewrite(path: str, data: bytes) -> None:
 
 
 def touch(path: str, note: str = "") -> None:
-    """Leaves a mark, if it can. Without a note, one that is there stays as it is."""
+    """Create a file that serves as a mark, and ignore a failure.
+
+    The note is the file's text. Without a note, an existing file stays as it is.
+    """
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         if note or not os.path.exists(path):
@@ -82,14 +91,15 @@ def touch(path: str, note: str = "") -> None:
 
 
 def remove(path: str) -> None:
+    """Remove a file, and ignore a failure."""
     try:
         os.remove(path)
     except OSError:
-        return  # Gone already, or not ours to remove.
+        return  # The file is gone already, or is not ours to remove.
 
 
 def names(folder: str) -> list[str]:
-    """What a folder holds, sorted. Nothing if it cannot be read."""
+    """List the names in a folder, sorted. A folder that cannot be read has none."""
     try:
         return sorted(os.listdir(folder))
     except OSError:
@@ -97,35 +107,41 @@ def names(folder: str) -> list[str]:
 
 
 def stats(folder: str) -> dict[str, os.stat_result]:
-    """The facts of each plain file in a folder, by its name."""
-    found = {}
+    """Return what `os.stat` says of each regular file in a folder, by the file's name."""
     try:
         with os.scandir(folder) as entries:
-            plain = [entry for entry in entries if entry.is_file(follow_symlinks=False)]
+            regular_files = [entry for entry in entries if entry.is_file(follow_symlinks=False)]
     except OSError:
         return {}
-    for entry in plain:
+    stats_by_name = {}
+    for entry in regular_files:
         try:
-            found[entry.name] = entry.stat()
+            stats_by_name[entry.name] = entry.stat()
         except OSError:
-            continue  # It has just been removed.
-    return found
+            continue  # The file has just been removed.
+    return stats_by_name
 
 
 def obstacle_to_writing(folder: str) -> str:
-    """What keeps files from being made in a folder, which need not exist yet. Empty if nothing."""
-    while not os.path.lexists(folder):
-        folder = os.path.dirname(folder)
-    return "" if os.path.isdir(folder) and os.access(folder, os.W_OK) else folder
+    """Return the path that keeps files from being created in a folder, or "" if none does.
+
+    The folder need not exist yet.
+    """
+    nearest_existing = folder
+    while not os.path.lexists(nearest_existing):
+        nearest_existing = os.path.dirname(nearest_existing)
+    is_writable = os.path.isdir(nearest_existing) and os.access(nearest_existing, os.W_OK)
+    return "" if is_writable else nearest_existing
 
 
 def inside(root: str, path: str) -> bool:
-    """Whether the path is below the root once links are followed."""
-    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), ""))
+    """Tell whether a path is below the root once links are followed."""
+    root_with_separator = os.path.join(os.path.realpath(root), "")
+    return os.path.realpath(path).startswith(root_with_separator)
 
 
 class BadFileError(ValueError):
-    """Names the file, the line, the problem and the fix."""
+    """A user's file has a mistake. The message names the file, line, problem and fix."""
 
     def __init__(self, path: str, line: int, problem: str, fix: str) -> None:
         self.problem = f"{path}:{line}: {problem}."

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Union
 
 from eidos_hooks.util.files import BadFileError
 
-JsonPath = tuple[Union[str, int], ...]  # The keys and indexes that lead to a value.
+JsonPath = tuple[Union[str, int], ...]  # These keys and indexes lead to a value.
 DECODER = json.JSONDecoder()
 BYTE_ORDER_MARK = "\ufeff"
 SPACE = re.compile(rf"[ \t\r\n{BYTE_ORDER_MARK}]*")
 STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
 FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
-# What people do to JSON: a pattern that is sought outside the strings, the problem, and the fix.
+# Each common mistake has a pattern that is searched for outside the strings, a name and a fix.
 MISTAKES = (
     (r"^(?:<{7}|={7}|>{7})", "conflict marker", "Finish the merge."),
     (r"//|/\*|#", "comment", "Remove it."),
@@ -26,7 +26,7 @@ MISTAKES = (
 
 
 class Member(NamedTuple):
-    """An item of a list, or a key of an object with its value. The numbers are positions."""
+    """An item of a list, or a key of an object with its value, and its positions in the text."""
 
     key: str | int
     start: int
@@ -35,7 +35,11 @@ class Member(NamedTuple):
 
 
 class JsonText:
-    """A text that is not JSON is a BadFileError, in which `consequence` comes before the fix."""
+    """The text of a JSON file, which can be read and edited. An empty one counts as {}.
+
+    A text that is not JSON raises a BadFileError. Its message has the sentence `consequence`
+    between the problem and the fix.
+    """
 
     def __init__(self, name: str, text: str, consequence: str = "") -> None:
         self.name = name
@@ -51,36 +55,39 @@ class JsonText:
         outside_strings = STRING.sub(lambda string: "_" * len(string[0]), self.text)
         mistakes = []
         for pattern, problem, fix in MISTAKES:
-            if found := re.search(pattern, outside_strings, re.MULTILINE):
-                mistakes.append((found.start(), problem, f"{consequence} {fix}".strip()))
+            if match := re.search(pattern, outside_strings, re.MULTILINE):
+                mistakes.append((match.start(), problem, fix))
         if mistakes:
-            raise self._error_at(*min(mistakes))
+            position, problem, fix = min(mistakes)
+            raise self._error_at(position, problem, f"{consequence} {fix}".strip())
         try:
             self.value()
         except json.JSONDecodeError as error:
-            problem = f"not JSON ({error.msg.lower().removesuffix(' at')})"
+            reason = error.msg.lower().removesuffix(" at")
+            problem = f"not JSON ({reason})"
             fix = f"{consequence} Correct it.".strip()
             raise BadFileError(self.name, error.lineno, problem, fix) from None
         except RecursionError:
             raise self._error_at(0, "nested too deeply", "Flatten it.") from None
 
     def value(self, place: JsonPath = ()) -> Any:
+        """Return the parsed value at a place, by default the whole document."""
         value = json.loads(self.text.lstrip(BYTE_ORDER_MARK))
         for key in place:
             value = value[key]
         return value
 
     def error(self, place: JsonPath, problem: str, fix: str) -> BadFileError:
-        """An error that names the line on which the value at this place starts."""
-        return self._error_at(self._find(place), problem, fix)
+        """Make an error that names the line on which the value at a place starts."""
+        return self._error_at(self._position_of(place), problem, fix)
 
     def _error_at(self, position: int, problem: str, fix: str) -> BadFileError:
         line = self.text.count("\n", 0, position) + 1
         return BadFileError(self.name, line, problem, fix)
 
     def duplicates(self) -> Iterator[BadFileError]:
-        """An error for each key that its object has had before."""
-        unvisited = [self._find(())]
+        """Yield an error for each key that comes a second time in its object."""
+        unvisited = [self._position_of(())]
         while unvisited:
             seen = set()
             for member in self._members(unvisited.pop()):
@@ -91,38 +98,40 @@ class JsonText:
                 unvisited.append(member.value_start)
 
     def add(self, place: JsonPath, value: Any, key: str | None = None) -> None:
-        """Adds to the list at this place or, with a key, to the object.
+        """Add a value to the list at a place or, with a key, to the object there.
 
         The new member goes in before the last one, so that no existing line needs a new comma.
         """
-        opening = self._find(place)
+        opening = self._position_of(place)
         members = self._members(opening)
         if members:
             position = members[-1].start
             before = self.text[:position]
             gap = before.removeprefix(before.rstrip())
-            addition = f"{self._spell(key, value, gap)},{gap}"
+            addition = f"{self._format_member(key, value, gap)},{gap}"
         else:
             position = opening + 1
             closing = self._gap_before_closing(opening)
             gap = closing + self._indent
-            addition = gap + self._spell(key, value, gap) + closing
+            addition = gap + self._format_member(key, value, gap) + closing
         self.text = self.text[:position] + addition + self.text[position:]
 
-    def _spell(self, key: str | None, value: Any, gap: str) -> str:
-        """A member's text. It takes several lines if the gap before it starts a new one."""
+    def _format_member(self, key: str | None, value: Any, gap: str) -> str:
+        """Return a member's text. It takes several lines if the gap before it has a line end."""
         if "\n" in gap:
             margin = gap.rpartition("\n")[2]
-            text = json.dumps(value, indent=self._indent).replace("\n", self._newline + margin)
+            indented = json.dumps(value, indent=self._indent)
+            text = indented.replace("\n", self._newline + margin)
         else:
             text = json.dumps(value)
         return text if key is None else f"{json.dumps(key)}: {text}"
 
     def remove(self, place: JsonPath) -> None:
-        """Removes a member, with the comma and the gap that only it needed."""
-        opening = self._find(place[:-1])
+        """Remove the member at a place, with the comma and the gap that only it needed."""
+        opening = self._position_of(place[:-1])
         members = self._members(opening)
-        index = [member.key for member in members].index(place[-1])
+        keys = [member.key for member in members]
+        index = keys.index(place[-1])
         start = members[index].start
         end = members[index].end
         if index + 1 < len(members):
@@ -137,7 +146,7 @@ class JsonText:
         self.text = self.text[:start] + self.text[end:]
 
     def _gap_before_closing(self, opening: int) -> str:
-        """A new line with the margin of the line on which the container opens."""
+        """Return a line end, and the indentation of the line on which a list or object opens."""
         line = self.text[:opening].rpartition("\n")[2]
         margin = line.removesuffix(line.lstrip(" \t"))
         return self._newline + margin
@@ -146,8 +155,8 @@ class JsonText:
         space = SPACE.match(self.text, position)
         return space.end() if space else position
 
-    def _find(self, place: JsonPath) -> int:
-        """Where the value at a place starts. Of duplicate keys, the last counts."""
+    def _position_of(self, place: JsonPath) -> int:
+        """Return the position of the value at a place. Of duplicate keys, the last counts."""
         position = self._skip_space(0)
         for key in place:
             starts = {member.key: member.value_start for member in self._members(position)}
@@ -155,7 +164,7 @@ class JsonText:
         return position
 
     def _members(self, opening: int) -> list[Member]:
-        """Those of the container that opens here. Any other value has none."""
+        """List the members of the list or object at a position. Any other value has none."""
         if self.text[opening] not in "[{":
             return []
         members: list[Member] = []

@@ -1,43 +1,52 @@
-"""Numbers as people write them: 200k, 200,000, 70% and 5m."""
+"""Reads and writes numbers and times as people do: 200k, 200,000, 70%, 5m and 2 days ago."""
 
 from __future__ import annotations
 
 import time
 
+# Each of these three gives the units that a kind of number may end in, with their factors.
 TOKENS = {"k": 1000, "m": 1_000_000}
 PERCENT = {"%": 1}
 SECONDS = {"s": 1, "m": 60, "h": 3600}
-AGES = {"day": 86400, "hour": 3600, "minute": 60}
+
+UNITS_OF_AGE = {"day": 86400, "hour": 3600, "minute": 60}
 
 
 def parse(text: str, units: dict[str, int]) -> float:
-    """The number in a text that may end in one of the units. Anything else is a ValueError."""
+    """Return the number in a text, which may end in one of the units, or raise a ValueError."""
     digits = text.strip().lower()
-    scale = 1
+    factor = 1
     if digits[-1:] in units:
-        scale = units[digits[-1]]
+        factor = units[digits[-1]]
         digits = digits[:-1].strip()
-    head, *thousands = digits.replace(" ", ",").split(",")
-    if any(len(group) != 3 for group in thousands):
+    first_group, *later_groups = digits.replace(" ", ",").split(",")
+    if any(len(group) != 3 for group in later_groups):
         raise ValueError(f"{text} is ambiguous")  # "1,5m" is not 15 million.
-    number = float(head + "".join(thousands))
+    number = float(first_group + "".join(later_groups))
     if not 0 <= number < 1e15:
         raise ValueError(f"{text} is out of range")
-    return round(number * scale, 6)
+    return round(number * factor, 6)
 
 
 def age(seconds: float) -> str:
-    for unit, length in AGES.items():
+    """Say how long ago something was, as in "3 hours ago"."""
+    for unit, length in UNITS_OF_AGE.items():
         if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
+            count = int(seconds // length)
+            return f"{counted(count, unit)} ago"
     return "just now"
 
 
 def utc_time(seconds: float) -> str:
-    """As logs and --json give a moment: 2026-01-31T12:00:00Z."""
+    """Write a Unix time as the logs and --json give it: 2026-01-31T12:00:00Z."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    """Such as "1 message" and "2,000 messages"."""
-    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
+    """Write a count with its noun, as in "1 message" and "2,000 messages".
+
+    `many` is the plural, if adding an s does not make it.
+    """
+    plural = many or f"{one}s"
+    noun = one if count == 1 else plural
+    return f"{count:,} {noun}"
