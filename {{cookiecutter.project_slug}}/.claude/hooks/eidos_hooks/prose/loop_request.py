@@ -8,9 +8,9 @@ from eidos_hooks import prose
 from eidos_hooks.redact import redact
 from eidos_hooks.util import fitting
 
-ROUNDS = 20
+DEFAULT_ROUNDS = 20
 MOST_ROUNDS = 1000
-PROMISE = "DONE"
+DEFAULT_PROMISE = "DONE"
 PROMISE_LIMIT = 200
 TASK_LIMIT = 6000
 FIRST_WORD = r"""(?xi)
@@ -18,7 +18,8 @@ FIRST_WORD = r"""(?xi)
     (?P<word> ultrawork | / (?: eidos: )? eidos-loop ) (?! [a-z\d] )
     (?P<after> [*_:,.!]* (?: \s | $ | [\uff1a\uff0c\uff01、。] [*_]* ) )?
 """
-DECORATION = r"(?:\[Image #\d+\]|[\s\ufeff#*_])*"  # Unlike quotation marks, it changes no meaning.
+# Unlike a quotation mark, none of this changes the meaning of the word that follows.
+DECORATION = r"(?:\[Image #\d+\]|[\s\ufeff#*_])*"
 # Autocorrection makes a dash of "--", and curly quotes of straight ones.
 NAME = r"(?: -- | [\u2013\u2014] ) (?P<name> max | until )"
 QUOTED = r"""["“] [^"“”]* ["”] | ['‘] [^'‘’]* ['’]"""
@@ -47,77 +48,96 @@ TALK_ABOUT_IT = r"""(?xi)
 
 
 class Opening:
-    """The word that asks for a loop, at the start of a prompt."""
+    """The word that asks for a loop, at the start of a prompt.
 
-    def __init__(self, found: re.Match[str]) -> None:
-        self.word = found["word"]
+    stands_alone   says that the word is neither quoted nor the start of a longer name.
+    rest           is the prompt's text after the word.
+    """
+
+    def __init__(self, match: re.Match[str]) -> None:
+        self.word = match["word"]
         self.is_command = self.word.startswith("/")
-        is_quoted = not re.fullmatch(DECORATION, found["before"])
-        self.stands_alone = found["after"] is not None and not is_quoted
-        self.rest = found.string[found.end() :]
+        is_quoted = not re.fullmatch(DECORATION, match["before"])
+        self.stands_alone = match["after"] is not None and not is_quoted
+        self.rest = match.string[match.end() :]
 
 
 def find_opening(prompt: str) -> Opening | None:
-    found = re.match(FIRST_WORD, prompt)
-    return Opening(found) if found else None
+    """Return the word with which a prompt asks for a loop, if it starts with one."""
+    match = re.match(FIRST_WORD, prompt)
+    return Opening(match) if match else None
 
 
 class Request:
-    """A task and its options. One that makes no sense is a ValueError, which says why."""
+    """A loop's task, with its options --max and --until.
+
+    A text that makes no sense raises a ValueError, whose message tells the user why.
+    """
 
     def __init__(self, text: str) -> None:
-        self.most_rounds = ROUNDS
-        self.promise = PROMISE
+        self.most_rounds = DEFAULT_ROUNDS
+        self.promise = DEFAULT_PROMISE
         self.task = text.strip()
-        may_fit = len(self.task) <= 2 * TASK_LIMIT  # Once its options are taken away.
-        if may_fit:
-            self._take_first_options()
-            self._take_last_options()
+        may_fit_without_options = len(self.task) <= 2 * TASK_LIMIT
+        if may_fit_without_options:
+            self._split_off_leading_options()
+            self._split_off_trailing_options()
         if not self.task:
             raise ValueError("there is no task")
         if fitting.size(self.task) > TASK_LIMIT:
             raise ValueError(f"the task is over {TASK_LIMIT:,} characters, so put it in a file")
         if self.task.startswith("--"):
-            raise ValueError(f"{self.task.split()[0][:40]} is no option")
-        # Both are stored. The task can do without a secret, but a promise has to match as it is.
+            first_word = self.task.split()[0]
+            raise ValueError(f"{first_word[:40]} is no option")
+        # The task and the promise are both stored. The task can do without a secret, but the
+        # promise has to match as it was typed.
         self.task = redact(self.task)
         if redact(self.promise) != self.promise:
             raise ValueError("the text of --until looks like a secret")
 
     def is_talk(self) -> bool:
-        """Whether the user asks or tells something about loops, and gives no task."""
+        """Tell whether the user asks or says something about loops, and gives no task."""
         return bool(re.match(TALK_ABOUT_IT, self.task)) or prose.is_question(self.task)
 
     def option_in_task(self) -> str:
-        """An option that was left in the task, where the user may have meant it for the loop."""
-        found = re.search(ANY_OPTION, prose.own_words(self.task))
-        return f"--{found['name'].lower()}" if found else ""
+        """Return an option in the middle of the task, which may have been meant for the loop.
 
-    def _take_first_options(self) -> None:
+        The result is "" if there is none.
+        """
+        option = re.search(ANY_OPTION, prose.own_words(self.task))
+        return f"--{option['name'].lower()}" if option else ""
+
+    def _split_off_leading_options(self) -> None:
         while option := re.match(FIRST_OPTION, self.task):
-            self._set(option["name"].lower(), option["value"].rstrip(",:;"))
+            self._set_option(option["name"].lower(), option["value"].rstrip(",:;"))
             self.task = self.task[option.end() :]
 
-    def _take_last_options(self) -> None:
-        pattern = re.compile(LAST_OPTION)
-        while option := pattern.search(self.task, max(len(self.task) - 2 * PROMISE_LIMIT, 0)):
+    def _split_off_trailing_options(self) -> None:
+        while option := self._trailing_option():
             name = option["name"].lower()
             value = option["value"]
-            is_word_of_task = name == "max" and value.isalpha()  # "what --max does"
-            if is_word_of_task:
+            is_part_of_task = name == "max" and value.isalpha()  # "Say what --max does."
+            if is_part_of_task:
                 return
-            self._set(name, value)
-            self.task = self.task[: option.start()].rstrip().removesuffix(",")
+            self._set_option(name, value)
+            before_option = self.task[: option.start()]
+            self.task = before_option.rstrip().removesuffix(",")
 
-    def _set(self, name: str, value: str) -> None:
-        if len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES:
+    def _trailing_option(self) -> re.Match[str] | None:
+        earliest_start = max(len(self.task) - 2 * PROMISE_LIMIT, 0)
+        return re.compile(LAST_OPTION).search(self.task, earliest_start)
+
+    def _set_option(self, name: str, value: str) -> None:
+        is_quoted = len(value) > 1 and value[0] in QUOTES and value[-1] in QUOTES
+        if is_quoted:
             value = value[1:-1].strip()
         value = value.removeprefix("<promise>").removesuffix("</promise>")
         if name == "max":
-            if not re.fullmatch("[0-9]{1,4}", value) or not 1 <= int(value) <= MOST_ROUNDS:
+            is_number = re.fullmatch("[0-9]{1,4}", value)
+            if not is_number or not 1 <= int(value) <= MOST_ROUNDS:
                 raise ValueError(f"--max takes a number from 1 to {MOST_ROUNDS}")
             self.most_rounds = int(value)
-        elif 0 < len(value) <= PROMISE_LIMIT:
-            self.promise = value
         else:
-            raise ValueError(f"--until takes a text of up to {PROMISE_LIMIT} characters")
+            if not 0 < len(value) <= PROMISE_LIMIT:
+                raise ValueError(f"--until takes a text of up to {PROMISE_LIMIT} characters")
+            self.promise = value

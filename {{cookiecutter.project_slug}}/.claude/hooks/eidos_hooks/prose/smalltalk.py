@@ -19,4 +19,8 @@ WORDS = {
 
 
 def is_small_talk(text: str) -> bool:
-    return len(text) <= LONGEST and set(re.findall(r"\w+", text.lower())) <= WORDS
+    """Tell whether a message is short and has only words such as "ok", "thanks" and "hello"."""
+    if len(text) > LONGEST:
+        return False
+    words = re.findall(r"\w+", text.lower())
+    return WORDS.issuperset(words)

@@ -1,4 +1,4 @@
-"""The terms of a query, and how often a text has each.
+"""Splits a query into search terms, and counts how often a text has each.
 
 A term is a stem that is looked for as a part of the text, which is far quicker than splitting
 megabytes into words. It also finds the words inside an identifier, and in scripts without spaces.
@@ -10,17 +10,20 @@ import re
 import unicodedata
 
 MOST_WORDS = 30
-MOST_PAIRS = 120  # In a script without spaces, each sign begins a pair.
-SHORT = 4  # A stem of so many letters has to begin a word, and a shorter one to be all of it.
+MOST_PAIRS = 120  # In a script without spaces, each two neighbouring characters make a term.
+# A stem of this many letters has to begin a word. A shorter one has to be all of the word but for
+# an ending, and a longer one counts wherever it stands.
+SHORT = 4
 
 WORD = r"[^\s!-/:-@\[-^`{-¿\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+"
 PART_OF_IDENTIFIER = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
-# Thai to Khmer, and the scripts of China, Japan and Korea.
+# These are the scripts from Thai to Khmer, and those of China, Japan and Korea.
 UNSPACED = (
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
 )
-# Accents, and the vowel marks of Hebrew and Arabic, which writers may leave out.
+# Writers may leave out accents, and the vowel marks of Hebrew and Arabic.
 MARKS = re.compile(r"[\u0300-\u036f\u05b0-\u05bc\u0640\u064b-\u065f]")
+SPELLINGS = {"ß": "ss", "ı": "i", "ς": "σ", "Σ": "σ"}
 ARABIC_ARTICLE = r"^(?:[وبفك]?ال|لل)(?=...)"
 KOREAN_PARTICLES = "은는이가을를의에도로와과만"
 ENDING = re.compile(
@@ -40,76 +43,100 @@ COMMON_WORDS = """
 
 
 def of_query(query: str) -> list[str]:
-    """Common words count only if there is no other."""
+    """List the terms of a query. Common words count only if it has no other."""
     return telling(query) or _terms(query, ignored=[])
 
 
 def telling(query: str) -> list[str]:
+    """List the terms of a query, without those of common words such as "the"."""
     return _terms(query, ignored=COMMON_WORDS.split())
 
 
 def _terms(query: str, ignored: list[str]) -> list[str]:
-    """An identifier counts whole, and by each of its words."""
     words: list[str] = []
     pairs: list[str] = []
-    for word in re.findall(WORD, unicodedata.normalize("NFKC", query)):
-        for index, run in enumerate(re.split(UNSPACED, word)):
-            if index % 2:
-                pairs += map(_plain, _pairs(run))
-            elif (plain := _plain(run)).isascii():
-                words += [plain.strip("_"), *re.findall(PART_OF_IDENTIFIER, plain)]
+    for chunk in re.findall(WORD, unicodedata.normalize("NFKC", query)):
+        for run in re.split(UNSPACED, chunk):
+            if re.match(UNSPACED, run):
+                pairs += [_plain(pair) for pair in _pairs(run)]
             else:
-                words.append(re.sub(ARABIC_ARTICLE, "", plain))
-    stems = [_stem(word.lower()) for word in words if word and word.lower() not in ignored]
-    return list(dict.fromkeys(stems))[:MOST_WORDS] + list(dict.fromkeys(pairs))[:MOST_PAIRS]
+                words += _words(_plain(run))
+    lowered = [word.lower() for word in words if word]
+    stems = [_stem(word) for word in lowered if word not in ignored]
+    return _first_distinct(stems, MOST_WORDS) + _first_distinct(pairs, MOST_PAIRS)
+
+
+def _first_distinct(terms: list[str], count: int) -> list[str]:
+    return list(dict.fromkeys(terms))[:count]
+
+
+def _words(word: str) -> list[str]:
+    """List the words that one word counts as. An identifier counts whole, and by each part."""
+    if word.isascii():
+        return [word.strip("_"), *re.findall(PART_OF_IDENTIFIER, word)]
+    return [re.sub(ARABIC_ARTICLE, "", word)]
 
 
 def _pairs(run: str) -> list[str]:
-    """Of neighbouring signs. A Korean noun may be one sign, with a particle after it."""
-    if run[-1] in KOREAN_PARTICLES and len(run) == 2:
+    """List the pairs of neighbouring characters in a run of a script without spaces."""
+    may_end_in_particle = run[-1] in KOREAN_PARTICLES
+    if may_end_in_particle and len(run) == 2:  # A Korean noun can be a single character.
         return [run[0], run]
-    if run[-1] in KOREAN_PARTICLES and len(run) > 2:
+    if may_end_in_particle and len(run) > 2:
         run = run[:-1]
-    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    if len(run) == 1:
+        return [run]
+    return [first + second for first, second in zip(run, run[1:])]
 
 
 def _plain(text: str) -> str:
-    """One spelling for the variants of a sign. The case stays, as it parts an identifier."""
+    """Give all variants of a character one spelling. The case stays, as it parts an identifier."""
     if text.isascii():
         return text
     text = MARKS.sub("", unicodedata.normalize("NFKD", text))
-    return text.replace("ß", "ss").replace("ı", "i").replace("ς", "σ").replace("Σ", "σ")
+    for variant, spelling in SPELLINGS.items():
+        text = text.replace(variant, spelling)
+    return text
 
 
 def counts(wanted: list[str], text: str) -> list[float]:
+    """Count how often a text has each of the wanted terms."""
     plain = _plain(text)
     lowered = plain.lower()
     return [_count(term, plain, lowered) if term in lowered else 0 for term in wanted]
 
 
 def _count(term: str, text: str, lowered: str) -> float:
-    """One that only ends a word, as in pytest, counts half."""
+    """Count one term. A short one that only ends a word, as test does in pytest, counts half."""
     if len(term) > SHORT or not term.isascii():
         return lowered.count(term)
     count = 0.0
-    at = lowered.find(term)
-    while at >= 0:
-        after = at + len(term)
-        begins_word = not at or not "a" <= lowered[at - 1] <= "z" or text[at].isupper()
-        if begins_word and (len(term) == SHORT or AFTER_SHORT_STEM.match(text, after)):
+    start = lowered.find(term)
+    while start >= 0:
+        end = start + len(term)
+        follows_letter = start > 0 and "a" <= lowered[start - 1] <= "z"
+        begins_word = not follows_letter or text[start].isupper()
+        ends_word = not lowered[end : end + 1].isalpha()
+        if begins_word and (len(term) == SHORT or AFTER_SHORT_STEM.match(text, end)):
             count += 1
-        elif len(term) >= SHORT - 1 and not lowered[after : after + 1].isalpha():
+        elif ends_word and len(term) >= SHORT - 1:
             count += 0.5
-        at = lowered.find(term, after)
+        start = lowered.find(term, end)
     return count
 
 
 def _stem(word: str) -> str:
-    if not word.isascii():  # Most languages inflect at the end.
-        return word[: max(len(word) - 2, min(len(word) - 1, SHORT + 1), 3)]
+    """Remove a word's ending, so that its other forms are found too."""
+    if not word.isascii():
+        # Most languages inflect at the end. A long word loses two letters and a shorter one only
+        # one, but three always stay.
+        letters_lost = 2 if len(word) > SHORT + 2 else 1
+        return word[: max(len(word) - letters_lost, 3)]
     ending = ENDING.search(word)
     if ending is None:
         return word
     stem = word[: ending.start()]
-    is_doubled = ending[0].startswith(("ed", "ing")) and re.search(r"([bgmnprt])\1$", stem)
-    return stem[:-1] if is_doubled else stem
+    can_double_consonant = ending[0].startswith(("ed", "ing"))  # Stop becomes stopped.
+    if can_double_consonant and re.search(r"([bgmnprt])\1$", stem):
+        return stem[:-1]
+    return stem

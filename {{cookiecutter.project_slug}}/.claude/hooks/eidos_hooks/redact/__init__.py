@@ -15,26 +15,30 @@ from __future__ import annotations
 import re
 
 from eidos_hooks.redact import named, nameless, shapes, values
-from eidos_hooks.redact.values import MARK
+from eidos_hooks.redact.values import MARK, Span
 
 MOST_PASSES = 4
+# An echo is a secret that was found beside its name, and also stands elsewhere without it.
 SHORTEST_ECHO = 7
 MOST_ECHOES = 100
-RUN = r"[A-Za-z0-9]+"
+LETTERS_AND_DIGITS = r"[A-Za-z0-9]+"
 
 CUT = " […] "
-LONGEST_LINE = 300  # Up to here, a line that a cut falls into is dropped whole.
+LONGEST_LINE = 300  # A line that a cut falls into is dropped whole, unless it is longer than this.
 KEY_BEGINS = "-----BEGIN"
 KEY_ENDS = "-----END"
 LONGEST_KEY = 10_000
-MARGIN = 10_000  # Longer than any secret that we recognise.
+MARGIN = 10_000  # No secret that we recognise is longer than this.
 
 
 def redact(text: str, found: set[str] | None = None) -> str:
-    """The text with [redacted] in place of each secret. The secrets are added to `found`."""
+    """Return the text with [redacted] in place of each secret, and add the secrets to `found`."""
     # Clearing one secret can change what stands around the next, so the result is checked again.
     for _ in range(MOST_PASSES):
-        cleared = _clear_once(text, set() if found is None else found)
+        spans = _find_secrets(text)
+        if found is not None:
+            found.update(text[start:end] for start, end in spans)
+        cleared = _replace_with_marks(text, spans)
         if cleared == text:
             break
         text = cleared
@@ -42,47 +46,53 @@ def redact(text: str, found: set[str] | None = None) -> str:
 
 
 def output(text: str, found: set[str] | None = None) -> str:
-    """The same for what a tool or a subagent gave back. There any random string may be a secret.
+    """Redact what a tool or a subagent gave back, in which any random string may be a secret.
 
     Such a string is not added to `found`. It may be an id, which stays where somebody names it.
     """
     text = redact(text, found)
-    return _without(list(nameless.find(text)), text, set())
+    return _replace_with_marks(text, list(nameless.find(text)))
 
 
 def without_echoes(texts: list[str], secrets: set[str]) -> list[str]:
-    """The texts without secrets that were found elsewhere, and stand here with no name beside them.
-
-    One that is a plain word, such as a password `postgres`, would take that word out everywhere.
-    """
-    telling = [
-        secret
-        for secret in secrets
-        if len(secret) >= SHORTEST_ECHO
-        and (values.looks_chosen(secret) or values.looks_generated(secret))
-    ]
-    if len(telling) > MOST_ECHOES:  # Output can have thousands, few of which stand anywhere else.
-        words = {word for text in texts for word in re.findall(RUN, text)}
-        telling = [secret for secret in telling if words.issuperset(re.findall(RUN, secret))]
-    longest_first = sorted(telling, key=len, reverse=True)[:MOST_ECHOES]
-    pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, longest_first))})(?![A-Za-z0-9])"
-    return [
-        re.sub(pattern, MARK, text) if any(secret in text for secret in longest_first) else text
-        for text in texts
-    ]
+    """Clear the texts of secrets that were found elsewhere, and stand here without their names."""
+    distinctive = [secret for secret in secrets if _is_distinctive(secret)]
+    if len(distinctive) > MOST_ECHOES:  # Output can have thousands, few of which stand elsewhere.
+        distinctive = _likely_in(texts, distinctive)
+    longest_first = sorted(distinctive, key=len, reverse=True)[:MOST_ECHOES]
+    any_secret = "|".join(map(re.escape, longest_first))
+    pattern = rf"(?<![A-Za-z0-9])(?:{any_secret})(?![A-Za-z0-9])"
+    cleared = []
+    for text in texts:
+        has_echo = any(secret in text for secret in longest_first)
+        cleared.append(re.sub(pattern, MARK, text) if has_echo else text)
+    return cleared
 
 
-def _clear_once(text: str, found: set[str]) -> str:
+def _is_distinctive(secret: str) -> bool:
+    """Tell whether a secret can be removed everywhere, as the password `postgres` cannot."""
+    if len(secret) < SHORTEST_ECHO:
+        return False
+    return values.looks_chosen(secret) or values.looks_generated(secret)
+
+
+def _likely_in(texts: list[str], secrets: list[str]) -> list[str]:
+    """List the secrets whose runs of letters and digits all stand somewhere in the texts."""
+    runs = {run for text in texts for run in re.findall(LETTERS_AND_DIGITS, text)}
+    return [secret for secret in secrets if runs.issuperset(re.findall(LETTERS_AND_DIGITS, secret))]
+
+
+def _find_secrets(text: str) -> list[Span]:
     # A position must mean the same in both texts, and this one letter is longer in lower case.
     lowered = text.replace("İ", "I").lower()
-    return _without([*shapes.find(text, lowered), *named.find(text, lowered)], text, found)
+    return [*shapes.find(text, lowered), *named.find(text, lowered)]
 
 
-def _without(secrets: list[tuple[int, int]], text: str, found: set[str]) -> str:
+def _replace_with_marks(text: str, spans: list[Span]) -> str:
+    """Put [redacted] in place of each span. Spans that overlap share one mark."""
     parts = []
     position = 0
-    for start, end in sorted(secrets):
-        found.add(text[start:end])
+    for start, end in sorted(spans):
         overlaps_previous = start < position
         if not overlaps_previous:
             parts += [text[position:start], MARK]
@@ -92,41 +102,52 @@ def _without(secrets: list[tuple[int, int]], text: str, found: set[str]) -> str:
 
 
 def excerpt(text: str, room: int) -> str:
-    """The text without its secrets, and without its middle if it is longer than `room`.
+    """Return the text without its secrets, and without its middle if it is longer than `room`.
 
     The end is kept because what a person wants often follows what they have pasted.
     """
-    text = redact(without_middle(text, 2 * (room + MARGIN)))
-    if len(text) <= room:
-        return text
+    shortened = without_middle(text, 2 * (room + MARGIN))
+    cleared = redact(shortened)
+    if len(cleared) <= room:
+        return cleared
     half = room // 2
-    return f"{text[:half]} … {text[-half:]}"
+    return f"{cleared[:half]} … {cleared[-half:]}"
 
 
 def without_middle(text: str, room: int) -> str:
-    """Cuts where no secret can lie across, so that the result can still be cleared of them.
+    """Shorten a text to `room` by cutting out its middle. The result is not yet cleared.
 
-    That is for long texts, of which clearing all would be slow.
+    No cut falls inside a secret, so `redact` still recognises those that are left. That spares a
+    long text from being cleared whole, which would be slow.
     """
     if len(text) <= room:
         return text
     half = (room - len(CUT)) // 2
-    start = text[:half].rsplit(None, 1)[:-1]  # Without the word that the cut falls into.
-    return "".join(start) + CUT + _end(text, half)
+    return _safe_start(text, half) + CUT + _safe_end(text, half)
 
 
 def without_start(text: str, room: int) -> str:
-    """The end of a text, cut as safely."""
-    return text if len(text) <= room else _end(text, room)
+    """Shorten a text to `room` by cutting off its start, as safely as `without_middle` cuts."""
+    return text if len(text) <= room else _safe_end(text, room)
 
 
-def _end(text: str, room: int) -> str:
-    """The last characters, from a point at which no secret has begun."""
-    rest_of_line, line_end, kept = text[-room:].partition("\n")
-    if not line_end or len(rest_of_line) > LONGEST_LINE:
-        # The first words may be the value of a name that was cut off: "Authorization: Bearer".
-        kept = "".join(text[-room:].split(None, 3)[3:])
+def _safe_start(text: str, room: int) -> str:
+    """Return the first characters of a text, without the word that the cut falls into."""
+    parts = text[:room].rsplit(maxsplit=1)
+    return parts[0] if len(parts) == 2 else ""
+
+
+def _safe_end(text: str, room: int) -> str:
+    """Return the last characters of a text, from a point at which no secret has begun."""
+    end = text[-room:]
+    rest_of_line, has_line_end, kept = end.partition("\n")
+    if not has_line_end or len(rest_of_line) > LONGEST_LINE:
+        # Three words go, as they may follow a name that was cut off: "Authorization: Bearer …".
+        parts = end.split(maxsplit=3)
+        kept = parts[3] if len(parts) == 4 else ""
     dropped = text[-room - LONGEST_KEY : len(text) - len(kept)]
-    if dropped.rfind(KEY_BEGINS) > dropped.rfind(KEY_ENDS):
-        return kept.partition(KEY_ENDS)[2].partition("\n")[2]
+    starts_inside_key = dropped.rfind(KEY_BEGINS) > dropped.rfind(KEY_ENDS)
+    if starts_inside_key:
+        after_key = kept.partition(KEY_ENDS)[2]
+        return after_key.partition("\n")[2]
     return kept

@@ -14,10 +14,17 @@ import re
 from collections.abc import Iterator
 
 from eidos_hooks.redact import names, values
+from eidos_hooks.redact.values import SAMPLE, Span
 
-Span = tuple[int, int]
-
-# A name, and what ties a value to it. It is searched for in lower case.
+# This pattern finds a name, and what ties a value to it, in a text in lower case. The ties are:
+#
+#   pair       "name": "DB_PASSWORD", "value": …
+#   sign       password = …    password: …    Authorization: Bearer …
+#   element    <password>…</password>
+#   cell       | password | … |
+#   argument   setPassword("…")    "password", "…"
+#   words      the password for the database is …
+#   space      --password …
 NAME_AND_TIE = rf"""(?x)
     (?P<word> {"|".join(map(re.escape, names.WORDS))} ) (?P<suffix> [a-z0-9_-]{{0,24}} )
     (?![a-z0-9_]) (?: \[\] )? [\\"'`*\]]{{0,3}}
@@ -52,7 +59,7 @@ QUOTED_VALUE = r"""(?x)
              | [“‘] (?P<curly> [^“‘”’\n]{0,200} ) [”’] )
     (?!\w)
 """
-# What ends a value that has no quotes.
+# One of these ends a value that has no quotes.
 VALUE_END = r"""(?x)
       [\s\u2000-\u206f\u2100-\uffff] | </ | \\[nr"]
     | ["'`] (?!\w)                      # The end of a string around it.
@@ -68,7 +75,7 @@ WIDE_VALUE = rf"""(?x)
     | (?<==) [A-Za-z]{{3,12}} {WIDE}{{1,8}} \d+ \b
 """
 WIDE_CHOSEN = r"[^!-~][-_!@#$%&*]?(?![45]0\d$)\d[\d!@#$%&*]+$"  # 401 is a status of HTTP.
-# The least that a random value has. Most of the keys and tokens in a log fall short of it.
+# Every random value matches this quick test, which most of the keys and tokens in a log fail.
 MAY_BE_RANDOM = r"""(?x)
     (?: [bru]? \\? ["'“‘] [^\n]{0,100}? | (?= \S{12} ) \S{0,100}? ) [A-Za-z0-9]{8}
 """
@@ -85,12 +92,12 @@ COUNT_OR_FOLDER = r"[\d/,_]+|[a-z]{1,7}|[a-z_]+(?:dir|path|Dir|Path)"
 DATE = r"\d\d\.\d\d\.(?:19|20)\d\d"
 OPERATORS = (" or ", " and ", " if ", " ?", " + ", " WHERE ", " where ")
 CLOSING_SIGNS = ".,;:)]}"
-SAMPLE = 100  # A longer value is judged by its start.
-REST_OF_LINE = 20  # The characters after a value that bear on it.
+REST_OF_LINE = 20  # This many characters after a value bear on it.
 MOST_REMEMBERED = 5000
 # A random value can also come before its name, or some words after it.
 RANDOM_VALUE = r"(?<![^\s\"'`(,])(?!0x\w{16}ULL)[\w+/-]{20,}=*(?![^\s\"'`).,;])"
 NEARBY_WORDS = ("key", "token", "secret", "password", "credential")
+NEARBY = 90  # A name can stand this many characters before a random value.
 NAME_BEFORE = r"""(?x)
     (?: (?<![a-z]) key | token | secret | password | credential ) s? ["'`*]{0,3}
     (?: (?: [ ,] [^\n:=.\[]{0,50} )? (?: : | [ ] (?: is | was | are | be | now | to ) )
@@ -102,68 +109,101 @@ NAME_AFTER = r"[\"'`]? (?:is|as|for) (?:(?:the|my|y?our) )?(?:\w+ )?(?:key|token
 
 
 class Value:
-    """What follows a name, without its quotes."""
+    """The value that follows a name, without its quotes.
+
+    text           has at most SAMPLE characters, which is enough to judge the value.
+    is_wide        says that it has Chinese, Japanese or Korean letters.
+    is_grouped     says that it is a passphrase, or a code in groups.
+    rest_of_line   is the start of what follows it on its line.
+    """
 
     def __init__(self, text: str, position: int) -> None:
         quoted = re.compile(QUOTED_VALUE).match(text, position)
         self.is_quoted = bool(quoted)
-        wide = None
+        self.is_wide = False
         if quoted and quoted.lastgroup:
             self.start, self.end = quoted.span(quoted.lastgroup)
         else:
-            self.start = position + text.startswith(("`", '"', "'", "("), position)
-            if not text[self.start : self.start + SAMPLE].isascii():  # It is slow to compile.
-                wide = re.compile(WIDE_VALUE).match(text, self.start)
-            self._read_to = wide.end() if wide else values.end_of_groups(text, self.start)
-            self.end = self._bare_end(text, self.start + SAMPLE)
-        self.is_wide = bool(wide)
+            has_opening_sign = text.startswith(("`", '"', "'", "("), position)
+            self.start = position + 1 if has_opening_sign else position
+            wide = _match_wide_value(text, self.start)
+            self.is_wide = bool(wide)
+            # Up to here, neither a space nor a wide letter ends the value.
+            self._earliest_end = wide.end() if wide else values.end_of_groups(text, self.start)
+            self.end = self._end_without_quotes(text, self.start + SAMPLE)
         self.is_grouped = self.end == values.end_of_groups(text, self.start)
         self.text = text[self.start : self.end][:SAMPLE]
-        self.rest_of_line = text[self.end : self.end + REST_OF_LINE].partition("\n")[0].rstrip()
+        following = text[self.end : self.end + REST_OF_LINE]
+        self.rest_of_line = following.partition("\n")[0].rstrip()
 
     def span(self, text: str) -> Span:
-        """All of it, however long."""
-        return self.start, self.end if self.is_quoted else self._bare_end(text, len(text))
+        """Return the span of the whole value, however long it is."""
+        if self.is_quoted:
+            return self.start, self.end
+        return self.start, self._end_without_quotes(text, len(text))
 
-    def _bare_end(self, text: str, limit: int) -> int:
-        found = re.compile(VALUE_END).search(text, self._read_to, limit)
-        value = text[self.start : found.start()] if found else ""
+    def _end_without_quotes(self, text: str, limit: int) -> int:
+        ending = re.compile(VALUE_END).search(text, self._earliest_end, limit)
+        value = text[self.start : ending.start()] if ending else ""
         return self.start + len(value.rstrip(CLOSING_SIGNS))
 
 
+def _match_wide_value(text: str, start: int) -> re.Match[str] | None:
+    if text[start : start + SAMPLE].isascii():
+        return None  # The pattern is slow to compile, and most texts never need it.
+    return re.compile(WIDE_VALUE).match(text, start)
+
+
 def find(text: str, lowered: str) -> Iterator[Span]:
+    """Yield the span of each secret that a name gives away. `lowered` is `text` in lower case."""
     if any(word in lowered for word in names.WORDS):
         yield from _tied_values(text, lowered)
         yield from _nearby_values(text, lowered)
 
 
 def _tied_values(text: str, lowered: str) -> Iterator[Span]:
-    """A log can have 100,000 names in a megabyte, so the quick tests come first."""
+    """Yield the secrets that directly follow their names.
+
+    A log can have 100,000 names in a megabyte, mostly in lines that repeat. So a passage that has
+    been found harmless is not judged again.
+    """
     pattern = re.compile(NAME_AND_TIE)
-    may_be_random = re.compile(MAY_BE_RANDOM)
-    harmless: set[str] = set()  # Passages without a secret, which a log has many times.
+    harmless_passages: set[str] = set()
     position = 0
     while tie := pattern.search(lowered, position):
         position = tie.end("word")
-        passage = text[max(tie.start() - names.LOOK_BACK, 0) : tie.end() + SAMPLE + REST_OF_LINE]
-        if passage in harmless:
+        passage_start = tie.start() - names.LOOK_BACK
+        passage_end = tie.end() + SAMPLE + REST_OF_LINE
+        passage = text[max(passage_start, 0) : passage_end]
+        if passage in harmless_passages:
             continue
-        name = names.Name(text, tie.start(), tie["word"], tie["suffix"])
-        is_ruled_out = name.promise == names.NOTHING or (
-            name.promise == names.PERHAPS and not may_be_random.match(text, tie.end())
-        )
-        if not is_ruled_out:
-            value = Value(text, tie.end())
-            if Candidate(name, tie, value).is_secret():
-                start, position = value.span(text)
-                yield start, position
-                continue
-        if len(harmless) < MOST_REMEMBERED and tie.start() >= names.LOOK_BACK:
-            harmless.add(passage)
+        if span := _secret_after(tie, text):
+            yield span
+            position = span[1]
+        elif passage_start >= 0 and len(harmless_passages) < MOST_REMEMBERED:
+            harmless_passages.add(passage)
+
+
+def _secret_after(tie: re.Match[str], text: str) -> Span | None:
+    """Return the span of the value after a name and its tie, if that value is a secret."""
+    name = names.Name(text, tie.start(), tie["word"], tie["suffix"])
+    if name.promise == names.NOTHING:
+        return None
+    if name.promise == names.PERHAPS and not re.compile(MAY_BE_RANDOM).match(text, tie.end()):
+        return None
+    value = Value(text, tie.end())
+    return value.span(text) if Candidate(name, tie, value).is_secret() else None
 
 
 class Candidate:
-    """A name, the value after it, and the tie between them, which is a match of NAME_AND_TIE."""
+    """A name, the value after it, and the tie between them, which is a match of NAME_AND_TIE.
+
+    is_literal      says that quotes or a tag set the value off from the text around it.
+    is_assigned     says that syntax ties the two, and not just the order of words.
+    is_argument     says that code goes on after the value, as in a call or an expression.
+    sets_variable   says that it is `name=value` as in a shell, a URL or a connection string, where
+                    a value needs no quotes.
+    """
 
     def __init__(self, name: names.Name, tie: re.Match[str], value: Value) -> None:
         self.name = name
@@ -172,40 +212,47 @@ class Candidate:
         self.text = value.text
         self.sign = tie["sign"] or ""
         self.is_literal = value.is_quoted or bool(tie["element"] or tie["pair"])
-        # Syntax ties the two, and not just the order of words.
         self.is_assigned = bool(self.sign or tie["pair"] or tie["element"]) or name.is_option
         is_operand = value.rest_of_line.startswith(OPERATORS) and not name.is_upper_case
         self.is_argument = is_operand or value.rest_of_line.startswith((",", ")"))
-        # As in a shell, a URL or a connection string, where a value needs no quotes.
         self.sets_variable = self.sign == "=" and not self.is_argument and not value.is_quoted
 
     def is_secret(self) -> bool:
+        """Tell whether the value is a secret. What is plainly none is ruled out first."""
+        promises_password = self.name.promise == names.PASSWORD
         if len(self.text) < 3 or values.is_stand_in(self.text):
             return False
-        if self._is_passed_on() or (not self.value.is_quoted and self._is_call_or_type()):
+        if self._is_passed_on() or self._is_call_or_type():
             return False
         if re.fullmatch(values.VERSION_OR_NUMBER, self.text):
-            is_password = self.name.promise == names.PASSWORD and self.name.is_upper_case
-            return is_password and self.sets_variable and bool(re.fullmatch(DATE, self.text))
+            return promises_password and self._is_date_as_password()
         if self.value.is_wide:
-            return self.name.promise == names.PASSWORD and self._is_wide_password()
+            return promises_password and self._is_wide_password()
         if self._is_random() and not self._is_id():
             return True
-        if self.name.promise == names.PASSWORD:
+        if promises_password:
             return self._is_password()
         return self.name.promise == names.CREDENTIAL and self._is_credential()
 
+    def _is_date_as_password(self) -> bool:
+        """Tell whether the text is like DB_PASSWORD=24.12.1985, whose value is no version."""
+        is_in_environment = self.name.is_upper_case and self.sets_variable
+        return is_in_environment and bool(re.fullmatch(DATE, self.text))
+
     def _is_random(self) -> bool:
         parts = self.text.split()
-        if values.is_reference(self.text):  # Or a token that has dots or slashes.
+        if values.is_reference(self.text):  # A token with dots or slashes looks like one too.
             if re.search(SURELY_A_FILE, self.text):
                 return False
             parts = re.split(r"[./\\]", self.text)
         return any(values.looks_generated(part) for part in parts if len(part) >= 12)
 
     def _is_id(self) -> bool:
-        """As in "resume session 4f1c…", "it will pass on 4f1c…" and "PASS: TestParseJSON"."""
-        if self.name.word == "session" and values.is_hash_or_uuid(self.text) and "-" in self.text:
+        """Tell whether a random value only identifies something.
+
+        It does in "resume session 4f1c…", "it will pass on 4f1c…" and "PASS: TestParseJSON".
+        """
+        if self.name.word == "session" and _is_uuid(self.text):
             return True
         if self.name.is_vague and values.is_wordy(self.text):
             return True
@@ -213,77 +260,110 @@ class Candidate:
             return False
         if self.name.word not in ("key", "token"):
             return True
-        is_account = self.text.startswith("0x") and values.is_commit(self.text)
-        return is_account or (_may_be_id(self.text) and not self.name.is_handed_over)
+        is_blockchain_account = self.text.startswith("0x") and values.is_commit(self.text)
+        if is_blockchain_account:
+            return True
+        return _may_be_id(self.text) and not self.name.is_handed_over
 
     def _is_password(self) -> bool:
-        """For a value that is not random. The ties are tried from the firmest to the loosest."""
+        """Tell whether a value that is not random is a password.
+
+        The ties are tried from the firmest to the loosest.
+        """
         if self.value.is_grouped:
             return True
-        if self.name.is_vague and not self.is_literal and re.fullmatch(COUNT_OR_FOLDER, self.text):
+        may_mean_something_else = self.name.is_vague and not self.is_literal
+        if may_mean_something_else and re.fullmatch(COUNT_OR_FOLDER, self.text):
             return False
         if self.sets_variable:
-            is_setting = self.text.lower() in values.ORDINARY or self.text.isdigit()
-            return values.looks_chosen(self.text) or not (is_setting or values.is_holder(self.text))
+            return self._is_password_in_variable()
         if values.is_ordinary(self.text):
             return False
         if self.is_literal:
             return self._is_literal_password()
-        is_recipient = (self.tie["words"] or "").endswith("to ") and not self.name.is_set
-        if is_recipient or self._is_code():
-            return False
+        return self._is_bare_password()
+
+    def _is_password_in_variable(self) -> bool:
+        """Judge the value of `password=…`, where even a plain word is likely the password."""
         if values.looks_chosen(self.text):
-            is_next_word = self.tie["space"] and not self.name.is_option
-            is_identifier = is_next_word and "_" in self.text  # "password test_login_2 fails"
-            return not is_identifier and not self.tie["argument"]
-        return self._stands_alone() and not values.is_holder(self.text)
+            return True
+        is_setting = self.text.lower() in values.ORDINARY or self.text.isdigit()
+        return not is_setting and not values.is_holder(self.text)
 
     def _is_literal_password(self) -> bool:
-        """For a value in quotes or in a tag, which is no part of the sentence around it."""
+        """Judge a value in quotes or in a tag, which is no part of the sentence around it."""
         if values.is_sentence(self.text) or values.is_holder(self.text):
             return False
         if self.tie["argument"]:  # After a comma, it may only be the next in a list of fields.
             is_given_to_name = "(" in self.tie["argument"] or self.name.is_upper_case
             return is_given_to_name and values.looks_chosen(self.text)
-        is_label = self.text.istitle() and self.text.isalpha()  # A translation of "Password".
-        is_validation = re.match(r"[a-z]+\|[a-z]|required,", self.text)  # required|min:8
+        is_label = self.text.istitle() and self.text.isalpha()  # It may translate "Password".
+        is_validation = re.match(r"[a-z]+\|[a-z]|required,", self.text)  # It may be required|min:8.
         return not is_label and not is_validation
 
+    def _is_bare_password(self) -> bool:
+        """Judge a value without quotes, which may be just the next word in a sentence or code."""
+        follows_to = (self.tie["words"] or "").endswith("to ")
+        is_recipient = follows_to and not self.name.is_set  # "Send the password to amy2."
+        if is_recipient or self._is_variable_in_code():
+            return False
+        if values.looks_chosen(self.text):
+            is_next_word = self.tie["space"] and not self.name.is_option
+            is_identifier = is_next_word and "_" in self.text  # "The password test_2 fails."
+            return not is_identifier and not self.tie["argument"]
+        return self._stands_alone() and not values.is_holder(self.text)
+
     def _is_wide_password(self) -> bool:
-        """Without spaces, a sentence is one word too. Few sentences end in a number."""
-        is_all_given = self.value.start == self.tie.end() and self.value.rest_of_line[:1].isascii()
-        return (self.sets_variable and is_all_given) or bool(re.search(WIDE_CHOSEN, self.text))
+        """Judge a value in a script without spaces, in which a whole sentence is one word too.
+
+        It counts if it is all that a variable is set to, or if it ends in a number, as few
+        sentences do.
+        """
+        follows_tie_directly = self.value.start == self.tie.end()
+        is_whole_value = follows_tie_directly and self.value.rest_of_line[:1].isascii()
+        if self.sets_variable and is_whole_value:
+            return True
+        return bool(re.search(WIDE_CHOSEN, self.text))
 
     def _is_credential(self) -> bool:
-        """For a value that is not random, as a key for development often is not."""
-        if not self.is_assigned or self._is_code():
+        """Tell whether a value that is not random is a key, as one for development may be."""
+        if not self.is_assigned or self._is_variable_in_code():
             return False
         if self.value.is_grouped:
-            return any(map(str.isalpha, self.text))
+            return any(character.isalpha() for character in self.text)
         if self.text.isdigit() or " " in self.text:
             return False
         if values.looks_chosen(self.text):
             return len(self.text) >= 6
-        is_plain = self.text.isalpha() and not values.is_ordinary(self.text)
-        return self.sets_variable and is_plain and len(self.text) >= 8
+        is_unusual_word = self.text.isalpha() and not values.is_ordinary(self.text)
+        return self.sets_variable and is_unusual_word and len(self.text) >= 8
 
     def _is_passed_on(self) -> bool:
-        """As in `self.db_password=dbPassword`, `token=user_token_2` and `password=new_hash`."""
+        """Tell whether the value is a variable that is named for the same secret.
+
+        It is in `self.db_password=dbPassword`, `token=user_token_2` and `password=new_hash`.
+        """
         may_be_code = not self.value.is_quoted and not self.name.is_upper_case
-        stem = re.sub(NUMBERING, "", self.text) if may_be_code else self.text
-        value = re.sub("[*_-]", "", stem.lower())
-        ends_like_name = value.endswith((self.name.word, "hash", "hashed", "digest"))
-        if may_be_code and ends_like_name and re.fullmatch(VARIABLE, stem):
+        variable = re.sub(NUMBERING, "", self.text) if may_be_code else self.text
+        joined_value = re.sub("[*_-]", "", variable.lower())
+        ends_like_name = joined_value.endswith((self.name.word, "hash", "hashed", "digest"))
+        if may_be_code and ends_like_name and re.fullmatch(VARIABLE, variable):
             return True
-        return self.name.word in value and re.sub("[_-]", "", self.name.whole).endswith(value)
+        if self.name.word not in joined_value:
+            return False
+        joined_name = re.sub("[_-]", "", self.name.whole)
+        return joined_name.endswith(joined_value)
 
     def _is_call_or_type(self) -> bool:
+        """Tell whether the text is like `password = read()` or `password: SecretStr`."""
+        if self.value.is_quoted:
+            return False
         is_annotation = self.sign.rstrip() == ":"
         is_type = is_annotation and re.match(TYPE, self.text + self.value.rest_of_line)
         return bool(is_type) or values.is_call(self.text)
 
-    def _is_code(self) -> bool:
-        """As in `password = new_password1` and `login(password=oldHash2)`."""
+    def _is_variable_in_code(self) -> bool:
+        """Tell whether the text is like `password = new_password1` or `f(password=oldHash2)`."""
         if not self.sign or self.value.is_quoted:
             return False
         ends_statement = self.value.rest_of_line.startswith((";", "}", " }"))
@@ -291,9 +371,10 @@ class Candidate:
         return may_be_code and bool(re.fullmatch(VARIABLE, self.text))
 
     def _stands_alone(self) -> bool:
-        """Whether a plain word is all that is given, as in YAML, and so carries no sentence."""
-        is_foreign = self.name.word in names.FOREIGN_WORDS
-        if is_foreign or not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", self.text):
+        """Tell whether a plain word is all that is given, as in YAML, and starts no sentence."""
+        if self.name.word in names.FOREIGN_PASSWORD_WORDS:
+            return False  # We know only the English words that describe a password.
+        if not re.fullmatch(r"[A-Za-z][A-Za-z_!-]{5,}", self.text):
             return False
         rest = self.value.rest_of_line
         if self.name.is_option:
@@ -304,25 +385,33 @@ class Candidate:
         return self.name.is_offered or (ends_line and self.name.is_field)
 
 
+def _is_uuid(value: str) -> bool:
+    return "-" in value and values.is_hash_or_uuid(value)
+
+
 def _may_be_id(value: str) -> bool:
-    """Hex digits of another length than a commit's are as likely a key as any random value is."""
-    return values.is_commit(value) or ("-" in value and values.is_hash_or_uuid(value))
+    """Tell whether a value is a commit hash or a UUID. Other hex digits are as likely a key."""
+    return values.is_commit(value) or _is_uuid(value)
 
 
 def _nearby_values(text: str, lowered: str) -> Iterator[Span]:
-    """As in "here is the token, keep it safe: …" and "use … as the API key"."""
-    for found in re.finditer(RANDOM_VALUE, text, re.ASCII):
-        is_named = re.compile(NAME_AFTER).match(lowered, found.end())
-        before = lowered[max(found.start() - 90, 0) : found.start()]
-        may_follow_name = any(word in before for word in NEARBY_WORDS)
-        if not is_named and (not may_follow_name or _may_be_id(found[0])):
+    """Yield the random values that have a name some words before them, or just after them.
+
+    Examples are "here is the token, keep it safe: …" and "use … as the API key".
+    """
+    for match in re.finditer(RANDOM_VALUE, text, re.ASCII):
+        value = match[0]
+        before = lowered[max(match.start() - NEARBY, 0) : match.start()]
+        has_name_after = re.compile(NAME_AFTER).match(lowered, match.end())
+        may_have_name_before = any(word in before for word in NEARBY_WORDS)
+        if not has_name_after and (not may_have_name_before or _may_be_id(value)):
             continue
-        is_path = re.match(r"/?[a-z_]{3,}/[a-z_]{3,}", found[0])
-        if is_path or not values.looks_generated(found[0]):
+        is_path = re.match(r"/?[a-z_]{3,}/[a-z_]{3,}", value)
+        if is_path or not values.looks_generated(value):
             continue
-        if name := re.search(NAME_BEFORE, before):
-            is_public = names.ends_in(before[: name.start()], names.IS_NO_SECRET)
+        if name_before := re.search(NAME_BEFORE, before):
+            is_public = names.ends_in(before[: name_before.start()], names.IS_NO_SECRET)
             if not is_public and not names.ends_in_label(before):
-                yield found.span()
-        elif is_named:
-            yield found.span()
+                yield match.span()
+        elif has_name_after:
+            yield match.span()

@@ -1,35 +1,37 @@
-"""What a value looks like: made by a machine, chosen as a password, code, or a plain word."""
+"""Judges what a value looks like: made by a machine, chosen as a password, code, or a word."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+
+Span = tuple[int, int]  # These are the start and the end of a secret in a text.
 
 MARK = "[redacted]"
+SAMPLE = 100  # A value that is longer than this is judged by its start.
 remembered = lru_cache(maxsize=1000)  # A pasted log has the same values many times.
 
-# Each letter, with the letters that often follow it in English and in identifiers.
+# Each letter is given with the letters that often follow it in English and in identifiers.
 FOLLOWERS = """
     a:bcdfgiklmnprstuvwxy b:aeilorsuy c:acehiklortuy d:adeilorsuy e:abcdefgilmnopqrstvwxy
     f:aefilortuy g:aeghilnorsu h:aeiortuy i:abcdefgklmnoprstvxz j:aeosuw k:aeis l:adeilostuy
     m:abeimopsu n:acdefgiknostuvy o:abcdfgiklmnoprstuvw p:aehiloprstuy q:lu r:acdegiklmnorstuvy
     s:acehiklopqstuy t:acehilorstuy u:abcdegilmnprst v:aeio w:aehinors x:aceipt y:elmnpst z:aeio
 """
-COMMON_PAIRS = {row[0] + follower for row in FOLLOWERS.split() for follower in row[2:]}
-# The share of uncommon pairs from which letters count as random. camelCase has more than words do.
+COMMON_PAIRS = {entry[0] + follower for entry in FOLLOWERS.split() for follower in entry[2:]}
+# Letters count as random from these shares of uncommon pairs. camelCase has more than words do.
 RANDOM_IN_ONE_CASE = 0.3
 RANDOM_IN_MIXED_CASE = 0.5
 RANDOM_IN_LONG_MIXED_CASE = 0.38  # An abbreviation weighs less in a long name.
 MANY_PAIRS = 28
-WORDS_IN_A_NAME = 0.35  # The least share of its characters.
+WORDS_IN_A_NAME = 0.35  # Words make up more than this share of an identifier's characters.
 
-# Words that join a sentence, and that a passphrase seldom has.
+# These words join a sentence, and a passphrase seldom has them.
 JOINING_WORDS = """
     a an and are as at be by can cannot do does don't for from has have if in is it must never no
     not of on only or please should that the then this to too was when will with you your
 """
-# What people say of a password, and the types that code gives to one.
+# People use these words to describe a password, and code uses them for its type.
 DESCRIBING_WORDS = """
     above absent again always any anything argument ask auto below blank bool boolean broken bytes
     char chosen correct default different ditto done empty env environment error expires false field
@@ -41,24 +43,25 @@ DESCRIBING_WORDS = """
     weak whatever wrong yes bcrypt scrypt argon bitwarden lastpass keepass required optional missing
     latest options current hashed entered digest creds cwd
 """
-# Well-known passwords that are plain words, and that nobody says of a password.
+# These well-known passwords are plain words, but nobody describes a password with them.
 WELL_KNOWN = "swordfish letmein qwerty qwertz azerty changeme changeit iloveyou"
 JOINING = set(JOINING_WORDS.split())
 ORDINARY = JOINING | set(DESCRIBING_WORDS.split())
-# After a variable, a command may follow.
+# These words may be a command that follows a variable, as in `PGPASSWORD=tulp make test`.
 COMMAND_WORDS = """
     make test lint yarn pnpm node deno bash psql curl java rake exec sudo time helm docker compose
     python pytest poetry cargo rails bundle mysql kubectl run build start serve install migrate
     upgrade update deploy apply create list show sync check import export backup restore server
 """
-NO_GROUPS = ORDINARY | set(COMMAND_WORDS.split())
+NOT_IN_A_CODE = ORDINARY | set(COMMAND_WORDS.split())
 DESCRIBING_ENDINGS = ("ed", "ing", "ly", "al", "able", "ible", "ory", "ive", "less", "tion", "ment")
 
 HASH_OR_UUID = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 ADDRESS_IN_MEMORY = r"(?:0x|0000)[0-9a-fA-F]{12,16}"
 GROUP = r"(?:[A-Za-z0-9]{4,6}|\d{3})"
 GROUPS = rf"{GROUP}(?:[ -]{GROUP}){{2,11}}(?![A-Za-z0-9_=/])"
-# Plain words to the end of a line. Three may be a value, a command and its argument.
+# A passphrase is plain words up to the end of a line. Only three words are doubtful, since they
+# may be a value, a command and its argument.
 PASSPHRASE = r"""(?xm)
     (?: (?<= (?i:phrase)= ) [a-z]{2,12} (?: [ ][a-z]{2,12} ){2,11}
       | (?<= PASS= | WORD= ) (?P<doubtful> [a-z]{3,12} (?: [ ][a-z]{4,12} ){2} )
@@ -86,7 +89,7 @@ STAND_IN = r"""(?x)
     | [a-z][a-z0-9+]{1,15} ://                      # The address of a secret or a package.
     | (?: arn | vault | file | link | npm | jsr | github | workspace | catalog ) :
 """
-# Only what a password of random signs hardly ever has.
+# This pattern has only those marks of a regular expression that a random password hardly ever has.
 REGULAR_EXPRESSION = r"""(?x)
       \\ [dwsSDW] (?: [+*] (?!\w) | \{\d ) | \\p\{ | \[\[: | \(\? (?: : | [=!]\. | P?<\w+> | i\) )
     | \[ [^\]]{0,20} (?: a-[zf] | A-[ZF] | 0-9 ) | [\]).] \{ \d+ (?: , | \} | $ )
@@ -114,7 +117,7 @@ CALL = r"""(?x)
 """
 PATH = r"(?:~|\.{0,2}|[A-Z]:)[/\\][\w./\\-]*$|[\w./-]+\.[a-z]{1,5}(?::\d+)*$"
 MEMBER = r"[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+!?$"
-# The name of a constant, a field or a type that holds the secret.
+# A holder is the name of a constant, a field or a type that holds the secret.
 HOLDER = r"""(?x)
       [A-Z]+ (?: _[A-Z]+ )+ | [a-z_]* _ (?: password | passwd | secret | pw | key | token )
     | password_\w+ | [A-Za-z]+ (?: Password | Secret | Str | String | Bytes | Field | Type | Input )
@@ -140,18 +143,29 @@ def is_hash_or_uuid(value: str) -> bool:
 
 
 def is_commit(value: str) -> bool:
-    """Whether it has the form of a full commit hash, or of an account in a blockchain."""
+    """Tell whether a value has the form of a full commit hash, or of a blockchain account."""
     return bool(re.fullmatch(r"(?:0x)?[0-9a-fA-F]{40}", value))
+
+
+def _has_mixed_case(text: str) -> bool:
+    return text not in (text.lower(), text.upper())
+
+
+def _runs(value: str) -> list[str]:
+    """List the runs of letters and digits at the start of a value."""
+    return re.findall(r"[A-Za-z0-9]+", value[:SAMPLE])
 
 
 @remembered
 def looks_generated(value: str) -> bool:
-    """Whether it is, or holds, a random run of letters and digits. Words and names are not."""
-    runs = re.findall(r"[A-Za-z0-9]+", value[:100])
+    """Tell whether a value is, or holds, a random run of letters and digits, as no name does."""
+    runs = _runs(value)
     longest = max(runs, key=len, default="")
-    if len(longest) < 8 or sum(map(len, runs)) < 12 or len(set(longest)) < 3:
+    is_too_short = len(longest) < 8 or sum(map(len, runs)) < 12
+    is_filler = len(set(longest)) < 3
+    if is_too_short or is_filler:
         return False
-    is_too_long_for_a_word = len(longest) >= 28 and longest in (longest.lower(), longest.upper())
+    is_too_long_for_a_word = len(longest) >= 28 and not _has_mixed_case(longest)
     if is_too_long_for_a_word or is_hash_or_uuid(value):
         return True
     has_random_run = len(longest) >= 16 and (is_hash_or_uuid(longest) or _are_random([longest]))
@@ -160,13 +174,17 @@ def looks_generated(value: str) -> bool:
 
 @remembered
 def is_surely_random(word: str) -> bool:
-    """A stricter test than looks_generated, for a value that no name speaks for."""
+    """Tell whether a word is random, by a stricter test than that of `looks_generated`.
+
+    It is for a value that has no name such as `token` beside it.
+    """
     if word.startswith(("Test", "test_")):
         return False
     if is_jumble(word):
         return True
     # A shorter run may be part of a version, a UUID or the name of a container.
-    return any(map(_is_random_run, re.findall(r"[A-Za-z0-9]{16,}", word)))
+    long_runs = re.findall(r"[A-Za-z0-9]{16,}", word)
+    return any(_is_random_run(run) for run in long_runs)
 
 
 def _is_random_run(run: str) -> bool:
@@ -177,114 +195,145 @@ def _is_random_run(run: str) -> bool:
 
 @remembered
 def is_jumble(value: str) -> bool:
-    """Whether capitals, small letters and digits take turns in it as they do in no name."""
-    sample = value[:100]
-    turns = len(re.findall(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])", sample))
-    has_both_cases = sample not in (sample.lower(), sample.upper())
-    if not has_both_cases or turns < max(len(sample) // 5, 4) or is_wordy(sample):
+    """Tell whether capitals, small letters and digits take turns in a value as in no name."""
+    sample = value[:SAMPLE]
+    turns = re.findall(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])", sample)
+    has_many_turns = len(turns) >= max(len(sample) // 5, 4)
+    if not _has_mixed_case(sample) or not has_many_turns or is_wordy(sample):
         return False
-    runs = re.findall(r"[A-Za-z0-9]+", sample)
-    return _are_random([run for run in runs if run not in (run.lower(), run.upper())])
+    return _are_random([run for run in _runs(sample) if _has_mixed_case(run)])
 
 
 def is_wordy(value: str) -> bool:
-    """Whether words make up much of it, as in parseJWTWithES256."""
-    in_words = 0
+    """Tell whether words make up much of a value, as they do in parseJWTWithES256."""
+    letters_in_words = 0
     for word in re.findall(r"[A-Za-z][a-z]{2,}", value):
-        uncommon = sum(a + b not in COMMON_PAIRS for a, b in zip(word.lower(), word[1:]))
+        pairs = [first + second for first, second in zip(word.lower(), word[1:])]
+        uncommon = sum(pair not in COMMON_PAIRS for pair in pairs)
         if uncommon <= len(word) // 5:
-            in_words += len(word) - 1  # Short words arise by chance.
-    return in_words > WORDS_IN_A_NAME * len(value)
+            letters_in_words += len(word) - 1  # Short words arise by chance, so they weigh less.
+    return letters_in_words > WORDS_IN_A_NAME * len(value)
 
 
 def _are_random(runs: list[str]) -> bool:
-    """Goes by how many pairs of neighbours would be uncommon in a word."""
+    """Tell whether many of the neighbouring characters in the runs would be uncommon in a word."""
     pairs = 0
     uncommon = 0
-    has_mixed_case = False
+    is_any_mixed = False
     for run in runs:
-        is_mixed = run not in (run.lower(), run.upper())
-        has_mixed_case = has_mixed_case or is_mixed
+        is_mixed = _has_mixed_case(run)
+        is_any_mixed = is_any_mixed or is_mixed
         for index in range(len(run) - 1):
             pair = run[index : index + 2]
+            if pair.isdigit():
+                continue
+            pairs += 1
             # In mixed case, only the first letter of a word is a capital.
             spelling = pair[0].lower() + pair[1] if is_mixed else pair.lower()
-            if not pair.isdigit():
-                pairs += 1
-                uncommon += spelling not in COMMON_PAIRS
-    share = RANDOM_IN_ONE_CASE
-    if has_mixed_case:
-        share = RANDOM_IN_MIXED_CASE if pairs < MANY_PAIRS else RANDOM_IN_LONG_MIXED_CASE
-    return pairs >= 6 and uncommon >= share * pairs
+            if spelling not in COMMON_PAIRS:
+                uncommon += 1
+    if not is_any_mixed:
+        least_share = RANDOM_IN_ONE_CASE
+    elif pairs < MANY_PAIRS:
+        least_share = RANDOM_IN_MIXED_CASE
+    else:
+        least_share = RANDOM_IN_LONG_MIXED_CASE
+    return pairs >= 6 and uncommon >= least_share * pairs
 
 
 def end_of_groups(text: str, start: int) -> int:
-    """Where a value such as "qzvk wmxr tpld hbnc" ends, or `start` if there is none."""
-    phrase = re.compile(PASSPHRASE).match(text, start)
-    if phrase and not is_sentence(phrase[0]):
-        starts_line = re.search(r"(?:^|\n)\w+=$", text[max(start - 60, 0) : start])
-        is_command_or_remark = not NO_GROUPS.isdisjoint(phrase[0].split()[1:])
-        if not phrase["doubtful"] or (starts_line and not is_command_or_remark):
-            return phrase.end()
-    found = re.compile(GROUPS).match(text, start)
-    if not found:
-        return start
-    words = re.split("[ -]", found[0])
-    size = len(words[0])
-    groups = list(takewhile(lambda word: len(word) == size and word not in NO_GROUPS, words))
-    # Words can be of one length too, so it takes two of these three signs.
-    follows_sign = text.endswith("=", 0, start)
-    is_regular = len(groups) >= 4 or not any(map(str.isalpha, groups))
+    """Return where a value of several words ends, or `start` if no such value begins there.
+
+    It is a passphrase, or a code in groups of one length such as "qzvk wmxr tpld hbnc".
+    """
+    length = _length_of_passphrase(text, start) or _length_of_grouped_code(text, start)
+    return start + length
+
+
+def _length_of_passphrase(text: str, start: int) -> int:
+    match = re.compile(PASSPHRASE).match(text, start)
+    if not match or is_sentence(match[0]):
+        return 0
+    if match["doubtful"]:
+        name_starts_line = re.search(r"(?:^|\n)\w+=$", text[max(start - 60, 0) : start])
+        later_words = match[0].split()[1:]
+        is_command_or_remark = any(word in NOT_IN_A_CODE for word in later_words)
+        if not name_starts_line or is_command_or_remark:
+            return 0
+    return len(match[0])
+
+
+def _length_of_grouped_code(text: str, start: int) -> int:
+    match = re.compile(GROUPS).match(text, start)
+    if not match:
+        return 0
+    words = re.split("[ -]", match[0])
+    groups = []
+    for word in words:
+        if len(word) != len(words[0]) or word in NOT_IN_A_CODE:
+            break
+        groups.append(word)
+    if len(groups) < 3:
+        return 0
+    # Plain words can be of one length too, so a code has to show two of these three signs.
+    is_assigned = text.endswith("=", 0, start)
+    is_regular = len(groups) >= 4 or not any(group.isalpha() for group in groups)
     is_random = "".join(groups).isdigit() or _are_random(groups)
-    if len(groups) < 3 or follows_sign + is_regular + is_random < 2:
-        return start
-    return start + len(" ".join(groups))
+    if sum([is_assigned, is_regular, is_random]) < 2:
+        return 0
+    return len(" ".join(groups))
 
 
 @remembered
 def looks_chosen(value: str) -> bool:
-    """Whether it has the digits or signs that people add to a password, as in hunter2."""
+    """Tell whether a value has the digits or signs that people add to a password, as in hunter2."""
     is_next_field = re.match(r"[\w-]+=[\"'{]", value)
-    if len(value) < 5 or is_next_field or re.match(TECHNICAL_TERM, value) or is_reference(value):
+    if len(value) < 5 or is_next_field:
         return False
-    return value.lower().rstrip("!") in WELL_KNOWN.split() or bool(re.search(DIGIT_OR_SIGN, value))
+    if re.match(TECHNICAL_TERM, value) or is_reference(value):
+        return False
+    is_well_known = value.lower().rstrip("!") in WELL_KNOWN.split()
+    return is_well_known or bool(re.search(DIGIT_OR_SIGN, value))
 
 
 @remembered
 def is_stand_in(value: str) -> bool:
-    """Whether it only marks the place of a secret, as $TOKEN, <password> and [a-z]+ do."""
+    """Tell whether a value only marks a secret's place, as $TOKEN, <password> and [a-z]+ do."""
     return bool(re.match(STAND_IN, value) or re.search(REGULAR_EXPRESSION, value))
 
 
 @remembered
 def is_call(value: str) -> bool:
-    """Whether it is code that calls or indexes something."""
+    """Tell whether a value is code that calls or indexes something."""
     return bool(re.match(CALL, value))
 
 
 @remembered
 def is_reference(value: str) -> bool:
-    """Whether it is a path, or a name with dots such as config.db.password."""
+    """Tell whether a value is a path, or a name with dots such as config.db.password."""
     return bool(re.match(PATH, value) or re.match(MEMBER, value))
 
 
 def is_holder(value: str) -> bool:
-    """Whether it names the variable, the type or the file that holds the secret."""
+    """Tell whether a value names the variable, the type or the file that holds the secret."""
     return bool(re.fullmatch(HOLDER, value)) or is_reference(value)
 
 
 @remembered
 def is_ordinary(value: str) -> bool:
-    """Whether it describes a password, as `required`, `string` and `argon2id` do."""
+    """Tell whether a value describes a password, as `required`, `string` and `argon2id` do."""
     if re.match(TECHNICAL_TERM, value):
         return True
     words = re.split(r"[-/| ]", value.lower().rstrip("!?"))
-    is_adjective = words[-1].endswith(DESCRIBING_ENDINGS) and "".join(words).isalpha()
-    return (is_adjective and " " not in value) or all(word in ORDINARY for word in words)
+    is_one_word = " " not in value and "".join(words).isalpha()
+    is_adjective = is_one_word and words[-1].endswith(DESCRIBING_ENDINGS)
+    return is_adjective or all(word in ORDINARY for word in words)
 
 
 def is_sentence(value: str) -> bool:
-    """Whether a quoted text is a label or a message, and not a passphrase."""
+    """Tell whether a text of several words is a label or a message, and not a passphrase."""
+    if " " not in value.strip():
+        return False
     words = re.findall(r"[\w']+", value.lower())
-    has_telling_word = any(word in JOINING or "password" in word for word in words)
-    return " " in value.strip() and (value[0].isupper() or has_telling_word)
+    has_word_of_a_sentence = any(word in JOINING or "password" in word for word in words)
+    return value[0].isupper() or has_word_of_a_sentence
