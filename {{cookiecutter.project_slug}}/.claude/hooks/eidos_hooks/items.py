@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+DOCUMENT_ENDINGS = (".md", ".mdx", ".txt", ".rst", ".adoc")
+
 
 class Item(NamedTuple):
     """One message, reply, tool call or report, or one entry of a list such as the open tasks.
@@ -98,3 +100,8 @@ def of_kind(items: list[Item], *kinds: str) -> list[Item]:
 def is_saved(item: Item) -> bool:
     """Tell whether a record keeps an item of this kind."""
     return bool(KINDS[item.kind].heading)
+
+
+def is_document(path: str) -> bool:
+    """Tell whether a file holds prose, as a plan or a review does."""
+    return path.lower().endswith(DOCUMENT_ENDINGS)

@@ -2,7 +2,7 @@
 
 roles.py       says what part each item plays, such as a failure or a command that only looked.
 allowances.py  gives each item a number of characters, by one rule, so that all fit the room.
-wording.py     quotes an item within its allowance, and paths.py shortens the paths in it.
+wording.py     quotes an item within its allowance, with the help of cutting.py and paths.py.
 pages.py       lays the result out on pages, one for each hook entry.
 composing.py   takes a snapshot through all of those steps.
 parts.py       delivers the pages through the entries of one event.

@@ -24,6 +24,7 @@ class Weight(NamedTuple):
     new: float  # The claim at the age of 0.
     old: float  # The claim towards which it fades.
     span: float = 30  # At this age, it has gone three fifths of the way.
+    most: int = 1 << 20  # The part gets no more characters than this, however much room there is.
 
     def claim(self, age: int) -> float:
         return self.old + (self.new - self.old) * float((1 + age / self.span) ** -FADING)
@@ -33,33 +34,44 @@ FADING = 1.3
 NONE = Weight(0, 0)
 # Each role of roles.py has a weight for its words, and one for its bulk.
 WEIGHTS = {
+    # What was said. The model's own prose tells the most for its length.
     "typed": (Weight(200, 100), Weight(14, 2)),
-    "checkpoint": (Weight(100, 70), NONE),
+    "checkpoint": (Weight(150, 100), NONE),
     "newest reply": (Weight(3000, 14, span=1), NONE),
-    "answered reply": (Weight(20, 10), NONE),
-    "standing": (Weight(6, 6), NONE),
-    "reply": (Weight(14, 3.5), NONE),
-    "remark": (Weight(8, 1.2), NONE),
-    "summary": (Weight(14, 3.5), NONE),
-    "request": (Weight(4, 0.3), NONE),
-    "report": (NONE, Weight(10, 1.2)),
-    "commit": (Weight(0.5, 0.5), NONE),
-    "file": (Weight(0.15, 0.15), NONE),
-    "failure": (Weight(4, 0.3, span=8), Weight(6, 0.3, span=8)),
-    "command": (Weight(4, 0.3, span=8), Weight(6, 0.2, span=8)),
-    "repeated command": (Weight(4, 0.15, span=8), Weight(0.3, 0, span=8)),
-    "edit": (Weight(4, 0.4, span=8), Weight(8, 0.05, span=8)),
-    "edited again": (Weight(4, 0, span=8), Weight(8, 0.05, span=8)),
-    "look": (Weight(3, 0, span=8), Weight(6, 0, span=8)),
-    "read": (Weight(3, 0, span=6), Weight(8, 0, span=6)),
+    "answered reply": (Weight(60, 40), NONE),
+    "reply": (Weight(20, 10), NONE),
+    "remark": (Weight(14, 6), NONE),
+    "summary": (Weight(14, 6), NONE),
+    "request": (Weight(4, 0.4), NONE),
+    "report": (NONE, Weight(12, 1.2)),
+    # What had an effect keeps a line for long.
+    "failure": (Weight(10, 0.5, span=5), Weight(10, 0.4, span=5)),
+    "command": (Weight(10, 0.5, span=5), Weight(10, 0.3, span=5)),
+    "repeated command": (Weight(6, 0.25, span=6), Weight(10, 0.3, span=5, most=120)),
+    "edit": (Weight(4, 0.4, span=8), Weight(20, 0.1, span=10)),
+    "edited again": (Weight(4, 0, span=8), Weight(20, 0.1, span=10)),
+    # What only looked around fades to nothing.
+    "look": (Weight(3, 0, span=8), Weight(16, 0, span=10)),
+    "read": (Weight(3, 0, span=6), Weight(24, 0, span=8)),
     "bookkeeping": (Weight(2, 0, span=8), NONE),
     "repeated": (NONE, NONE),
+    # A plan, a review or notes go on guiding the work, long after they were read or written.
+    "named document": (Weight(6, 3), Weight(60, 40)),
+    "read of a document": (Weight(3, 0.4, span=8), Weight(24, 2, span=8)),
+    "edit of a document": (Weight(4, 0.4, span=8), Weight(14, 1.5, span=8)),
+    # The lists at the end.
+    "standing": (Weight(6, 6), NONE),
+    "commit": (Weight(0.6, 0.6), NONE),
+    "file": (Weight(0.2, 0.2), NONE),
 }
 LINE = 70  # Characters. A part gets at least so many, or none.
 # Past this length a message is mostly something pasted without a mark, and grows as a paste does.
 LONGEST_TYPED = 10_000
-EARLIER_SHARE = 1 / 4  # The sessions before the newest get at most so much of the room.
-EARLIER_WORDS_SHARE = 1 / 10  # They are sure of so much, if the user's words in them need it.
+# The sessions before the newest get at most a quarter of the room, and only if that one leaves it.
+# But what the user typed in them holds the standing instructions, and is sure of up to a third.
+EARLIER_SHARE = 1 / 4
+EARLIER_TYPED_SHARE = 1 / 3
+EARLIER_PASTE = 300  # Characters.
 LEAST_SCALE = 0.01
 LARGEST_SCALE = 1e7
 HALVINGS = 14
@@ -71,16 +83,18 @@ class Claim(NamedTuple):
     """What one item asks of the room."""
 
     position: int  # The index of the item.
+    is_typed: bool
     words: float
     bulk: float
+    most_bulk: int
     least_words: int  # With a smaller allowance, the part is left out.
     least_bulk: int
 
     def length_at(self, scale: float) -> Length | None:
         """Return the item's allowance at this scale, or None if it is left out."""
         words = int(scale * self.words)
-        bulk = int(scale * self.bulk)
-        if self.bulk and words > LONGEST_TYPED:
+        bulk = min(int(scale * self.bulk), self.most_bulk)
+        if self.is_typed and words > LONGEST_TYPED:
             words = max(LONGEST_TYPED, bulk)
         has_bulk = bool(self.bulk) and bulk >= self.least_bulk
         is_shown = words >= self.least_words if self.words else has_bulk
@@ -92,20 +106,22 @@ def choose(
 ) -> dict[int, Length]:
     """Return the length of each item that is shown, by its index.
 
-    The items before `first_newest` are those of earlier sessions. `spare` is room beyond `room`,
-    into which the user's words of those sessions go before they take any from the newest.
+    The items before `first_newest` are those of earlier sessions. What the user typed in those is
+    served first, then the newest session, and then the rest of the earlier ones. `spare` is room
+    beyond `room`, into which those typed words go before they take any from the newest session.
     """
     claims = _claims(items)
-    earlier = [claim for claim in claims if claim.position < first_newest]
     newest = [claim for claim in claims if claim.position >= first_newest]
-    earlier_words = [
-        claim for claim in earlier if KINDS[items[claim.position].kind].whose == "user"
-    ]
-    _, reserved = _fill(earlier_words, room * EARLIER_WORDS_SHARE, cost)
-    total = room + min(reserved, spare)
-    lengths, spent = _fill(newest, total - reserved, cost)
-    earlier_lengths, _ = _fill(earlier, min(room * EARLIER_SHARE, total - spent), cost)
-    return {**earlier_lengths, **lengths}
+    earlier = [claim for claim in claims if claim.position < first_newest]
+    earlier_typed = [claim._replace(most_bulk=EARLIER_PASTE) for claim in earlier if claim.is_typed]
+    earlier_rest = [claim for claim in earlier if not claim.is_typed]
+
+    typed_lengths, typed_cost = _fill(earlier_typed, room * EARLIER_TYPED_SHARE, cost)
+    left = room - max(typed_cost - spare, 0)
+    newest_lengths, newest_cost = _fill(newest, left, cost)
+    left = min(left - newest_cost, room * EARLIER_SHARE - typed_cost)
+    rest_lengths, _ = _fill(earlier_rest, left, cost)
+    return {**typed_lengths, **rest_lengths, **newest_lengths}
 
 
 def _claims(items: list[Item]) -> list[Claim]:
@@ -123,18 +139,25 @@ def _claims(items: list[Item]) -> list[Claim]:
             # Standing instructions are mostly given early, so the first messages count as new too.
             messages_before -= 1
             own_age = min(age, 4 * messages_before)
-        elif item.kind == "task":  # The first of the tasks are the next.
-            own_age = index
-        words, bulk = (weight.claim(own_age) for weight in WEIGHTS[role])
-        least_words = min(LINE, len(item.text) + len(kind.opener))
-        least_bulk = min(LINE, len(item.unsaved_output or item.output) or LINE)
-        claims.append(Claim(index, words, bulk, least_words, least_bulk))
+        words_weight, bulk_weight = WEIGHTS[role]
+        claim = Claim(
+            position=index,
+            is_typed=role == "typed",
+            words=words_weight.claim(own_age),
+            bulk=bulk_weight.claim(own_age),
+            most_bulk=bulk_weight.most,
+            least_words=min(LINE, len(item.text) + len(kind.opener)),
+            least_bulk=min(LINE, len(item.unsaved_output or item.output) or LINE),
+        )
+        claims.append(claim)
         age += kind.whose != "list"
     return claims
 
 
 def _fill(claims: Sequence[Claim], room: float, cost: Cost) -> tuple[dict[int, Length], float]:
     """Return the lengths at the largest scale that fits the room, and what they cost together."""
+    if everything := _at_scale(claims, LARGEST_SCALE, room, cost):
+        return everything
     best: tuple[dict[int, Length], float] = ({}, 0)
     too_small = LEAST_SCALE
     too_large = LARGEST_SCALE

@@ -23,7 +23,7 @@ WINDOW_SHARE = 0.05
 LEAST_BYTES = 4000
 LEFT_OUT_ROOM = 300  # The closing may take so many characters to say what was left out.
 LEAST_PIECE = 200  # With less room left on a page, a long line is not begun there.
-PAGE_BREAK_COST = LEAST_PIECE + 200
+PAGE_BREAK_COST = LEAST_PIECE + 200  # The room left unused, and an opener that comes again.
 GOES_ON = " (continued):"
 # The user and the model are told how many there are of these. Each has its singular and plural.
 COUNTED = {

@@ -25,8 +25,8 @@ from eidos_hooks.storage.store import SESSIONS, Store, lock
 from eidos_hooks.util import files, fitting
 
 MAIN = 1  # This is the event's own entry. It shares its room with what other features say.
-ROOM_IF_FIRST = 4400  # The main entry is sure of so much after long guidance and many specs.
-ROOM_IF_LAST = 8900  # The main entry is sure of so much after a reading and the guardian.
+ROOM_IF_FIRST = 4700  # The main entry is sure of so much after long guidance and many specs.
+ROOM_IF_LAST = 9300  # The main entry is sure of so much after a reading and the guardian.
 
 # These times are in seconds.
 RENDERING = 25  # Another hook may take so long to render the pages, within the entries' timeout.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from eidos_hooks.briefing.wording import WITH_FILES_TEXT
 from eidos_hooks.items import Item
 
 STAND_IN = "<root>"
 LEAST_SAVING = 200  # Characters. Explaining the stand-in takes some too.
-WITH_FILES_TEXT = ("read", "edit")  # What a file holds stays as it is.
 WORK_WITH_PATHS = ("command", "call", "failure", "unfinished", *WITH_FILES_TEXT)
 CHANGE_TO_ROOT = re.compile(rf"""\Acd (["']?){STAND_IN}/?\1 *(?:&&|;|\n)\s*(?=\S)""")
 
@@ -30,7 +30,7 @@ def shortened(items: list[Item], root: str) -> list[Item]:
     def shorten(item: Item) -> Item:
         text = CHANGE_TO_ROOT.sub("", path.sub(STAND_IN, item.text))
         if item.kind in WITH_FILES_TEXT and not item.text.startswith(("Grep", "Glob")):
-            return item._replace(text=text)
+            return item._replace(text=text)  # What a file holds stays as it is.
         output = path.sub(STAND_IN, item.output)
         unsaved_output = path.sub(STAND_IN, item.unsaved_output)
         return item._replace(text=text, output=output, unsaved_output=unsaved_output)

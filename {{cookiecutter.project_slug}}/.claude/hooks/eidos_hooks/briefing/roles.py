@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from eidos_hooks import prose
-from eidos_hooks.items import Item
+from eidos_hooks.items import Item, is_document, of_kind
 
 ROLE_OF_KIND = {
     "user": "typed",
@@ -50,6 +50,7 @@ TASK_CALLS = ("TaskCreate", "TaskUpdate", "TodoWrite")
 def roles_of(items: list[Item]) -> list[str]:
     """Return the role of each item, in their order."""
     roles = [_own_role(items, index) for index in range(len(items))]
+    typed = "\n".join(item.text for item in of_kind(items, "user"))
     later_work: set[tuple[str, ...]] = set()
     has_later_reply = False
     for index, item in reversed(list(enumerate(items))):
@@ -61,6 +62,9 @@ def roles_of(items: list[Item]) -> list[str]:
         elif sign := _sign_of_repeat(item):
             if sign in later_work:
                 roles[index] = "edited again" if item.kind == "edit" else _repeat_of(roles[index])
+            elif item.kind in ("read", "edit") and is_document(item.text):
+                is_named = re.split(r"[/\\]", item.text)[-1] in typed
+                roles[index] = "named document" if is_named else f"{item.kind} of a document"
             later_work.add(sign)
     return roles
 

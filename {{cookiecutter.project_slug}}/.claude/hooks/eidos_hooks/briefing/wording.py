@@ -6,15 +6,13 @@ import functools
 import re
 from typing import NamedTuple
 
+from eidos_hooks.briefing import cutting
 from eidos_hooks.claude.voices import PASTE_EDGE
 from eidos_hooks.items import KINDS, Item
 
 GAP = "[…]"
-GAP_COST = 40  # A text that is only so much too long is not cut.
-LEAST_WITH_BOTH_ENDS = 300  # Of a shorter cut, only one end stays.
-LONGEST_PATH = 300
-# Of a text that is cut, the start gets this share. A command's last lines say how it went.
-START_SHARE = 2 / 3
+WITH_FILES_TEXT = ("read", "edit")  # The output of these kinds is a part of a file.
+# The start of a cut output gets this share of its room. The last lines say how a command went.
 START_SHARE_OF_OUTPUT = {"command": 1 / 3, "failure": 1 / 4}
 HOSTS_TAG = re.compile(r"<(?=/?system-reminder)")  # Claude Code wraps what a hook says in this.
 EMPTY_LINES = re.compile(r"\n\s*\n")
@@ -65,11 +63,11 @@ def _cut_text(text: str, length: Length) -> list[str]:
     What was typed shares `length.words`, and what was pasted shares `length.bulk`.
     """
     pieces = text.split(PASTE_EDGE)  # Typed and pasted pieces take turns.
-    typed_room = _fair_room(pieces[0::2], length.words)
-    pasted_room = _fair_room(pieces[1::2], length.bulk)
+    typed_room = cutting.fair_room(pieces[0::2], length.words)
+    pasted_room = cutting.fair_room(pieces[1::2], length.bulk)
     stretches = [""]
     for index, piece in enumerate(pieces):
-        start, *end = _cut(piece, pasted_room if index % 2 else typed_room, START_SHARE)
+        start, *end = cutting.to_ends(piece, pasted_room if index % 2 else typed_room)
         stretches[-1] += start
         stretches += end
     return stretches
@@ -78,8 +76,10 @@ def _cut_text(text: str, length: Length) -> list[str]:
 def _cut_output(kind: str, output: str, room: int) -> list[str]:
     """Return what stays of an output. One that is too long first loses its padding."""
     if len(output) > room:
-        output = _without_padding(output, keeps_indentation=kind in ("read", "edit"))
-    return _cut(output, room, START_SHARE_OF_OUTPUT.get(kind, START_SHARE))
+        output = _without_padding(output, keeps_indentation=kind in WITH_FILES_TEXT)
+    if kind in WITH_FILES_TEXT:
+        return cutting.to_outline(output, room)
+    return cutting.to_ends(output, room, START_SHARE_OF_OUTPUT.get(kind, cutting.START_SHARE))
 
 
 @functools.lru_cache(maxsize=1000)  # The same output is cut again at each scale that is tried.
@@ -93,38 +93,3 @@ def _with_gaps(stretches: list[str], mark: str) -> list[str]:
     for stretch in stretches[1:]:
         quoted_lines += [GAP, *quoted(stretch, mark)]
     return quoted_lines
-
-
-def _fair_room(pieces: list[str], total: int) -> int:
-    """Return the room that each of the longer pieces gets, when the shorter ones are whole."""
-    room = total
-    pieces_left = len(pieces)
-    for size in sorted(map(len, pieces)):
-        room = total // pieces_left
-        if size > room:
-            break
-        total -= size
-        pieces_left -= 1
-    return room
-
-
-def _cut(text: str, room: int, start_share: float) -> list[str]:
-    """Return the text if it fits, and otherwise its start and its end. Either may be empty."""
-    is_path = len(text) <= LONGEST_PATH and " " not in text and "/" in text
-    if len(text) <= room + GAP_COST or is_path:
-        return [text]
-    if room < LEAST_WITH_BOTH_ENDS:
-        start_share = round(start_share)
-    start_size = int(room * start_share)
-    start = text[:start_size]
-    end = text[len(text) - (room - start_size) :]
-    return [_whole_words(start), _whole_words(end[::-1])[::-1]]
-
-
-def _whole_words(start: str) -> str:
-    """Drop the line, or else the word, that a cut has fallen into, if little is lost by that."""
-    for separator, most_lost in (("\n", len(start) // 4), (" ", 30)):
-        kept, has_separator, lost = start.rpartition(separator)
-        if has_separator and len(lost) <= most_lost:
-            return kept
-    return start

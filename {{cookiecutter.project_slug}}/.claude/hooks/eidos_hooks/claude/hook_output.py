@@ -7,7 +7,7 @@ import json
 from eidos_hooks import Json
 from eidos_hooks.claude.events import Compact, Event, Prompt
 
-LIMIT = 9500  # Past 10,000 characters from one entry, the model gets only a preview.
+LIMIT = 9900  # Past 10,000 characters from one entry, the model gets only a preview.
 FURTHER_PARTS = range(2, 9)  # A longer text goes through further entries, with these numbers.
 
 

@@ -63,7 +63,7 @@ class Background:
         if task.get("task_type") == "local_bash":
             return self._ended(task_id, output, limits, has_failed=task.get("status") == "failed")
         self.running.pop(task_id, None)
-        return results.report(value_at(task, str, "description"), output, limits)
+        return results.report(value_at(task, str, "description"), task_id, output, limits)
 
     def items_in(self, text: str) -> Iterator[Item]:
         """Yield the items of a text that stands in the user's place, with nothing cut."""
@@ -94,7 +94,7 @@ class Background:
             report = within("result", notification)
         if status and (report or task in self.subagents):
             self.running.pop(task, None)
-            yield results.report(name, report or summary, results.WHOLE)
+            yield results.report(name, task, report or summary, results.WHOLE)
         elif status:
             yield self._ended(task, summary, results.WHOLE, has_failed=status == "failed")
 

@@ -47,6 +47,7 @@ WHOLE = Limits(call=1 << 24, output=1 << 24, unsaved_output=1 << 24)
 NEWEST = Limits(call=4000, output=30_000, unsaved_output=30_000)
 OLDER = Limits(call=4000, output=30_000, unsaved_output=600)
 SAVED_ERROR = 2000
+LONG_COMMAND = 300
 
 
 class FinishedCall(NamedTuple):
@@ -72,14 +73,18 @@ def as_item(finished: FinishedCall, limits: Limits) -> Item:
         return _file_read(finished, limits)
     if call.tool in AGENTS:
         text = transcript.text({"message": outcome}) or text_of(finished.result)
-        return report(call.given("description"), text, limits)
+        return report(call.given("description"), value_at(outcome, str, "agentId"), text, limits)
     if reply := _as_reply(call):
         return reply
     kind = "command" if call.tool in SHELLS else "read" if call.tool in READS else "call"
+    text = describe(call, limits)
     if outcome.get("backgroundTaskId"):
-        return Item(kind, describe(call, limits), BACKGROUND)
+        return Item(kind, text, BACKGROUND)
+    # The start of a long script says little, once the rest has been cut.
+    is_script = kind == "command" and len(text) > LONG_COMMAND
+    about = for_task(call.given("description")) if is_script else ""
     output = "" if call.tool in WITHOUT_NEWS else _output(finished, limits)
-    return Item(kind, describe(call, limits), unsaved_output=cut_output(output, limits))
+    return Item(kind, text, about, unsaved_output=cut_output(output, limits))
 
 
 def describe(call: Call, limits: Limits = OLDER) -> str:
@@ -107,9 +112,11 @@ def failure(call_text: str, error: str, limits: Limits = OLDER) -> Item:
     return Item("failure", call_text, output=saved, unsaved_output=in_full)
 
 
-def report(description: str, text: str, limits: Limits = OLDER) -> Item:
-    """Return the item for what a subagent has reported on its task."""
-    return Item("report", "", for_task(description), redact.without_middle(text, limits.output))
+def report(description: str, agent: str, text: str, limits: Limits = OLDER) -> Item:
+    """Return the item for a subagent's report. By its id, the model can send it a further task."""
+    facts = [for_task(description), f"with the id {in_quotes(agent)}" if agent else ""]
+    about = ", ".join(filter(None, facts))
+    return Item("report", about=about, output=redact.without_middle(text, limits.output))
 
 
 def sends_reply(tool: str) -> bool:

@@ -156,6 +156,8 @@ class Scan:
         attachment = value_at(row, dict, "attachment")
         if attachment.get("type") == "queued_command":
             self._see_queued_prompt(offset, row, attachment.get("prompt"))
+        elif attachment.get("type") == "file":
+            self.work.see_attached_file(offset, row, value_at(attachment, dict, "content", "file"))
         elif attachment.get("type") == "hook_additional_context":
             texts = list(map(str, value_at(attachment, list, "content")))
             if attachment.get("hookEvent") == "Stop":

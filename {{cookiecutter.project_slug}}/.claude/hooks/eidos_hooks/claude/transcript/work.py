@@ -3,6 +3,8 @@
 Every call is kept in a short form at once, unless it is a read. The newest calls are also held as
 they came. When the scan is over they become items in full, reads included, and take the place of
 their short forms. So only the few calls that may be shown whole cost time and memory.
+
+A few documents, such as a plan or a review to work off, are held in full at any age.
 """
 
 from __future__ import annotations
@@ -14,16 +16,17 @@ from eidos_hooks import Json, redact
 from eidos_hooks.claude import transcript, value_at
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import background, results, typed
-from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place
+from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.exposure import Exposure
 from eidos_hooks.claude.transcript.results import FinishedCall
-from eidos_hooks.items import Item
+from eidos_hooks.items import Item, is_document
 
 MOST_WAITING = 200  # Calls that have no result yet, and results that have no call yet.
 MOST_TODO_LISTS = 200
 # The newest calls are held in full up to either limit. No handover has room for more.
 MOST_NEWEST = 200
 NEWEST_CHARACTERS = 300_000
+MOST_DOCUMENTS = 10
 LONGEST_HELD = 100_000  # Characters of one result.
 STARTED = ("async_launched", "teammate_spawned")  # The subagent's report comes later.
 # These are the only facts of a result that `results.as_item` needs. Others can hold a whole file.
@@ -48,6 +51,7 @@ class Work:
         self._early: dict[str, tuple[Json, Json]] = {}  # A result's row and block, by call id.
         self._newest: deque[HeldCall] = deque()
         self._newest_size = 0
+        self._documents: list[HeldCall] = []
 
     def see_call(self, offset: int, row: Json, block: Json) -> None:
         if len(self._waiting) >= MOST_WAITING:
@@ -84,6 +88,13 @@ class Work:
             whole = self._buffer.next_place(offset, row).of(whole, f"notice{number}")
             self._buffer.add(background.shortened(whole), whole)
 
+    def see_attached_file(self, offset: int, row: Json, file: Json) -> None:
+        """Keep a file that Claude Code has read for an @ in a prompt, as if the model had."""
+        call = Call("", "Read", {"file_path": value_at(file, str, "filePath")}, None)
+        finished = FinishedCall(call, {"content": value_at(file, str, "content")}, {})
+        self.exposure.see_result({"input": call.arguments}, finished.result)
+        self._add_call(finished, self._buffer.next_place(offset, row))
+
     def give_up_waiting(self) -> None:
         """Keep each call that is still waiting as one that had no result."""
         for block, place in self._waiting:
@@ -95,7 +106,7 @@ class Work:
     def newest_in_full(self) -> dict[int, Item]:
         """Return the newest calls with all that they read, wrote and returned, by their step."""
         items = {}
-        for finished, place, _ in self._newest:
+        for finished, place, _ in (*self._documents, *self._newest):
             item = results.as_item(finished, results.NEWEST)
             items[place.step] = place.of(item, _part_name(finished.call))
         return items
@@ -110,7 +121,7 @@ class Work:
 
     def _add_request(self, place: Place, call: Call) -> None:
         if task := call.given("prompt"):
-            request = Item("request", task, results.for_task(call.given("description")))
+            request = Item("request", task, _addressee(call))
             whole = place.of(request, f"task{_part_name(call)}")
             short = whole._replace(text=redact.without_middle(task, results.OLDER.call))
             self._buffer.add(short, whole)
@@ -155,7 +166,31 @@ class Work:
         self._newest.append(HeldCall(held, Place(place.offset, row, place.step), size))
         self._newest_size += size
         while self._newest_size > NEWEST_CHARACTERS or len(self._newest) > MOST_NEWEST:
-            self._newest_size -= self._newest.popleft().size
+            oldest = self._newest.popleft()
+            self._newest_size -= oldest.size
+            if is_document(oldest.finished.call.file):
+                self._hold_as_document(oldest)
+
+    def _hold_as_document(self, held: HeldCall) -> None:
+        """Hold on to an older call that read or wrote a whole document.
+
+        If there are too many, one goes from the middle: the first are often the task's own.
+        """
+        call = held.finished.call
+        if call.tool == "Read" or call.replaces_file:
+            self._documents.append(held)
+        if len(self._documents) > MOST_DOCUMENTS:
+            del self._documents[MOST_DOCUMENTS // 2]
+
+
+def _addressee(call: Call) -> str:
+    """Return the words that say which subagent was asked, and for what."""
+    facts = [results.for_task(call.given("description"))]
+    if call.given("subagent_type") not in ("", "general-purpose"):
+        facts.append(f"of the type {in_quotes(call.given('subagent_type'))}")
+    if call.given("name"):
+        facts.append(f"named {in_quotes(call.given('name'))}")
+    return ", ".join(filter(None, facts))
 
 
 def _part_name(call: Call) -> str:
