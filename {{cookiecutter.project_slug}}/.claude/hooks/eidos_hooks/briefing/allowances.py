@@ -36,7 +36,7 @@ NONE = Weight(0, 0)
 WEIGHTS = {
     # What was said. The model's own prose tells the most for its length.
     "typed": (Weight(200, 100), Weight(14, 2)),
-    "checkpoint": (Weight(150, 100), NONE),
+    "checkpoint": (Weight(200, 150), NONE),
     "newest reply": (Weight(3000, 14, span=1), NONE),
     "answered reply": (Weight(60, 40), NONE),
     "reply": (Weight(20, 10), NONE),
