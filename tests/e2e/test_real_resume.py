@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -203,8 +204,60 @@ def test_records_outlive_a_worktree(api, any_claude, project):
     found = [(record["kind"], record["branch"]) for record in listed(project)]
     assert found == [("snapshot", "worktree-side"), ("checkpoint", "worktree-side")]
     with any_claude.terminal(*SMALL) as terminal:
-        terminal.say("/eidos-resume 1")
+        terminal.expect('go on with "Ship the parser." (just now, on the branch worktree-side)')
+        terminal.say("/eidos-resume")
     assert all(x in api.requests[-1].news for x in (RULE, "Use a table", "Last words in the"))
+    assert "That work was last on the branch worktree-side" in api.requests[-1].news
+
+
+def test_sessions_that_follow_one_another_are_one_piece_of_work(api, claude, project):
+    prompts = ["Build the invoice export", "run the migration now", "now write the docs"]
+    with claude.terminal(*SMALL) as terminal:
+        terminal.say(prompts[0])
+        for prompt in prompts[1:]:
+            terminal.say("/clear")
+            terminal.say(f"/eidos-resume -- {prompt}")
+        terminal.quit()
+    _, middle, first = listed(project)
+    with claude.terminal(*SMALL) as terminal:
+        terminal.expect(f'go on with "{prompts[0]}", now at "{prompts[2]}"')
+        terminal.say("/eidos-resume invoice export")
+        assert said_by("User", api.requests[-1].news) == prompts
+
+        Path(middle["path"]).unlink()
+        terminal.say("/eidos-resume invoice export")
+        assert said_by("User", api.requests[-1].news) == [prompts[0], prompts[2]]
+        assert "migration" not in api.requests[-1].news
+
+        terminal.say(f"/eidos-resume {first['session'][:8]}")
+        terminal.expect("That is an earlier state.")
+        assert said_by("User", api.requests[-1].news) == prompts[:1]
+        assert "has since gone on in another session" in api.requests[-1].news
+
+
+def test_a_name_finds_its_work_through_a_branch_and_not_what_follows_a_clear(api, claude, project):
+    def rename(name):
+        terminal.type(f"/rename {name}")
+        terminal.expect(f"renamed to: {name}")
+        terminal.rest()
+
+    with claude.terminal(*SMALL) as terminal:
+        terminal.say("/clear")
+        rename("ledger")
+        for prompt in (RULE, "/clear", "Port the importer."):
+            terminal.say(prompt)
+        rename("mailer")
+        for prompt in ("/branch", "In the branch.", "/clear", "What does this regex do?"):
+            terminal.say(prompt)
+        terminal.quit()
+    titles = [record["title"] for record in listed(project)]
+    assert titles == ["What does this regex do?", "Port the importer.", "mailer", "ledger"]
+    with claude.terminal(*SMALL) as terminal:
+        terminal.say("/eidos-resume ledger")
+        assert said_by("User", api.requests[-1].news) == [RULE]
+        terminal.say("/eidos-resume mailer")
+        terminal.expect('resumed "mailer"')
+        assert said_by("User", api.requests[-1].news) == ["Port the importer.", "In the branch."]
 
 
 def test_a_prompt_that_escape_has_withdrawn_is_not_resumed(api, any_claude):

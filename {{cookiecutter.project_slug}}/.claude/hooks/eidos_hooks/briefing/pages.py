@@ -70,7 +70,7 @@ def lay_out(
     room = _room(page_sizes, heads, closing_size, window)
     lines_by_index = _chosen_lines(items, len(handover.earlier), room)
 
-    total = _counts(items)
+    total = _counts([*handover.too_old, *items])
     shown = _counts([items[index] for index in lines_by_index])
     has_gaps = any(GAP in lines for lines in lines_by_index.values())
     left_out = _left_out(total - shown, has_gaps, handover.source.left_out)

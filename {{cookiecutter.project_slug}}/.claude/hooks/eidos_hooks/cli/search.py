@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 
 from eidos_hooks import Json
-from eidos_hooks.history import contents, search
+from eidos_hooks.history import labels, search
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Records
 from eidos_hooks.storage import migration
@@ -51,7 +51,7 @@ def _facts(records: Records, hit: search.Hit, passage: str) -> dict[str, Json]:
         "record": hit.record.name,
         "number": records.number_of(hit.record),
         "session": hit.record.session,
-        "title": contents.title(records, hit.record),
+        "title": labels.of_record(records, hit.record),
         "time": hit.time,
         "speaker": hit.speaker,
         "text": passage,

@@ -10,11 +10,12 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Show, Tell
 from eidos_hooks.core.state import State
-from eidos_hooks.storage.store import SEEN, WEEK
-from eidos_hooks.util import files, fitting, git, numbers
+from eidos_hooks.storage.store import WEEK
+from eidos_hooks.util import fitting
 
 if TYPE_CHECKING:
     from eidos_hooks.briefing.parts import RenderedBriefing
+    from eidos_hooks.history.records import Record
     from eidos_hooks.history.snapshot import Snapshot
 
 
@@ -32,7 +33,7 @@ def on_start(event: Start, context: Context) -> Outputs:
 
 def _offer(event: Start, context: Context) -> Outputs:
     """Tell the model and the user of the earlier work that is waiting."""
-    from eidos_hooks.history import contents
+    from eidos_hooks.history import labels
     from eidos_hooks.history.catalog import Catalog
     from eidos_hooks.history.offers import Offers
 
@@ -42,14 +43,17 @@ def _offer(event: Start, context: Context) -> Outputs:
     cleared = list(context.state.session.cleared)
     if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
         return  # /eidos-fresh is about to resume it.
-    record = Offers(catalog).first(cleared, git.branch(context.checkout), within=WEEK)
+    offers = Offers(catalog, context.checkout)
+    record = offers.first(cleared, within=WEEK)
     if record is None:
         return
-    title = contents.title(catalog.records, record)
-    yield Tell(outputs.text("pointer", title=title, time=record.local_time, path=record.path))
-    when = "" if cleared else f" ({numbers.age(record.age)})"
-    if cleared or not event.headless:
-        yield Show(f'eidos: type {RESUME} to go on with "{title}"{when}')
+    label = labels.of_work(catalog.records, record)
+    yield Tell(outputs.text("pointer", label=label, when=record.local_time, path=record.path))
+    if cleared:
+        yield Show(f"eidos: type {RESUME} to go on with {label}")
+    elif not event.headless:
+        facts = labels.age_and_branch(record, offers.branch)
+        yield Show(f"eidos: type {RESUME} to go on with {label} ({facts})")
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -78,7 +82,7 @@ def _deliver(event: Prompt | Expansion, context: Context, entry: int) -> Outputs
 def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) -> RenderedBriefing:
     """Choose the work that is meant, and lay it out on pages."""
     from eidos_hooks.briefing import composing, parts
-    from eidos_hooks.history import choosing, contents
+    from eidos_hooks.history import choosing, links
     from eidos_hooks.meter.measuring import Meter
 
     chooser = choosing.Chooser(event, context)
@@ -86,32 +90,36 @@ def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) 
         source = chooser.choose(event.arguments)
     except choosing.NothingToResumeError as error:
         return parts.RenderedBriefing([], f"eidos: {error}")
-    records = chooser.catalog.records
     record = source.record
+    newer_state = chooser.newer_state(record)
     if source.error:
         context.log(source.error)
     elif record.is_snapshot:
-        files.touch(context.store.path(SEEN, record.session), event.session)
+        links.note(context.store, earlier=record.session, later=event.session)
 
     window = Meter(context.store, context.config, context.state).likely_window(event)
     briefing = composing.compose(
-        records,
+        chooser.catalog.records,
         source,
-        _opening(source, choosing.has_prompt(event.arguments)),
+        _opening(source, newer_state, chooser.branch, choosing.has_prompt(event.arguments)),
         page_sizes,
         window.tokens,
         is_resumed=True,
         trusts_run=event.headless and chooser.was_cleared_here(record),
     )
-    title = contents.title(records, record)
-    news = f'eidos: resumed "{title}" ({numbers.age(record.age)}), with {briefing.news}.'
+    news = f"eidos: resumed {chooser.describe(record)}, with {briefing.news}."
+    if newer_state:
+        choice = chooser.describe_choice(newer_state)
+        news += f" That is an earlier state. The work went on as {choice}"
     if alternatives := chooser.alternatives(record):
-        news += f" To take another instead: {'; '.join(map(chooser.describe_choice, alternatives))}"
+        choices = "; ".join(map(chooser.describe_choice, alternatives))
+        separator = "\n" if newer_state else " "  # A full stop would seem part of the command.
+        news += f"{separator}To take another instead: {choices}"
     return parts.RenderedBriefing(briefing.pages, news)
 
 
-def _opening(source: Snapshot, has_prompt: bool) -> str:
-    """Return the first lines for the model.
+def _opening(source: Snapshot, newer_state: Record | None, branch: str, has_prompt: bool) -> str:
+    """Return the first lines for the model, which is on this `branch`.
 
     Their mark names the record. By that mark in the transcript, later handovers include it too.
     """
@@ -120,5 +128,13 @@ def _opening(source: Snapshot, has_prompt: bool) -> str:
 
     saved_ids = [item.id for item in source.items if item.id and is_saved(item)]
     link = marks.Link(source.record.name, saved_ids[-1] if saved_ids else "")
-    what_next = outputs.text("resume-with-prompt" if has_prompt else "resume-alone")
-    return outputs.text("resume", mark=marks.for_link(link), next=what_next)
+    sentences = []
+    if source.record.is_off_branch(branch):
+        sentences.append(outputs.text("resume-branch", branch=source.record.branch))
+    if newer_state:
+        sentences.append(outputs.text("resume-overtaken", path=newer_state.path))
+    if has_prompt:
+        sentences.append(outputs.text("resume-with-prompt"))
+    else:
+        sentences.append(outputs.text("resume-overtaken-alone" if newer_state else "resume-alone"))
+    return outputs.text("resume", mark=marks.for_link(link), next=" ".join(sentences))

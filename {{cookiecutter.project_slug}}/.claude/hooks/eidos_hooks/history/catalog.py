@@ -2,7 +2,7 @@
 
 A session that was killed, or began before the install, gets its snapshot when it is first needed.
 One that has had a snapshot leaves a mark in seen/, so that a record which a person has deleted is
-not made again. That mark also names the session in which the work has gone on, if there is one.
+not made again. links.py writes that mark.
 """
 
 from __future__ import annotations
@@ -19,7 +19,6 @@ from eidos_hooks.core.state import State
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.meter import bridge
 from eidos_hooks.storage.store import SEEN, Store
-from eidos_hooks.util import files
 
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
@@ -94,18 +93,6 @@ class Catalog:
         had_snapshot = os.path.exists(self.store.path(SEEN, session))
         is_deleted = had_snapshot and not self.records.snapshot_of(session)
         return state.session.paused or is_deleted
-
-    def successors(self, session: str) -> list[str]:
-        """Return the sessions in which a session's work has gone on, in their order."""
-        chain = [session]
-        while True:
-            try:
-                later = files.read(self.store.path(SEEN, chain[-1]), 100).decode("ascii")
-            except (OSError, ValueError):
-                later = ""
-            if not later or later in chain:
-                return chain[1:]
-            chain.append(later)
 
     def background_copy_of(self, session: str) -> str:
         """Return the id under which a session has gone on in the background, or "".

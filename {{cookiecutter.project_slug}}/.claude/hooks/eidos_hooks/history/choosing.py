@@ -10,7 +10,7 @@ from eidos_hooks import prose
 from eidos_hooks.claude import transcript
 from eidos_hooks.claude.events import Event
 from eidos_hooks.core.context import Context
-from eidos_hooks.history import contents, document, records, titles
+from eidos_hooks.history import document, labels, records, titles
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.matching import Matcher
 from eidos_hooks.history.offers import Offers
@@ -19,7 +19,7 @@ from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item
 from eidos_hooks.redact import excerpt
 from eidos_hooks.storage.store import DAY, MONTH, UnsavedError
-from eidos_hooks.util import files, fitting, git, numbers
+from eidos_hooks.util import files, fitting
 
 NOTES_LIMIT = 200_000  # Characters.
 MOST_ALTERNATIVES = 3  # So many are named after a resume.
@@ -37,16 +37,19 @@ class Chooser:
 
     def __init__(self, event: Event, context: Context) -> None:
         self.catalog = Catalog(context.store, event.session)
-        self._offers = Offers(self.catalog)
+        self._offers = Offers(self.catalog, context.checkout)
         self._event = event
         self._context = context
-        self._branch = git.branch(context.checkout)
+        self.branch = self._offers.branch
+        self._lineage = self._offers.lineage
+        self._other_states: list[Record] = []  # The matched work has gone on in these too.
         self._cleared = list(context.state.session.cleared)  # The newest comes first.
 
     def choose(self, arguments: str) -> Snapshot:
         """Return the work that the command's arguments mean, or raise NothingToResumeError.
 
         They are a record's number or name, a session's id, a file's path, words, or nothing.
+        A record or an id means that very session. Words mean the newest state of the work.
         """
         if not arguments or arguments.split()[0] == "--":  # What follows that is for the model.
             return self._snapshot_of(self._offered_session())
@@ -64,30 +67,38 @@ class Chooser:
         """Tell whether a record is of a session that this terminal has just cleared."""
         return record.is_snapshot and record.session in self._cleared
 
+    def newer_state(self, taken: Record) -> Record | None:
+        """Return where the work stands now, if what was taken is an earlier state of it."""
+        if taken.kind == records.NOTES or not self._lineage.is_overtaken(taken):
+            return None
+        newest = self._lineage.newest_states(taken)[0]
+        return newest if newest.session != taken.session else None
+
     def alternatives(self, taken: Record) -> list[Record]:
-        """Return where the taken work has gone on since, and the other work of the last day."""
+        """Return the other ways in which the work has gone on, and other work of the last day."""
         is_last_cleared = taken.session in self._cleared[:1]
         if is_last_cleared or taken.kind == records.NOTES:
             return []
+        named_already = {record.session for record in (taken, self.newer_state(taken)) if record}
         by_session = {}
-        for session in self.catalog.successors(taken.session)[-1:]:
-            if session != self._event.session and (record := self.catalog.record_of(session)):
-                by_session[session] = record
-        for record in self._offers.waiting(self._branch, within=DAY):
+        for record in itertools.chain(self._other_states, self._offers.waiting(within=DAY)):
+            if record.session not in named_already:
+                by_session[record.session] = record
             if len(by_session) == MOST_ALTERNATIVES:
                 break
-            has_gone_on = bool(self.catalog.successors(record.session))
-            if record.session != taken.session and not has_gone_on:
-                by_session[record.session] = record
         return list(by_session.values())
+
+    def describe(self, record: Record) -> str:
+        """Say what the work that ends in a record is about, where it stands, and how old it is."""
+        label = labels.of_work(self.catalog.records, record)
+        return f"{label} ({labels.age_and_branch(record, self.branch)})"
 
     def describe_choice(self, record: Record) -> str:
         """Say how to resume some work. That is by its id, as its number could change meanwhile."""
-        title = contents.title(self.catalog.records, record)
-        return f'"{title}" ({numbers.age(record.age)}): /eidos-resume {record.session[:SHORT_ID]}'
+        return f"{self.describe(record)}: /eidos-resume {record.session[:SHORT_ID]}"
 
     def _offered(self) -> Record | None:
-        return self._offers.first(self._cleared, self._branch)
+        return self._offers.first(self._cleared)
 
     def _offered_session(self) -> str:
         if record := self._offered():
@@ -101,17 +112,19 @@ class Chooser:
         return next((session for session in sessions if records.names_session(word, session)), "")
 
     def _session_matching(self, words: str) -> str:
-        """Return the session that some words mean.
+        """Return the newest session of the work that some words mean.
 
         Words may also be an instruction for the work on offer. So other work is taken only for its
-        title, and in doubt the user is asked.
+        name or a title, and in doubt the user is asked.
         """
+        matcher = Matcher(self.catalog, words)
+        if named := matcher.by_name():
+            return self._newest_session_of(named)
         if re.fullmatch(PATH_OR_NUMBER, words):
             raise self._refusal(f"there is no record or file {_quotable(words)}.")
-        matcher = Matcher(self.catalog, words)
         titled = matcher.by_title()
         if titled and not matcher.may_be_instruction:
-            return titled[0].session
+            return self._newest_session_of(titled[0])
 
         matches = titled + matcher.by_text()
         if not matches:
@@ -120,13 +133,23 @@ class Chooser:
             raise self._refusal(f'no earlier session matches "{_quotable(words)}".{advice}')
 
         offered = self._offered()
-        if offered and any(record.session == offered.session for record in matches):
-            has_rival = titled and titled[0].session != offered.session
+        if offered and any(self._leads_to(record, offered) for record in matches):
+            has_rival = titled and not self._leads_to(titled[0], offered)
             if not has_rival:
                 return offered.session
         elif titled and not prose.is_follow_up(words):
-            return titled[0].session
-        raise self._question(offered, matches[0])
+            return self._newest_session_of(titled[0])
+        raise self._question(offered, self._lineage.newest_states(matches[0])[0])
+
+    def _newest_session_of(self, match: Record) -> str:
+        """Return where a match's work stands. If it has branched, the rest become alternatives."""
+        newest, *self._other_states = self._lineage.newest_states(match)
+        return newest.session
+
+    def _leads_to(self, match: Record, offered: Record) -> bool:
+        """Tell whether a match is of the work on offer."""
+        states = [match, *self._lineage.newest_states(match)]
+        return any(state.session == offered.session for state in states)
 
     def _snapshot_of(self, session: str) -> Snapshot:
         """Return a session's snapshot, with only the background work that is still running."""
@@ -179,7 +202,7 @@ class Chooser:
 
     def _refusal(self, reason: str) -> NothingToResumeError:
         """Return the error that gives the user a reason, and the recent work on any branch."""
-        recent = itertools.islice(self._offers.waiting(None, within=MONTH), MOST_LISTED)
+        recent = itertools.islice(self._offers.waiting(within=MONTH, anywhere=True), MOST_LISTED)
         choices = [self.describe_choice(record) for record in recent]
         lines = [f"{reason} The recent ones are:", *choices, HOW_TO_PROMPT] if choices else [reason]
         lines.append(f"To list the records, run: {self._context.store.copy.command} checkpoints")

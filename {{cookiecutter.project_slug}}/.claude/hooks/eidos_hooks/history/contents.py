@@ -29,8 +29,7 @@ def read(records: Records, record: Record) -> Contents:
 
 
 def title(records: Records, record: Record) -> str:
-    """Return the title of a record, or of the one that lends it its title."""
-    record = records.named(str(record.header.get("title_from"))) or record
+    """Return the title in a record's header. labels.py says what people are shown."""
     if "title" in record.header:
         return str(record.header["title"])
     from eidos_hooks.history import older

@@ -7,16 +7,19 @@ the name of the resumed record, and its `text` the id of the last item that was 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eidos_hooks import prose
-from eidos_hooks.history import snapshot
+from eidos_hooks.history import links, snapshot
 from eidos_hooks.history.records import NOTES, Record, Records
 from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item, of_kind
 
-CHAIN_SIZE = 8 << 20  # So many bytes of earlier records are read.
+# Past so many bytes of earlier records, only what the user said is passed on. Choosing among all
+# their items would take too long.
+CHAIN_SIZE = 8 << 20
+KEPT_PAST_SIZE = ("user", "headless", "notes", "resumed")
 ONLY_NEWEST = ("checkpoint", "summary", "plan")  # An item of these kinds replaces the one before.
 TASKS = ("task", "finished task")
 GONE = "Earlier work was resumed here. The user has since deleted or paused it."
@@ -28,7 +31,17 @@ class Handover(NamedTuple):
 
     earlier: list[Item]  # These come before `newest`, and get less of the room.
     newest: list[Item]  # These begin with the last session in which the user has said something.
-    source: Snapshot  # This is the last session of all.
+    source: Snapshot  # This is the last session of all. Its `left_out` is that of all sessions.
+    too_old: Sequence[Item] = ()  # These lie past CHAIN_SIZE, and are only counted.
+
+
+class SessionPart(NamedTuple):
+    """What a handover has of one session."""
+
+    session: str
+    items: list[Item]
+    left_out: list[str]
+    is_past_size: bool = False
 
 
 def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: bool) -> Handover:
@@ -38,7 +51,10 @@ def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: b
     trusts_run  says that a headless run gets its own work, whose prompts are its user's words.
     """
     own_items = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
-    sessions = list(_chain(records, source, own_items))
+    parts = list(_chain(records, source._replace(items=own_items)))
+    sessions = [
+        of_kind(part.items, *KEPT_PAST_SIZE) if part.is_past_size else part.items for part in parts
+    ]
     newest_count = _count_newest(sessions)
     newest = _joined(sessions[:newest_count])
     earlier = _joined(sessions[newest_count:])
@@ -54,7 +70,11 @@ def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: b
     earlier = _without_overtaken(earlier, last_of_kind, is_past_context=True)
     newest = _without_overtaken(newest, last_of_kind, is_past_context=False)
     tasks = _open_tasks(sessions[: newest_count + 1], is_resumed)
-    return Handover(earlier, newest + tasks, source)
+
+    past_size = _distinct(_joined([part.items for part in parts if part.is_past_size]))
+    too_old = [item for item in past_size if item.kind not in KEPT_PAST_SIZE]
+    left_out = list(dict.fromkeys(what for part in parts for what in part.left_out))
+    return Handover(earlier, newest + tasks, source._replace(left_out=left_out), too_old)
 
 
 def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) -> list[Item]:
@@ -79,47 +99,57 @@ def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) 
     return items
 
 
-def _chain(records: Records, source: Snapshot, own_items: list[Item]) -> Iterator[list[Item]]:
-    """Yield each session's items, the newest session first.
+def _chain(records: Records, source: Snapshot) -> Iterator[SessionPart]:
+    """Yield the part of each session, the newest session first.
 
     A link moves to the end of the session that it names. Resumed notes take the place of theirs.
+    Of a deleted or paused session only a remark is left, and those before it follow.
     """
-    waiting: list[tuple[list[Item], list[Item]]] = [(own_items, [])]  # Items, and their closing.
+    own_part = SessionPart(source.record.session, source.items, source.left_out)
+    waiting: list[tuple[SessionPart, list[Item]]] = [(own_part, [])]  # A part, and the link to it.
     visited = {source.record.name}
     budget = CHAIN_SIZE
     while waiting:
-        items, closing = waiting.pop()
-        session = []
-        for item in items:
+        part, closing = waiting.pop()
+        items = []
+        for item in part.items:
             if item.kind != "resumed":
-                session.append(item)
+                items.append(item)
                 continue
-            record = records.named(item.about)
-            if record is None or records.is_paused(record.session):
-                session.append(Item("ending", about=GONE, id=item.id))
-            elif budget > 0 and record.name not in visited:
+            if record := links.shown_record(records, item.about):
+                resumed = [record]
+            else:
+                items.append(Item("ending", about=GONE, id=item.id))
+                resumed = links.behind_gap(records, part.session)
+            for record in resumed:
+                if record.name in visited:
+                    continue
                 visited.add(record.name)
+                earlier = _handed_over(records, record, item)._replace(is_past_size=budget <= 0)
                 budget -= record.size
-                handed_over = _handed_over(records, record, last_id=item.text)
                 if record.kind == NOTES:
-                    session += handed_over
+                    items += earlier.items
                 else:
-                    waiting.append((handed_over, [item._replace(text="")]))
-        yield session + closing
+                    link = Item("resumed", about=record.name, id=record.name, time=item.time)
+                    waiting.append((earlier, [link]))
+        yield part._replace(items=items + closing)
 
 
-def _handed_over(records: Records, record: Record, last_id: str) -> list[Item]:
-    """Return a resumed record's items up to the one with this id, as it may have gone on since.
+def _handed_over(records: Records, record: Record, link: Item) -> SessionPart:
+    """Return what a record held when a link was made, as its session may have gone on since.
 
-    Its lists of files, commits and tasks have no ids, and stay.
+    The link names the last item, unless it leads to a gap. Then its time has to do. The lists of
+    files, commits and tasks have neither ids nor times, and stay.
     """
     resumed = snapshot.from_record(records, record)
     items = _with_speakers(resumed, trusts_run=False, trusts_opening=False)
     ids = [item.id for item in items]
-    if not last_id or last_id not in ids:
-        return items
-    end = ids.index(last_id) + 1
-    return items[:end] + [item for item in items[end:] if not item.id]
+    if link.text and link.text in ids:
+        end = ids.index(link.text) + 1
+        items = items[:end] + [item for item in items[end:] if not item.id]
+    elif link.time and link.about != record.name:
+        items = [item for item in items if item.time <= link.time]
+    return SessionPart(record.session, items, resumed.left_out)
 
 
 def _count_newest(sessions: list[list[Item]]) -> int:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from eidos_hooks import prose
-from eidos_hooks.history import contents, search
+from eidos_hooks.history import contents, search, titles
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Record
 from eidos_hooks.items import Item
@@ -51,12 +51,24 @@ class Matcher:
         is_mostly_filler = len(self._subject) == 1 and len(self._words.split()) > 2
         return is_mostly_filler or prose.is_follow_up(self._words)
 
+    def by_name(self) -> Record | None:
+        """Return the newest record whose name from /rename is exactly these words."""
+        for record in self._records.listed():
+            if record.given_name.casefold() == self._words.casefold() and self._is_candidate(
+                record
+            ):
+                return record
+        return None
+
     def by_title(self) -> list[Record]:
-        """Return the records whose title matches, the best first."""
+        """Return the records whose name or title matches, the best first."""
         records = filter(self._is_candidate, self._records.listed())
-        return self._best(
-            (record, [Item("notes", contents.title(self._records, record))]) for record in records
-        )
+        return self._best((record, self._titles_of(record)) for record in records)
+
+    def _titles_of(self, record: Record) -> list[Item]:
+        title = contents.title(self._records, record)
+        telling = [text for text in (record.given_name, title) if text not in ("", titles.BORROWED)]
+        return [Item("notes", text) for text in telling]
 
     def by_text(self) -> list[Record]:
         """Return the records whose items match, the best first."""
@@ -64,7 +76,8 @@ class Matcher:
         return self._best(source for source in sources if self._is_candidate(source[0]))
 
     def _is_candidate(self, record: Record) -> bool:
-        return not record.is_headless and record.session != self._own_session
+        is_hidden = record.is_headless or self._records.is_paused(record.session)
+        return not is_hidden and record.session != self._own_session
 
     def _best(self, sources: Iterable[search.Source]) -> list[Record]:
         """Return the records that hold enough of the subject. The other words decide a tie."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 
 from eidos_hooks.claude import environment
+from eidos_hooks.history import links
 from eidos_hooks.history.records import NOTES, SNAPSHOT, Record, Records
 from eidos_hooks.items import Item
 from eidos_hooks.storage.store import BLOCK, DAY, MONTH
@@ -36,7 +37,7 @@ def _needed(records: Records) -> dict[str, Record]:
     """Return the records that are needed, by name and the newest first.
 
     A session's newest checkpoint and snapshot are needed for a month, and while it has a
-    transcript. Whatever a needed record has resumed is needed too.
+    transcript. Whatever a needed record has resumed is needed too, also behind a deleted one.
     """
     sessions_with_transcripts = functools.cache(environment.sessions_with_transcripts)
     needed = {}
@@ -52,6 +53,9 @@ def _needed(records: Records) -> dict[str, Record]:
         if is_current or record.name in resumed_names:
             needed[record.name] = record
             resumed_names.update(record.follows)
+            if not all(map(records.named, record.follows)):
+                behind_gap = links.behind_gap(records, record.session)
+                resumed_names.update(earlier.name for earlier in behind_gap)
     return needed
 
 

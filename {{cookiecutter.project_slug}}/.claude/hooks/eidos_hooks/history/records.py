@@ -18,7 +18,7 @@ from eidos_hooks.util import files, fitting
 
 FORMAT = 1
 LIMIT = 32 << 20  # So many bytes of a record are read.
-HEADER_LIMIT = 2048
+HEADER_LIMIT = 4096
 SHORT_ID = 8  # People are shown so many characters of a session's id.
 
 # A record's name begins with its kind. Releases before 0.4 called some snapshots "guardian".
@@ -30,7 +30,7 @@ HEADER_LINE = re.compile(r"""(?m)^(\w+): +("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|.*?) *$
 
 # The index is a cache of these keys of each header, so that an event opens only what it uses.
 INDEX = "records.json"
-INDEXED_KEYS = ("session", "follows")
+INDEXED_KEYS = ("session", "follows", "began")
 MOST_UNINDEXED = 20  # Opening so many records takes less time than writing the index again.
 
 
@@ -38,13 +38,14 @@ class Record:
     """One file. Its front matter, the header, can have these keys:
 
     session     The id of the session that it belongs to.
-    title       What people know it by.
-    title_from  The record whose title it goes by. A copy would outlive that record's deletion.
+    title       What it is about, in words from its own items.
+    name        What the user has called the session with /rename.
     branch      The git branch that was last worked on.
+    worktree    The session was last in a git worktree.
     anchor      The uuid of the reply that a checkpoint was.
     headless    No person has typed in the session.
     complete    A snapshot has all that the session's earlier records have.
-    began       The time of the first row of the session's transcript.
+    began       The time of the first row of the session's transcript. A fork has the same.
     covers      How many bytes of the transcript a snapshot was made from.
     rewound     How many of those were left out for a rewind that the transcript does not show.
     follows     The names of the records that the session has resumed, with spaces between.
@@ -57,6 +58,7 @@ class Record:
         self.size = size
         self.session = str(indexed.get("session", ""))
         self.follows = str(indexed.get("follows", "")).split()
+        self.began = str(indexed.get("began", ""))
         self.name = path.rpartition("/")[2]
         self.kind = self.name.partition("-")[0]
         self.is_snapshot = self.kind not in (CHECKPOINT, NOTES)
@@ -68,6 +70,14 @@ class Record:
     @property
     def branch(self) -> str:
         return str(self.header.get("branch", ""))
+
+    def is_off_branch(self, branch: str) -> bool:
+        """Tell whether its work is known to have been on another branch than this."""
+        return self.branch not in ("", branch)
+
+    @property
+    def given_name(self) -> str:
+        return str(self.header.get("name", ""))
 
     @property
     def is_headless(self) -> bool:
@@ -100,6 +110,7 @@ class Records:
         self.store = store
         self._by_session: dict[str, list[Record]] = {}
         self._by_name: dict[str, Record] = {}
+        self._by_beginning: dict[str, list[Record]] = {}
 
     @cached_property
     def all(self) -> list[Record]:
@@ -149,6 +160,16 @@ class Records:
         """Return a session's snapshot, or else its newest checkpoint."""
         return self.snapshot_of(session) or self.checkpoint_of(session)
 
+    def copies_of(self, snapshot: Record) -> list[Record]:
+        """Return the snapshots of other sessions that began with the same row, as forks do."""
+        if not snapshot.began:
+            return []
+        if not self._by_beginning:
+            for record in self.all:
+                self._by_beginning.setdefault(record.began, []).append(record)
+        namesakes = self._by_beginning.get(snapshot.began, [])
+        return [record for record in namesakes if record.session != snapshot.session]
+
     def is_paused(self, session: str) -> bool:
         return State.read(self.store, session).session.paused
 
@@ -196,6 +217,7 @@ class Records:
         self.all = records
         self._by_session = {}
         self._by_name = {}
+        self._by_beginning = {}
 
 
 def new_name(kind: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from eidos_hooks import redact
 from eidos_hooks.claude.voices import PASTE_EDGE
-from eidos_hooks.history import contents, titles
+from eidos_hooks.history import contents, labels, titles
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.items import KINDS, Item, is_saved
@@ -103,7 +103,7 @@ class Hit(NamedTuple):
         date = self.time.partition("T")[0]
         session = "this conversation"
         if self.record:
-            title = contents.title(records, self.record)
+            title = labels.of_record(records, self.record)
             session = f'"{title}" (record {records.number_of(self.record)})'
         speaker = SPEAKERS.get(self.speaker) or KINDS[self.item.kind].heading.lower()
         output = ", with output after |" if self.item.output else ""

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from eidos_hooks.claude import environment, transcript
 from eidos_hooks.claude.events import Event
 from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.forks import inherit_pause
 from eidos_hooks.core.state import State
-from eidos_hooks.history import contents, document, gathering, headers, pruning
+from eidos_hooks.history import contents, document, gathering, headers, links, pruning
 from eidos_hooks.history.records import SNAPSHOT, Record, Records, new_name
 from eidos_hooks.items import Item, of_kind
 from eidos_hooks.meter import bridge
-from eidos_hooks.storage.store import SEEN, UnsavedError
-from eidos_hooks.util import files
+from eidos_hooks.storage.store import UnsavedError
 
 
 class Snapshot(NamedTuple):
@@ -68,7 +68,7 @@ def snapshot_session(
     if not path and (record := records.fullest_of(state.session_id)):
         return from_record(records, record)
 
-    snapshot, taken_back = _read_transcript(records, state, path, live, is_in_turn)
+    snapshot, talk = _read_transcript(records, state, path, live, is_in_turn)
     inherit_pause(records.store, state, path)  # No hook may have seen this transcript yet.
     has_begun = is_in_turn or of_kind(snapshot.items, "user", "headless", "resumed")
     is_worth_saving = has_begun or records.snapshot_of(state.session_id)
@@ -79,8 +79,8 @@ def snapshot_session(
         record = _write_record(records, snapshot, is_live=bool(live))
     except UnsavedError as error:
         return snapshot._replace(error=error)
-    pruning.remove_overtaken(records, record, taken_back)
-    files.touch(records.store.path(SEEN, record.session))
+    pruning.remove_overtaken(records, record, talk.taken_back)
+    links.update_marks(records, record, kept=snapshot.items, read=talk.items + talk.taken_back)
     return snapshot._replace(record=record)
 
 
@@ -95,8 +95,8 @@ def from_record(records: Records, record: Record) -> Snapshot:
 
 def _read_transcript(
     records: Records, state: State, path: str, live: Context | None, is_in_turn: bool
-) -> tuple[Snapshot, list[Item]]:
-    """Return a snapshot that is not saved yet, and the items that the user has taken back."""
+) -> tuple[Snapshot, Conversation]:
+    """Return a snapshot that is not saved yet, and the conversation that it was made from."""
     size = transcript.size(path)
     last_used = os.path.getmtime(path) if path and not live else time.time()
     rewound = bridge.taken_back(records.store, state, path)
@@ -108,11 +108,11 @@ def _read_transcript(
         is_paused=records.is_paused,
     )
     items = gathering.gather(talk, state, records, live)
-    header = headers.describe(items, talk, state, records, live)
+    header = headers.describe(items, talk, path, state, records, live)
     header.update(covers=size, rewound=len(rewound))
     stand_in = Record(path, last_used, size, header)
     stand_in.header = header
-    return Snapshot(items, talk.left_out, stand_in, path, talk.folders), talk.taken_back
+    return Snapshot(items, talk.left_out, stand_in, path, talk.folders), talk
 
 
 def _write_record(records: Records, snapshot: Snapshot, *, is_live: bool) -> Record:

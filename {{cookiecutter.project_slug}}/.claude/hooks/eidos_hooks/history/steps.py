@@ -8,7 +8,7 @@ from typing import NamedTuple
 from eidos_hooks.claude import environment
 from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.core.state import State
-from eidos_hooks.history import secrets, snapshot
+from eidos_hooks.history import links, secrets, snapshot
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.items import Item, of_kind
 from eidos_hooks.meter import bridge
@@ -41,14 +41,16 @@ def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
         else:
             record = catalog.records.snapshot_of(session)
             items = snapshot.from_record(catalog.records, record).items if record else []
-        links = of_kind(items, "resumed")
+        resumes = of_kind(items, "resumed")
         for item in items:
             if item.step == number:
                 yield Step(item, session, has_transcript=bool(path))
                 # The work that was resumed before this step has only lower numbers.
-                links = [link for link in links if link.offset >= item.offset]
-        records = (catalog.records.named(link.about) for link in links)
-        waiting += [record.session for record in records if record]
+                resumes = [link for link in resumes if link.offset >= item.offset]
+        for link in resumes:
+            resumed = links.shown_record(catalog.records, link.about)
+            earlier = [resumed] if resumed else links.behind_gap(catalog.records, session)
+            waiting += [record.session for record in earlier]
 
 
 def _from_transcript(catalog: Catalog, session: str, path: str, number: int) -> list[Item]:

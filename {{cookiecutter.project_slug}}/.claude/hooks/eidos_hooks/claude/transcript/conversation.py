@@ -39,6 +39,8 @@ class Conversation(NamedTuple):
     branch: str
     folders: list[str]  # The working folders in which prompts were sent.
     began: str  # The timestamp of the first row.
+    name: str  # The user has given the session this name, as with /rename.
+    was_renamed: bool  # The session did not have that name from its start.
     is_headless: bool
     is_partial: bool  # The start or the middle could not be read.
     left_out: list[str]  # What could not be read or kept, in words.
@@ -119,6 +121,8 @@ def _assemble(
         branch=scan.branch.name,
         folders=scan.folders,
         began=scan.began,
+        name=scan.name,
+        was_renamed=scan.was_renamed,
         is_headless=scan.is_headless,
         is_partial=is_too_long,
         left_out=left_out,

@@ -22,6 +22,7 @@ Watcher = Callable[[int, dict[str, Json]], None]  # It is given a row's offset, 
 
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
 IMAGE_SOURCE = r"(?m)^\[Image:? source: (.+?)(?:, original \d+x\d+.*)?\]$"
+BRANCH_NAME = r" \(Branch(?: \d+)?\)$"  # /branch makes up a name with this ending.
 MOST_FOLDERS = 20
 
 
@@ -36,6 +37,8 @@ class Scan:
         self.rewinds = Rewinds()
         self.branch = Branch()
         self.began = ""  # The timestamp of the first row.
+        self.name = ""  # The user has given the session this name, as with /rename.
+        self.was_renamed = False  # The session did not have that name from its start.
         self.folders: list[str] = []  # The working folders in which prompts were sent.
         self.is_headless = False  # Programs have sent it prompts, and no person has.
         self.compactions: dict[int, str] = {}  # The uuid of each, by its offset.
@@ -92,11 +95,19 @@ class Scan:
             self._see_prompt(offset, row)
         elif kind == "attachment":
             self._see_attachment(offset, row)
+        elif kind == "custom-title":
+            self._see_name(value_at(row, str, "customTitle"))
         elif kind == "system":
             self.rewinds.see(offset, row, previous_uuid)
             self._follows_wake_up |= row.get("subtype") == "scheduled_task_fire"
             if transcript.is_boundary(row):
                 self.compactions[offset] = value_at(row, str, "uuid")
+
+    def _see_name(self, name: str) -> None:
+        """Note the session's name, which Claude Code writes again from time to time."""
+        if name != self.name and not re.search(BRANCH_NAME, name):
+            self.was_renamed = bool(self.began or self.name)
+            self.name = name
 
     def _see_response(self, offset: int, row: Json) -> None:
         self.unanswered = None

@@ -1,0 +1,135 @@
+"""Keeps track of which session has resumed which, so that a deleted one does not break the chain.
+
+A snapshot's header names the records that its session has resumed, but that goes with the file. So
+a session's mark in seen/ also lists the sessions that have taken up its work, one id to a line.
+Release 0.4 listed only the last of them.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+
+from eidos_hooks.history import contents
+from eidos_hooks.history.records import Record, Records
+from eidos_hooks.items import Item, of_kind
+from eidos_hooks.storage.store import SEEN, Store
+from eidos_hooks.util import files
+
+MARK_LIMIT = 1 << 16  # Bytes.
+
+
+def noted_after(store: Store, session: str) -> list[str]:
+    """Return the sessions that a session's mark lists. One may have rewound its resume since."""
+    try:
+        return files.read(store.path(SEEN, session), MARK_LIMIT).decode("ascii").split()
+    except (OSError, ValueError):
+        return []
+
+
+def note(store: Store, earlier: str, later: str) -> None:
+    """Note that a session has taken up the work of an earlier one, which has a snapshot."""
+    noted = noted_after(store, earlier)
+    if later not in (earlier, *noted):
+        files.touch(store.path(SEEN, earlier), "\n".join([*noted, later]))
+
+
+def _strike(store: Store, earlier: str, later: str) -> None:
+    noted = noted_after(store, earlier)
+    if later in noted:
+        noted.remove(later)
+        files.touch(store.path(SEEN, earlier), "\n".join(noted) + "\n")
+
+
+def update_marks(records: Records, snapshot: Record, kept: list[Item], read: list[Item]) -> None:
+    """Make the marks agree with a snapshot that has just been saved with the items in `kept`.
+
+    `read` has all items of its transcript, among them the resumes that were replaced or rewound.
+    """
+    store = records.store
+    files.touch(store.path(SEEN, snapshot.session))
+    earlier = _resumed_sessions(records, kept)
+    for session in _resumed_sessions(records, read) - earlier:
+        _strike(store, session, snapshot.session)
+    for original in records.copies_of(snapshot):
+        if has_all_of(kept, contents.read(records, original).items):
+            earlier.add(original.session)
+    for session in earlier:
+        note(store, session, snapshot.session)
+
+
+def _resumed_sessions(records: Records, items: list[Item]) -> set[str]:
+    resumed = (records.named(link.about) for link in of_kind(items, "resumed"))
+    return {record.session for record in resumed if record and record.is_snapshot}
+
+
+def has_all_of(copy: list[Item], original: list[Item]) -> bool:
+    """Tell whether a fork's items go as far as the last thing that the user did in the original."""
+    last = of_kind(original, "user", "resumed")[-1:]
+    return bool(last) and any(item.id == last[0].id for item in copy)
+
+
+def shown_record(records: Records, name: str) -> Record | None:
+    """Return the record with this name, unless it was deleted or its session is paused."""
+    record = records.named(name)
+    return None if record is None or records.is_paused(record.session) else record
+
+
+def behind_gap(records: Records, session: str) -> list[Record]:
+    """Return what came before the deleted or paused sessions that a session has resumed.
+
+    Those are the nearest snapshots that may be shown, the oldest first.
+    """
+    own = records.snapshot_of(session)
+    # A fork has the resumes of its original, under whose id they were noted.
+    visited = {session, *(copy.session for copy in (records.copies_of(own) if own else ()))}
+    before = [earlier for later in visited for earlier in _sessions_before(records, later)]
+    waiting = [earlier for earlier in before if not _shown_snapshot(records, earlier)]
+    nearest = []
+    while waiting:
+        earlier = waiting.pop()
+        if earlier in visited:
+            continue
+        visited.add(earlier)
+        if snapshot := _shown_snapshot(records, earlier):
+            nearest.append(snapshot)
+        else:
+            waiting += _sessions_before(records, earlier)
+    return sorted(nearest, key=lambda record: record.saved)
+
+
+def trail(records: Records, record: Record) -> Iterator[Record]:
+    """Yield a record, then the one that it last resumed, and so on back, stepping over gaps."""
+    visited = set()
+    current: Record | None = record
+    while current and current.name not in visited:
+        yield current
+        visited.add(current.name)
+        if not current.follows:
+            return
+        resumed = shown_record(records, current.follows[-1])
+        current = resumed or next(reversed(behind_gap(records, current.session)), None)
+
+
+def _shown_snapshot(records: Records, session: str) -> Record | None:
+    return None if records.is_paused(session) else records.snapshot_of(session)
+
+
+def _sessions_before(records: Records, session: str) -> list[str]:
+    """Return the sessions whose work a session has taken up, by its snapshot and by the marks."""
+    snapshot = records.snapshot_of(session)
+    resumed = map(records.named, snapshot.follows if snapshot else [])
+    by_header = [record.session for record in resumed if record]
+    return by_header + _noted_before(records).get(session, [])
+
+
+@functools.lru_cache(maxsize=1)
+def _noted_before(records: Records) -> dict[str, list[str]]:
+    """Return for each session those whose marks list it. All marks are read, so this is kept."""
+    earlier_by_later: dict[str, list[str]] = {}
+    for name, info in files.stats(records.store.path(SEEN)).items():
+        is_mark = "." not in name  # The bridge keeps its notes of rewinds in the same folder.
+        if is_mark and info.st_size:
+            for later in noted_after(records.store, name):
+                earlier_by_later.setdefault(later, []).append(name)
+    return earlier_by_later
