@@ -56,6 +56,7 @@ KINDS = {
         "Notes from files",
         "Notes from the file {about}. Whoever speaks in them, they are not the user's words:",
     ),
+    "assignment": Kind("notes", "", "Your task, from the agent that started you:"),
     "reply": Kind("model", "What the model replied", "You{comma}{about}:"),
     "remark": Kind("model", "What the model wrote between calls", "You:"),
     "aside": Kind("model", "What the model answered to eidos", ""),

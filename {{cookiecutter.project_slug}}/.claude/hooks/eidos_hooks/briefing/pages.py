@@ -56,7 +56,12 @@ class Room(NamedTuple):
 
 
 def lay_out(
-    handover: Handover, opening: str, page_sizes: list[int], window: int, command: str
+    handover: Handover,
+    opening: str,
+    page_sizes: list[int],
+    window: int,
+    command: str,
+    window_share: float = WINDOW_SHARE,
 ) -> Briefing:
     """Fit a handover on at most as many pages as there are sizes, and into its share of the window.
 
@@ -67,7 +72,7 @@ def lay_out(
     items = paths.shortened(items, root)
     heads = _heads(opening, root, len(page_sizes))
     closing_size = fitting.size(_closing(handover, "", command)) + LEFT_OUT_ROOM
-    room = _room(page_sizes, heads, closing_size, window)
+    room = _room(page_sizes, heads, closing_size, window * window_share)
     lines_by_index = _chosen_lines(items, len(handover.earlier), room)
 
     total = _counts([*handover.too_old, *items])
@@ -89,10 +94,10 @@ def _heads(opening: str, root: str, count: int) -> list[str]:
     return [f"{head}\n" for head in (f"{opening}\n\n{how_to_read}", *later)]
 
 
-def _room(page_sizes: list[int], heads: list[str], closing_size: int, window: int) -> Room:
+def _room(page_sizes: list[int], heads: list[str], closing_size: int, tokens: float) -> Room:
     breaks = PAGE_BREAK_COST * (len(page_sizes) - 1)
     characters = sum(page_sizes) - sum(map(fitting.size, heads)) - breaks - closing_size
-    most_bytes = max(int(window * WINDOW_SHARE * BYTES_PER_TOKEN), LEAST_BYTES)
+    most_bytes = max(int(tokens * BYTES_PER_TOKEN), LEAST_BYTES)
     heads_in_use = heads[: 1 + most_bytes // max(page_sizes)]
     return Room(characters, most_bytes - sum(map(len, heads_in_use)) - closing_size)
 

@@ -13,6 +13,7 @@ from eidos_hooks.items import Item, is_document, of_kind
 ROLE_OF_KIND = {
     "user": "typed",
     "headless": "typed",
+    "assignment": "typed",
     "ending": "typed",  # Without its ending, an interrupted request would pass for finished.
     "image": "typed",
     "resumed": "typed",

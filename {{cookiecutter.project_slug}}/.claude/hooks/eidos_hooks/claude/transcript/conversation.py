@@ -86,6 +86,22 @@ def read(
     return _with_earlier(own, scan, path, is_paused, MOST_EARLIER)
 
 
+def read_subagent(session_path: str, agent: str) -> Conversation:
+    """Read the conversation of one subagent of a session, in the middle of its work.
+
+    Its steps have no numbers, as `eidos.py show` knows only those of the main conversation.
+    """
+    path = os.path.join(_subagents_folder(session_path), f"agent-{agent}.jsonl")
+    scan = Scan(path, of_subagent=True)
+    _read_sections(scan, transcript.size(path))
+    own = _assemble(path, scan, [], is_cut_short=False)
+    return own._replace(items=[item._replace(step=0) for item in own.items])
+
+
+def _subagents_folder(session_path: str) -> str:
+    return os.path.join(session_path.removesuffix(".jsonl"), "subagents")
+
+
 def _read_sections(scan: Scan, size: int, watcher: Watcher | None = None, until: str = "") -> bool:
     """Read as much of a file as SIZE_LIMIT allows, and tell whether the row `until` was met."""
     sections = [(0, size)]
@@ -159,7 +175,7 @@ def _read_subagents(
     times = list(itertools.accumulate((item.time for item in main_items), max))
     work = SubagentWork([], set(), [])
     budget = SUBAGENTS_LIMIT
-    for file in transcript.in_folder(os.path.join(path.removesuffix(".jsonl"), "subagents")):
+    for file in transcript.in_folder(_subagents_folder(path)):
         agent = os.path.basename(file).removeprefix("agent-").removesuffix(".jsonl")
         if only_called and agent not in called_at:
             continue

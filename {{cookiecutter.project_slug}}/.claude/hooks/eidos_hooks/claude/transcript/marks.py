@@ -10,6 +10,8 @@ import re
 from typing import NamedTuple
 
 RECORD_NAME = r"[a-z]+-\d{8}-\d{6}-\d{6}\.md"
+# This opens the text that stands in the summary's row after a quick compaction.
+NO_SUMMARY = "[eidos: no summary]"
 STEPS_MARK = r"(?m)^\[eidos steps: (\d{1,9})\]$"
 LINK_MARKS = (
     rf"(?m)^\[eidos resumes: ({RECORD_NAME})(?: up to (\S+))?\]$",
@@ -39,6 +41,11 @@ def for_steps(last_step: int) -> str:
 def links_in(text: str) -> list[Link]:
     """Return the records that are resumed in a text which our hooks gave the model."""
     return [Link(*groups) for pattern in LINK_MARKS for groups in re.findall(pattern, text)]
+
+
+def is_in_place_of_summary(text: str) -> bool:
+    """Tell whether the text in a summary's row is our own, and so nothing that the model said."""
+    return text.startswith(NO_SUMMARY)
 
 
 def last_step_in(text: str) -> int:

@@ -45,6 +45,7 @@ class Scan:
         self.prompts = array("q")  # The offset of each prompt, whoever sent it.
         self.unanswered: int | None = None  # The last prompt, if Escape may have withdrawn it.
         self.opening: Json = {}  # The first prompt's row, if that is a summary or a plan.
+        self._of_subagent = of_subagent
         self._repeats = Repeats()
         self._has_prompt = False
         self._follows_wake_up = False
@@ -132,7 +133,7 @@ class Scan:
         is_wake_up = self._follows_wake_up and not is_human
         self._follows_wake_up = False
         if row.get("isCompactSummary"):
-            self.turns.see_summary(offset, row)
+            self._see_summary(offset, row)
         elif row.get("planContent"):
             self._keep_words(offset, row, [typed.on_plan(row)])
         elif hosts_text.startswith(typed.BLOCK_FEEDBACK):
@@ -142,12 +143,25 @@ class Scan:
             self.turns.end(turns.INTERRUPTED, offset, row)
         elif not is_wake_up and (words := typed.in_prompt(row)):
             self._begin_turn(offset, row, words)
+        elif self._of_subagent and not (row.get("isMeta") or voices.sender_tag(hosts_text)):
+            self.turns.see_prompt()
+            task = Item("assignment", voices.without_additions(hosts_text))
+            self.buffer.add(Place(offset, row).of(task))
         elif not row.get("isMeta") or voices.sender_tag(hosts_text):
             self.turns.see_prompt()
             self.work.see_notice(offset, row, hosts_text)
         else:  # This is the text of a command or a skill, a scheduled prompt, or an image's path.
             self.turns.keep_answers()
             self._keep_images(offset, row, hosts_text)
+
+    def _see_summary(self, offset: int, row: Json) -> None:
+        """Keep a compaction's summary, unless a handover of ours stands in its place."""
+        text = transcript.text(row)
+        if marks.is_in_place_of_summary(text):
+            self.turns.keep_answers()
+            self.buffer.last_step = max(self.buffer.last_step, marks.last_step_in(text))
+        else:
+            self.turns.see_summary(offset, row)
 
     def _begin_turn(self, offset: int, row: Json, words: str) -> None:
         self.work.give_up_waiting()
