@@ -7,7 +7,6 @@ and reports. If anything fails, the whole run is rolled back. `main` at the end 
 from __future__ import annotations
 
 import contextlib
-import functools
 import io
 import json
 import os
@@ -21,10 +20,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+# The first hook has left a copy of itself in the stash, and the new package is in .claude/hooks.
 sys.dont_write_bytecode = True
 sys.path += [os.path.abspath(".eidos/unfinished-update"), os.path.abspath(".claude/hooks")]
 
-import pre_gen_project as safe  # noqa: E402
+import pre_gen_project as safeguard  # noqa: E402
 from pre_gen_project import (  # noqa: E402
     CONFIG,
     PACKAGE,
@@ -43,16 +43,24 @@ from pre_gen_project import (  # noqa: E402
 ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
 DEFAULT_NAME = "My Project"
 DEFAULT_DESCRIPTION = "A project in which Claude Code knows how full its context is."
-AUTO_EXISTS = (
+NOTE_ON_AUTO = (
     "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
     " costs each turn."
 )
-IN_A_TURN = ("PreToolUse", "PostToolBatch", "SubagentStart", "SubagentStop", "Stop", "StopFailure")
+EVENTS_IN_A_TURN = (
+    "PreToolUse",
+    "PostToolBatch",
+    "SubagentStart",
+    "SubagentStop",
+    "Stop",
+    "StopFailure",
+)
 
-RUN = safe.Run.resume()
-ABSENT = RUN.journal.absent
+RUN = safeguard.Run.resume()
+ABSENT = RUN.journal.absent  # The project lacked these paths before this run.
 IS_UPDATE = PACKAGE not in ABSENT
 
+# The package is imported only now, so that a damaged one rolls the run back.
 try:
     from eidos_hooks import VERSION
     from eidos_hooks.claude.settings import LOCAL, SCRIPT
@@ -71,6 +79,7 @@ try:
     from eidos_hooks.storage.copies import AT_ROOT, Copy
     from eidos_hooks.storage.store import Store
     from eidos_hooks.util import files, git
+    from eidos_hooks.util.jsontext import JsonText
 except Exception as damage:
     RUN.abandon(damage)
 
@@ -79,6 +88,7 @@ except Exception as damage:
 
 
 def has_specs_of_its_own() -> bool:
+    """Tell whether eidos/ holds a spec that did not come from the template."""
     for path in Path("eidos").rglob("*.md"):
         is_spec = path.parts[1] not in ("rules", "inject")
         if is_spec and path.as_posix() not in STARTERS:
@@ -87,17 +97,22 @@ def has_specs_of_its_own() -> bool:
 
 
 def wants_starter(name: str) -> bool:
+    """Tell whether the project is to keep a starter file that it did not have before."""
     if IS_UPDATE:
         return False  # The user has deleted it.
     if name == README:
-        return not any(x.lower().startswith("readme") and x != README for x in os.listdir())
+        other_names = [other for other in os.listdir() if other != README]
+        return not any(other.lower().startswith("readme") for other in other_names)
     if name == STARTER_SPEC:
         return not has_specs_of_its_own()
     return True
 
 
 def reason_against_workflow() -> str:
-    """Why the project does not get our workflow, though it may be asked for. Empty if it does."""
+    """Say why the project does not get our workflow even if it asks. Return "" if it may.
+
+    The text completes the sentence "The workflow is left out, ...".
+    """
     how_to_get_it = "To get it, create it empty and rerun."
     path = Path(WORKFLOW)
     has_text = WORKFLOW not in ABSENT and path.is_file() and path.read_bytes().strip()
@@ -105,8 +120,8 @@ def reason_against_workflow() -> str:
         return "as you have a workflow of that name."
     if IS_UPDATE:
         return f"as before. {how_to_get_it}" if WORKFLOW in ABSENT else ""
-    if RUN.journal.empty and not is_part_of_repository():  # It will be a repository of its own.
-        return ""
+    if RUN.journal.empty and not is_part_of_repository():
+        return ""  # The project will be a repository of its own.
     if not RUN.journal.empty and git.top_or_start(".") != os.getcwd():
         return "as GitHub runs only the workflows at the top of a repository."
     if ignored.is_private(".") or wiring.target(".") == LOCAL:
@@ -115,12 +130,13 @@ def reason_against_workflow() -> str:
 
 
 def wants_workflow() -> bool:
-    """An update keeps the earlier choice."""
+    """Tell whether the project is to have our workflow. An update keeps the earlier choice."""
     was_chosen = IS_UPDATE and layout.is_marked(Path(WORKFLOW))
     return (ANSWERS["github_actions"] or was_chosen) and not reason_against_workflow()
 
 
 def withdraw_unwanted_files() -> None:
+    """Take away the new files that the project is not to have, and any bytecode that came along."""
     for name in STARTERS:
         if name in ABSENT and not wants_starter(name):
             RUN.withdraw(name)
@@ -130,32 +146,41 @@ def withdraw_unwanted_files() -> None:
         RUN.withdraw(WORKFLOW)
     for name in VENDORED:
         for cache in list(Path(name).rglob("__pycache__")):
-            safe.delete(cache)
+            safeguard.delete(cache)
 
 
 # What has to change in the files that stay
 
 
 class Plan:
-    """The new contents of files, worked out from what is in place. Making one changes nothing."""
+    """Works out the new contents of files from what is in place. Making a plan changes nothing.
+
+    `before` has the contents that the plan was made from, and `contents` has those that are to be
+    written. `notes` are for the report.
+    """
 
     def __init__(self) -> None:
-        self.before = {x: Path(x).read_bytes() for x in (*RENDERED, LOCAL) if os.path.isfile(x)}
+        existing = [name for name in (*RENDERED, LOCAL) if os.path.isfile(name)]
+        self.before = {name: Path(name).read_bytes() for name in existing}
         self.contents: dict[str, bytes] = {}
         self.notes: list[str] = []
         self.config = Config(".", {})
         self.complete_config()
         self.replace_workflow()
         self.retitle_starters()
-        self.settings = settings_file.load_to_edit(".", wiring.target("."))
-        wiring.wire(".", self.settings, self.config)
-        self.change(self.settings.name, self.settings.text.encode())
+        self.settings = self.wire(wiring.target("."))
         if self.settings.name != LOCAL and wiring.is_wired(".", LOCAL):
-            local = settings_file.load_to_edit(".", LOCAL)
-            wiring.wire(".", local, self.config)
-            self.change(LOCAL, local.text.encode())
+            self.wire(LOCAL)
+
+    def wire(self, name: str) -> JsonText:
+        """Plan to bring our entries in a settings file up to date, and return its new text."""
+        document = settings_file.load_to_edit(".", name)
+        wiring.wire(".", document, self.config)
+        self.change(name, document.text.encode())
+        return document
 
     def change(self, name: str, data: bytes) -> None:
+        """Plan to give a file this content, unless it has that. Refuse if it cannot be written."""
         if self.before.get(name) == data:
             return
         real = Path(name).resolve()
@@ -164,10 +189,11 @@ class Plan:
         self.contents[name] = data
 
     def is_fresh_from_template(self, name: str) -> bool:
+        """Tell whether this run added a file, and nobody has edited it since."""
         return name in ABSENT and name in self.before and RUN.wrote(name, self.before[name])
 
     def complete_config(self) -> None:
-        """Adds the keys that the config lacks. A value that it has beats the answer."""
+        """Plan to add the keys that the config lacks. A value that it has beats the answer."""
         missing = {}
         for name, key in KEYS.items():
             answer = ANSWERS.get(name, key.default)
@@ -177,11 +203,13 @@ class Plan:
             elif answer not in (key.default, value):
                 self.notes.append(f"{CONFIG} keeps `{name}: {spell(value)}`. Change it there.")
         if self.config.context_delivery == "stop" and CONFIG not in ABSENT:
-            self.notes.append(AUTO_EXISTS)
-        if missing and len(self.before.get(CONFIG, b"")) <= LIMIT:
+            self.notes.append(NOTE_ON_AUTO)
+        is_small_enough_to_read = len(self.before.get(CONFIG, b"")) <= LIMIT
+        if missing and is_small_enough_to_read:
             self.append_to_config(missing)
 
     def append_to_config(self, values: dict[str, object]) -> None:
+        """Plan to append keys with their meanings, unless the result would not be YAML."""
         text = files.read_text(CONFIG)
         margin = self.margin_of_config(text)
         addition = ""
@@ -200,18 +228,19 @@ class Plan:
         self.change(CONFIG, appended(self.before[CONFIG], addition))
 
     def margin_of_config(self, text: str) -> str:
-        """The indentation of the first key, which the others have to share."""
+        """Return the indentation of the config's first key, which the others have to share."""
         if not self.config.entries:
             return ""
-        number = min(line for _, line in self.config.entries.values())
-        line = text.split("\n")[number - 1]
+        first_line_number = min(line for _, line in self.config.entries.values())
+        line = text.split("\n")[first_line_number - 1]
         return line.removesuffix(line.lstrip())
 
     def replace_workflow(self) -> None:
+        """Plan to renew our workflow, and note it if the outcome differs from the answer."""
         is_wanted = wants_workflow()
         if is_wanted and WORKFLOW not in ABSENT:
-            rendering = safe.renderings()[WORKFLOW]
-            if safe.with_plain_line_ends(self.before.get(WORKFLOW, b"")) != rendering:
+            rendering = safeguard.renderings()[WORKFLOW]
+            if safeguard.with_plain_line_ends(self.before.get(WORKFLOW, b"")) != rendering:
                 self.change(WORKFLOW, rendering)
         if is_wanted == ANSWERS["github_actions"]:
             return
@@ -221,7 +250,7 @@ class Plan:
         self.notes.append(f"{WORKFLOW} is left out, {reason_against_workflow()}")
 
     def retitle_starters(self) -> None:
-        """A project that was there before us is not called by the template's sample answers."""
+        """Plan to keep the template's sample name and description out of an existing project."""
         is_current_folder = ANSWERS["project_slug"] in (".", "./", "")
         if RUN.journal.empty and not is_current_folder:
             return
@@ -240,6 +269,7 @@ class Plan:
 
 
 def line_of_yaml_error(text: str) -> int | None:
+    """Return the number of the line at which a text stops being YAML, or None if it is valid."""
     import yaml  # A new project's config is complete, and is spared this import.
 
     try:
@@ -252,7 +282,7 @@ def line_of_yaml_error(text: str) -> int | None:
 
 
 def appended(data: bytes, addition: str) -> bytes:
-    """A file's bytes with more text, in the file's encoding and with its line ends."""
+    """Return a file's bytes with more text, in the file's encoding and with its line ends."""
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "surrogateescape")
     if "\r\n" in text:
@@ -261,18 +291,21 @@ def appended(data: bytes, addition: str) -> bytes:
 
 
 def prove_wiring(plan: Plan) -> list[str]:
-    """Runs the commands that the plan wires, and returns what they were seen to do."""
-    for name, state in layout.faults(Path(layout.FOLDER)).items():
+    """Run the commands that the plan wires, and return what they were seen to do."""
+    if faults := layout.faults(Path(layout.FOLDER)):
+        name, state = next(iter(faults.items()))
         raise RefusalError(f"{layout.FOLDER}/{name} is {state}.")
     commands = wiring.commands(plan.settings)
     for entry in ENTRIES:
-        if entry.part:  # It differs from its event's first entry by a number. `doctor` runs it.
+        # A further entry differs from its event's first only by a number. `doctor` runs it.
+        if entry.part:
             commands.pop(entry.words, None)
-    # Most of the time goes into compiling. These two halves need different modules.
-    in_turn = {words: commands.pop(words) for words in IN_A_TURN if words in commands}
-    pool = ThreadPoolExecutor()  # Not in a `with`, for which the undoing after Ctrl+C would wait.
-    first, second = pool.map(functools.partial(check.run, os.getcwd()), (commands, in_turn))
-    results = first + second
+    # Most of the time goes into compiling. Two halves that need different modules run side by side.
+    in_turn = {words: commands.pop(words) for words in EVENTS_IN_A_TURN if words in commands}
+    pool = ThreadPoolExecutor()  # A `with` block would keep the rollback waiting after Ctrl+C.
+    first_half = pool.submit(check.run, os.getcwd(), commands)
+    second_half = pool.submit(check.run, os.getcwd(), in_turn)
+    results = first_half.result() + second_half.result()
     for result in results:
         if result.fault:
             raise RefusalError(f"the check of {result.event} failed: {result.fault}")
@@ -281,7 +314,10 @@ def prove_wiring(plan: Plan) -> list[str]:
 
 
 def link_or_copy(source: Path, target: Path) -> None:
-    """A hard link needs no room, and it gets an edit that is still being written."""
+    """Give a file a second name, or copy it where hard links are not possible.
+
+    A hard link needs no room, and it also gets an edit that is still being written.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(source, target)
@@ -289,102 +325,104 @@ def link_or_copy(source: Path, target: Path) -> None:
         shutil.copy2(source, target)
 
 
-def put_back(name: str, old: Path, written: bytes) -> None:
-    """Undoes the writing of a file. If it was edited since, that version is set aside."""
+def put_back(name: str, old_version: Path, written: bytes) -> None:
+    """Undo the writing of a file. If it was edited since, that version is set aside."""
     real = Path(name).resolve()
-    link_or_copy(real, safe.SCRATCH)
-    safe.move(old, real)
-    if safe.SCRATCH.read_bytes() != written:
-        safe.move(safe.SCRATCH, safe.place_aside(name))
-    safe.delete(safe.SCRATCH)
+    link_or_copy(real, safeguard.SCRATCH)
+    safeguard.move(old_version, real)
+    if safeguard.SCRATCH.read_bytes() != written:
+        safeguard.move(safeguard.SCRATCH, safeguard.free_place_aside(name))
+    safeguard.delete(safeguard.SCRATCH)
 
 
 def carry_out(plan: Plan) -> None:
-    """Writes all of the plan's files or none. The versions that they replace are set aside."""
-    needless = []
+    """Write all of the plan's files or none. The versions that they replace are set aside."""
+    copies_of_template = []
     with contextlib.ExitStack() as undo:
         for name, data in plan.contents.items():
             real = Path(name).resolve()
             if not real.exists():
                 files.rewrite(name, data)
-                undo.callback(safe.delete, real)
+                undo.callback(safeguard.delete, real)
                 continue
-            old = safe.place_aside(name)
+            old_version = safeguard.free_place_aside(name)
             try:
-                link_or_copy(real, old)
+                link_or_copy(real, old_version)
                 files.rewrite(name, data)
             except OSError:
-                safe.delete(old)
+                safeguard.delete(old_version)
                 raise
-            undo.callback(put_back, name, old, data)
-            if old.read_bytes() != plan.before.get(name):
+            undo.callback(put_back, name, old_version, data)
+            if old_version.read_bytes() != plan.before.get(name):
                 raise RefusalError(f"{name} was saved just as it was to change. Try again.")
             if plan.is_fresh_from_template(name):
-                needless.append(old)
+                copies_of_template.append(old_version)
         undo.pop_all()
-    for old in needless:
-        old.unlink()
+    for old_version in copies_of_template:
+        old_version.unlink()
 
 
 # Backups
 
 
 def vendored_texts(path: Path) -> dict[Path, bytes]:
-    """What a vendored file or folder holds, without what a checkout or a cache makes of it."""
-    return {
-        found.relative_to(path): safe.with_plain_line_ends(found.read_bytes())
-        for found in safe.everything_in(path)
-        if safe.is_plain_file(found) and layout.LITTER.isdisjoint(found.relative_to(path).parts)
-    }
+    """Read a vendored file or folder for comparison, without litter and with plain line ends."""
+    texts = {}
+    for file in filter(safeguard.is_plain_file, safeguard.everything_in(path)):
+        name = file.relative_to(path)
+        if layout.LITTER.isdisjoint(name.parts):
+            texts[name] = safeguard.with_plain_line_ends(file.read_bytes())
+    return texts
 
 
 def set_stale_commands_aside() -> list[str]:
-    """Takes away the slash commands that only an earlier version had, and returns their names."""
+    """Take away the slash commands that only an earlier version had, and return their names."""
     stale = []
     for path in sorted(Path(".claude/commands").glob("eidos-*.md")):
         name = path.as_posix()
         if name not in VENDORED and layout.is_marked(path):
-            safe.move(path, safe.place_aside(name))
+            safeguard.move(path, safeguard.free_place_aside(name))
             stale.append(name)
     return stale
 
 
 def prune(folder: Path) -> None:
-    """Leaves in a folder of set-aside files only those that differ from what is in place."""
-    for old in safe.everything_in(folder):
+    """Leave in a folder of set-aside files only those that differ from what is in place."""
+    for old in safeguard.everything_in(folder):
         current = old.relative_to(folder)
         if current.name in layout.LITTER:
-            safe.delete(old)
-        elif not (safe.is_plain_file(old) and safe.is_plain_file(current)):
-            safe.remove_if_empty(old)
+            safeguard.delete(old)
+        elif not (safeguard.is_plain_file(old) and safeguard.is_plain_file(current)):
+            safeguard.remove_if_empty(old)
         elif current in RUN.vendored and vendored_texts(old) == vendored_texts(current):
-            safe.move(old, current)  # The same text, so it keeps its line ends, time and mode.
+            # The text is the same, so the old file returns, with its line ends, time and mode.
+            safeguard.move(old, current)
         elif old.read_bytes() == current.read_bytes():
             old.unlink()
 
 
 def make_backups() -> list[str]:
-    """Turns what this run and killed ones set aside into backups, and returns their folders."""
-    made = []
-    for number in files.names(str(safe.SET_ASIDE)):  # The oldest first.
-        folder = safe.SET_ASIDE / number
+    """Turn what this run and killed ones set aside into backups, and return their folders."""
+    backups = []
+    for number in files.names(str(safeguard.SET_ASIDE)):  # The oldest has the lowest number.
+        folder = safeguard.SET_ASIDE / number
         prune(folder)
         if folder.exists():
             backup = transaction.new_backup_folder()
-            safe.move(folder, Path(backup))
-            made.append(backup)
-    safe.remove_unused_local_folder()
-    return made
+            safeguard.move(folder, Path(backup))
+            backups.append(backup)
+    safeguard.remove_our_folder_if_unused()
+    return backups
 
 
 # The report
 
 
 def outcome_of(name: str, plan: Plan) -> str:
-    """One word for what became of a path. Empty if the project never had it."""
+    """Say in one word what became of a path. Return "" if the project never had it."""
     if name in ABSENT:
-        return "added" if safe.exists(name) else ""
-    if not safe.exists(name):
+        return "added" if safeguard.exists(name) else ""
+    if not safeguard.exists(name):
         return "removed"
     if name in VENDORED:
         is_changed = vendored_texts(STASH / name) != vendored_texts(Path(name))
@@ -404,7 +442,7 @@ def headline() -> str:
 
 
 def findings() -> list[Finding]:
-    """What `doctor` would say of the things around the hooks, which the check cannot see."""
+    """Return what `doctor` would say of the things around the hooks, which the check cannot see."""
     copy = Copy(os.path.abspath(SCRIPT), is_at_hand=True)
     setup = Setup(Store(os.getcwd(), copy))
     return [
@@ -416,11 +454,11 @@ def findings() -> list[Finding]:
 
 
 def closing_lines() -> Iterator[str]:
-    """The warnings come last, where no "ok" follows them."""
-    found = findings()
-    for finding in found:
+    """Yield the end of the report: the warnings, where no "ok" follows them, and the next step."""
+    all_findings = findings()
+    for finding in all_findings:
         yield f"\n  WARNING  {finding.problem} {finding.fix}"
-    if any(finding.level == FAULT for finding in found):
+    if any(finding.level == FAULT for finding in all_findings):
         yield f"\nNext: mend that, then run this in {os.getcwd()}: {AT_ROOT} doctor"
     else:
         yield f"\nNext: start claude in {os.getcwd()}"
@@ -430,18 +468,21 @@ class Linter(NamedTuple):
     """A tool that cannot be told from inside our folders to leave them alone."""
 
     name: str
-    sign: str  # A regular expression for the name or the text of a file that shows it in use.
-    where: str
+    sign: str  # If this regular expression matches the name or text of a tool's file, it is in use.
+    where: str  # The user puts the exclusion there.
     exclusion: str
 
     def from_above(self, way_down: str) -> str:
-        """The exclusion for a config in a folder above the project. Black's fits at any depth."""
-        if EXCLUDED in self.exclusion:
+        """Return the exclusion for a config that is in a folder above the project.
+
+        `way_down` leads from there to the project. A regular expression fits at any depth as it is.
+        """
+        if OUR_FILES_PATTERN in self.exclusion:
             return self.exclusion
         return self.exclusion.replace(".claude/", f"{way_down}/.claude/")
 
 
-EXCLUDED = r"\.claude/(hooks|commands|skills)/eidos"
+OUR_FILES_PATTERN = r"\.claude/(hooks|commands|skills)/eidos"
 LINTERS = (
     Linter(
         "ruff",
@@ -451,7 +492,10 @@ LINTERS = (
     ),
     Linter("prettier", r"\bprettier", ".prettierignore", ".claude/*/eidos*"),
     Linter(
-        "black", r"\bblack\b", "[tool.black] in pyproject.toml", f"force-exclude = '{EXCLUDED}'"
+        "black",
+        r"\bblack\b",
+        "[tool.black] in pyproject.toml",
+        f"force-exclude = '{OUR_FILES_PATTERN}'",
     ),
     Linter(
         "flake8",
@@ -478,7 +522,7 @@ MERE_MENTION = re.compile(r"(^|\s)#.*|^profile\b.*", re.MULTILINE)
 
 
 def tool_files(folder: str) -> str:
-    """The names and texts of the files in a folder that show which linters are in use."""
+    """Join the names and texts of the files in a folder that show which linters are in use."""
     evidence = ""
     for pattern in TOOL_FILES:
         for path in Path(folder).glob(pattern):
@@ -488,7 +532,7 @@ def tool_files(folder: str) -> str:
 
 
 def linter_advice() -> Iterator[str]:
-    """For each linter that the repository uses, the line that excludes us, unless it is there."""
+    """Yield the line that excludes our files for each linter in use, unless it is there already."""
     for folder in git.folders_up("."):
         evidence = tool_files(folder)
         way_down = Path.cwd().relative_to(folder).as_posix()
@@ -502,10 +546,11 @@ def linter_advice() -> Iterator[str]:
                 yield f"To keep {linter.name} off our files, add to {where}: {exclusion}"
 
 
-def summary(plan: Plan, stale: list[str]) -> list[str]:
-    """The version, and what became of each file. It needs the stash, so it precedes the end."""
+def summary(plan: Plan, stale_commands: list[str]) -> list[str]:
+    """Return the report's lines on the version and on each file. The stash must still exist."""
     lines = [headline()]
-    for name in dict.fromkeys((*RENDERED, *plan.contents, *VENDORED, *stale)):
+    distinct_names = dict.fromkeys((*RENDERED, *plan.contents, *VENDORED, *stale_commands))
+    for name in distinct_names:
         outcome = outcome_of(name, plan)
         if outcome:
             lines.append(f"  {outcome:<8} {name}")
@@ -517,46 +562,54 @@ def summary(plan: Plan, stale: list[str]) -> list[str]:
 
 
 def is_copy_for_cruft() -> bool:
-    """`cruft diff` and `cruft update` render into a temporary folder, and compare all of it."""
+    """Tell whether this run renders a temporary copy for `cruft diff` or `cruft update`.
+
+    Cruft compares all of that folder, so it must not get a .git.
+    """
     is_cruft = "_commit" in ANSWERS
     return is_cruft and Path.cwd().parent.parent == Path(tempfile.gettempdir()).resolve()
 
 
 def is_part_of_repository() -> bool:
-    """A folder is not if the repository around it ignores it as a whole."""
-    command = ["git", "check-ignore", "--quiet", os.getcwd()]  # A blank line can match ".".
-    answer = shutil.which("git") and subprocess.run(command, capture_output=True).returncode
-    return answer == 1  # It is 0 for an ignored folder, and 128 outside any repository.
+    """Tell whether the project is inside a git repository that does not ignore it as a whole."""
+    if not shutil.which("git"):
+        return False
+    # The whole path is given, since a blank line in a .gitignore can match ".".
+    process = subprocess.run(["git", "check-ignore", "--quiet", os.getcwd()], capture_output=True)
+    return process.returncode == 1  # Git exits 0 for an ignored folder, 128 outside a repository.
 
 
 def start_repository() -> list[str]:
-    """Returns what there is to report."""
+    """Run `git init` unless the project is part of a repository. Return the lines to report."""
     if not shutil.which("git"):
         return ["git was not found, so this is not a repository yet."]
     if is_part_of_repository():
         return []
-    done = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
-    return [f"git init failed: {done.stderr}" if done.returncode else "Ran git init."]
+    process = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
+    return [f"git init failed: {process.stderr}" if process.returncode else "Ran git init."]
 
 
 def main() -> None:
+    """Finish the run and print the report, or roll the run back if a step fails."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
         RUN.give_back()
         withdraw_unwanted_files()
         claims = prove_wiring(Plan())
-        plan = Plan()  # Anew, since a file may have been edited while the check ran.
+        plan = Plan()  # The plan is made again, as a file may have been edited during the check.
         carry_out(plan)
     except (Exception, KeyboardInterrupt) as error:
         RUN.abandon(error)
     try:
-        lines = summary(plan, set_stale_commands_aside())
+        stale_commands = set_stale_commands_aside()
+        lines = summary(plan, stale_commands)
         RUN.end()
         lines += [f"What was replaced is saved in {folder}" for folder in make_backups()]
     except OSError as error:
-        safe.stop(error, "The new version is in place, and the next run will tidy up.")
-    lines += ["\nChecked by running the wired commands:", *(f"  ok  {x}" for x in claims)]
+        safeguard.stop(error, "The new version is in place, and the next run will tidy up.")
+    lines.append("\nChecked by running the wired commands:")
+    lines += [f"  ok  {claim}" for claim in claims]
     if RUN.journal.empty and not is_copy_for_cruft():
         lines += start_repository()
     try:

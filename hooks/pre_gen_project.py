@@ -35,7 +35,7 @@ SETTINGS = ".claude/settings.json"
 WORKFLOW = ".github/workflows/eidos.yml"
 PACKAGE = ".claude/hooks/eidos_hooks"
 
-# Given to a project once, and the user's from then on.
+# A project gets these files once. From then on they are the user's.
 STARTERS = (
     README,
     SEED,
@@ -43,9 +43,9 @@ STARTERS = (
     "eidos/rules/sensitive-files.md",
     "eidos/rules/interactive-commands.md",
 )
-# What Cookiecutter renders. The user's version of each comes back afterwards.
+# Cookiecutter renders these files. The user's version of each comes back afterwards.
 RENDERED = (*STARTERS, CONFIG, SETTINGS, WORKFLOW)
-# What Cookiecutter copies as it is. An update replaces each one whole.
+# Cookiecutter copies these files and folders as they are. An update replaces each one whole.
 VENDORED = (
     ".claude/hooks/eidos.py",
     PACKAGE,
@@ -57,23 +57,28 @@ VENDORED = (
     ".claude/commands/eidos-search.md",
     ".claude/skills/eidos-meter",
 )
-FOLDERS = sorted({x.as_posix() for name in RENDERED + VENDORED for x in Path(name).parents})
+# These folders hold all of the above. Each comes before the folders inside it.
+FOLDERS = sorted(
+    {folder.as_posix() for name in RENDERED + VENDORED for folder in Path(name).parents}
+)
 
-LOCAL = Path(".eidos")
-SET_ASIDE = LOCAL / "set-aside"
-BACKUPS = LOCAL / "backups"
-STASH = LOCAL / "unfinished-update"
+OUR_FOLDER = Path(".eidos")  # Git ignores this folder.
+SET_ASIDE = OUR_FOLDER / "set-aside"
+BACKUPS = OUR_FOLDER / "backups"
+STASH = OUR_FOLDER / "unfinished-update"
 JOURNAL = STASH / "journal.json"
-SCRATCH = STASH / "scratch"
-# The text of each rendered file, by which Cookiecutter's writing is told from the user's. The
-# template's file with a blank at the start of its name writes it, once this line has said where:
+SCRATCH = STASH / "scratch"  # A file waits here on its way into or out of its place.
+# This file has the text of each rendered file, by which Cookiecutter's writing is told from the
+# user's. The template's file whose name starts with a blank writes it. Cookiecutter renders this
+# hook too, so the next line is no mere comment: it tells that file where to write.
 # {{ cookiecutter.update(_renderings=".eidos/unfinished-update/renderings.json") or "" }}
 RENDERINGS = STASH / "renderings.json"
 
-# More than the template needs. No hook can step in if the disk fills while Cookiecutter writes.
+# A run asks for more room than the template needs, since no hook can step in if the disk fills
+# while Cookiecutter writes.
 ROOM_IN_BYTES = 2 << 20
 ROOM_IN_FILES = 400
-# How long a run counts as alive on a system that cannot say whether its process is.
+# A run counts as alive for this long on a system that cannot say whether its process is.
 LONGEST_RUN_SECONDS = 60
 
 BUSY = "Another run is at work in this folder. Let it finish, or end it."
@@ -88,7 +93,7 @@ class RefusalError(Exception):
 
 
 def exists(path: Path | str) -> bool:
-    """True for a broken link too."""
+    """Tell whether anything is at a path, even a broken link."""
     return os.path.lexists(path)
 
 
@@ -101,9 +106,11 @@ def is_plain_folder(path: Path) -> bool:
 
 
 def everything_in(path: Path) -> list[Path]:
-    """The path and all that is below it, each folder after its contents. No link is followed."""
+    """List a path and all below it, each folder after its contents. No link is followed."""
     if is_plain_folder(path):
-        below = [found for child in sorted(path.iterdir()) for found in everything_in(child)]
+        below = [
+            descendant for child in sorted(path.iterdir()) for descendant in everything_in(child)
+        ]
         return [*below, path]
     return [path] if exists(path) else []
 
@@ -117,6 +124,7 @@ def with_plain_line_ends(data: bytes) -> bytes:
 
 
 def delete(path: Path) -> None:
+    """Delete a file, a link or a whole folder, if it is there."""
     if is_plain_folder(path):
         shutil.rmtree(path)
     else:
@@ -129,25 +137,26 @@ def remove_if_empty(folder: Path | str) -> None:
 
 
 def move(source: Path, target: Path) -> None:
-    """Renames, which keeps links, mode and owner. The target is never there in part."""
+    """Move a file or a folder, keeping links and modes. The target is never there in part."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.replace(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        part = target.with_name(target.name + ".eidos-part")  # On the target's file system.
-        delete(part)
+        # The target is on another file system. A copy is made there, and then renamed.
+        partial_copy = target.with_name(target.name + ".eidos-part")
+        delete(partial_copy)
         if is_plain_folder(source):
-            shutil.copytree(source, part, symlinks=True)
+            shutil.copytree(source, partial_copy, symlinks=True)
         else:
-            shutil.copy2(source, part, follow_symlinks=False)
-        os.replace(part, target)
+            shutil.copy2(source, partial_copy, follow_symlinks=False)
+        os.replace(partial_copy, target)
         delete(source)
 
 
 def move_if_free(source: Path, target: Path) -> bool:
-    """Moves a file unless the target exists, even one that was saved an instant ago."""
+    """Move a file unless the target exists, even since an instant ago. Tell whether it moved."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(source, target, follow_symlinks=False)  # Unlike a rename, it replaces nothing.
@@ -160,14 +169,14 @@ def move_if_free(source: Path, target: Path) -> bool:
     return True
 
 
-def place_aside(name: str) -> Path:
-    """A free place for a version of a file that has to give way: .eidos/set-aside/<n>/<name>."""
+def free_place_aside(name: str) -> Path:
+    """Return an unused path, .eidos/set-aside/<n>/<name>, for a version that has to give way."""
     places = (SET_ASIDE / str(number) / name for number in itertools.count())
     return next(place for place in places if not exists(place))
 
 
 def renderings() -> dict[str, bytes]:
-    """What Cookiecutter writes into each rendered file. Empty if it has not come that far."""
+    """Return what Cookiecutter writes into each rendered file, or {} before it gets that far."""
     try:
         texts = json.loads(RENDERINGS.read_bytes())
     except (FileNotFoundError, ValueError):
@@ -179,7 +188,7 @@ def renderings() -> dict[str, bytes]:
 
 
 def lock_project(*, wait: bool) -> None:
-    """Keeps the hooks of other runs out until this process ends, where the system can lock."""
+    """Keep the hooks of other runs out until this process ends, where the system can lock."""
     if sys.platform == "win32":
         return
     import fcntl
@@ -190,17 +199,18 @@ def lock_project(*, wait: bool) -> None:
     except BlockingIOError:
         raise RefusalError(BUSY) from None
     except OSError:
-        return  # A file system without locks. The journal's process still keeps others out.
+        return  # The file system has no locks. The journal's process still keeps others out.
 
 
-def identify(pid: int) -> str:
-    """Names a living process by its number and its start, since numbers are used again.
+def identify_process(pid: int) -> str:
+    """Name a living process by its number and its start, since numbers are used again.
 
-    Empty for one that has ended, and on a system that cannot tell.
+    Return "" for a process that has ended, and on a system that cannot tell.
     """
     try:
         if sys.platform == "linux":
-            fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+            after_name = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2]
+            fields = after_name.decode().split()
             state = fields[0]
             start = fields[19]
         else:
@@ -214,28 +224,29 @@ def identify(pid: int) -> str:
 
 
 def cookiecutter_process() -> str:
-    """Identifies the program that started this hook. If that was killed, the hook stops too."""
+    """Identify the program that started this hook. If that was killed, end the hook too."""
     parent = os.getppid()
     if sys.platform != "win32" and os.getpgid(parent) != os.getpgrp():
-        sys.exit(ORPHANED)  # The parent only adopted us.
-    return identify(parent)
+        sys.exit(ORPHANED)  # Cookiecutter is gone, and another process has adopted this one.
+    return identify_process(parent)
 
 
 class Journal(NamedTuple):
-    """How a run found the project. The run is unfinished for as long as this is on disk."""
+    """Notes how a run found the project. The run is unfinished while this is on disk."""
 
     time: float
     empty: bool  # The folder held nothing.
-    absent: list[str]  # Those of the template's files and folders that the project lacked.
-    process: str  # Cookiecutter's, which lives between the two hooks.
-    stand_ins: dict[str, str]  # The digest of each copy that stands in for a stashed file.
+    absent: list[str]  # The project lacked these of the template's files and folders.
+    process: str  # This identifies Cookiecutter, which lives on between the two hooks.
+    stand_ins: dict[str, str]  # Each copy that stands in for a stashed file has its digest here.
 
     def is_of_living_run(self) -> bool:
+        """Tell whether the run that wrote this journal is still at work."""
         if not self.process:
             return time.time() < self.time + LONGEST_RUN_SECONDS
         pid = int(self.process.split()[0])
         is_earlier_call = pid == os.getppid()  # One program may call Cookiecutter many times.
-        return identify(pid) == self.process and not is_earlier_call
+        return identify_process(pid) == self.process and not is_earlier_call
 
 
 # A run
@@ -246,16 +257,16 @@ class Run:
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        # The files that Cookiecutter is known to have copied.
+        # Cookiecutter is known to have copied these files, with these contents.
         self.vendored: dict[Path, bytes] = {}
 
     @classmethod
     def begin(cls) -> Run:
-        """Writes the journal and stashes the project's files."""
+        """Begin a run: write the journal, and stash the project's files."""
         contents = {name: Path(name).read_bytes() for name in RENDERED if os.path.isfile(name)}
         journal = Journal(
             time=time.time(),
-            empty=set(os.listdir()) <= {LOCAL.name},
+            empty=set(os.listdir()) <= {OUR_FOLDER.name},
             absent=[name for name in (*RENDERED, *VENDORED, *FOLDERS) if not exists(name)],
             process=cookiecutter_process(),
             stand_ins={name: digest(data) for name, data in contents.items()},
@@ -272,7 +283,7 @@ class Run:
 
     @classmethod
     def resume(cls) -> Run:
-        """The run that this process's Cookiecutter began, now that it has written its files."""
+        """Take up the run that the first hook began, once Cookiecutter has written its files."""
         lock_project(wait=True)
         run = cls(Journal(**json.loads(JOURNAL.read_bytes())))
         if run.journal.process != cookiecutter_process():
@@ -283,55 +294,55 @@ class Run:
         return run
 
     def wrote(self, name: str, data: bytes) -> bool:
-        """Whether these bytes are certainly the file's stand-in or its rendering, untouched."""
+        """Tell whether these bytes are certainly a file's stand-in or its rendering, untouched."""
         is_stand_in = digest(data) == self.journal.stand_ins.get(name)
         is_rendering = with_plain_line_ends(data) == renderings().get(name)
-        was_just_opened = not data
+        was_just_opened = not data  # Cookiecutter was killed before it wrote the first byte.
         return is_stand_in or is_rendering or was_just_opened
 
     def may_have_written(self, name: str, data: bytes) -> bool:
-        """Whether this looks like a rendering that breaks off in the middle of a line."""
+        """Tell whether these bytes look like a rendering that breaks off within a line."""
         rendering = renderings().get(name, b"")
         return rendering.startswith(with_plain_line_ends(data)) and not data.endswith(b"\n")
 
     def withdraw(self, name: str) -> None:
-        """Takes away what the run wrote in place of a rendered file. A person's version stays."""
+        """Take away what the run wrote in place of a rendered file. A person's version stays."""
         path = Path(name)
         if not is_plain_file(path):
             return
         data = path.read_bytes()
         if self.wrote(name, data):
-            move(path, SCRATCH)
+            move(path, SCRATCH)  # Moving first means that no later edit can be deleted.
             was_saved_just_now = SCRATCH.read_bytes() != data
             if was_saved_just_now and not move_if_free(SCRATCH, path):
-                move(SCRATCH, place_aside(name))
+                move(SCRATCH, free_place_aside(name))
             delete(SCRATCH)
         elif self.may_have_written(name, data):
-            move(path, place_aside(name))
+            move(path, free_place_aside(name))
 
     def give_back(self) -> None:
-        """Returns the user's files from the stash, except where a newer version is in place."""
+        """Move the user's files back from the stash, except where a newer version is in place."""
         for name in RENDERED:
             original = STASH / name
             if not exists(original):
                 continue
             self.withdraw(name)
             if not move_if_free(original, Path(name)):
-                move(original, place_aside(name))
+                move(original, free_place_aside(name))
                 print(f"{name} has changed in the meantime, and stays. The older one is saved.")
 
     def withdraw_vendored(self, name: str) -> None:
-        """Clears a vendored path. What Cookiecutter is not known to have copied is set aside."""
+        """Clear a vendored path. What Cookiecutter is not known to have copied is set aside."""
         for path in everything_in(Path(name)):
             if is_plain_file(path) and path.read_bytes() == self.vendored.get(path):
                 path.unlink()
             else:
                 remove_if_empty(path)
         if exists(name):
-            move(Path(name), place_aside(name))
+            move(Path(name), free_place_aside(name))
 
     def roll_back(self) -> None:
-        """Undoes the run. If this is interrupted, it can be done again."""
+        """Undo the run. If this is interrupted, it can be done again."""
         delete(SCRATCH)
         for name in VENDORED:
             is_stashed = exists(STASH / name)
@@ -346,7 +357,7 @@ class Run:
         self.end()
 
     def abandon(self, error: BaseException) -> NoReturn:
-        """Rolls back, and exits with the reason."""
+        """Roll the run back, and exit with the reason."""
         try:
             self.roll_back()
         except OSError as second_error:
@@ -354,7 +365,7 @@ class Run:
         stop(error, "Nothing was changed.")
 
     def end(self) -> None:
-        """Makes what is in place final, and removes the folders that the run left empty."""
+        """Make what is in place final, and remove the folders that the run left empty."""
         delete(JOURNAL)
         clear_stash()
         for cache in Path(".claude/hooks").glob("__pycache__/eidos.*.pyc"):
@@ -363,12 +374,13 @@ class Run:
         for folder in reversed(FOLDERS):
             if folder in self.journal.absent:
                 remove_if_empty(folder)
-        remove_unused_local_folder()
+        remove_our_folder_if_unused()
 
 
 def make_stash(journal: Journal) -> None:
-    LOCAL.mkdir(0o700, exist_ok=True)
-    ignore = LOCAL / ".gitignore"
+    """Create the stash, hidden from git, with the journal and a copy of this hook in it."""
+    OUR_FOLDER.mkdir(0o700, exist_ok=True)
+    ignore = OUR_FOLDER / ".gitignore"
     if not ignore.exists() or not ignore.stat().st_size:
         ignore.write_bytes(b"*\n")
     STASH.mkdir()
@@ -378,7 +390,7 @@ def make_stash(journal: Journal) -> None:
 
 
 def stash(name: str, stand_in: bytes | None) -> None:
-    """Moves a path into the stash. Its stand-in is writable, whatever the mode was."""
+    """Move a path into the stash. If a stand-in is given, put a writable file with it in place."""
     if stand_in is not None:
         SCRATCH.write_bytes(stand_in)
         SCRATCH.chmod(os.stat(name).st_mode | stat.S_IRUSR | stat.S_IWUSR)
@@ -388,29 +400,31 @@ def stash(name: str, stand_in: bytes | None) -> None:
 
 
 def clear_stash() -> None:
-    """Removes a stash that has no journal. The files that were replaced are set aside."""
+    """Remove a stash that has no journal. The files that were replaced are set aside."""
     for name in RENDERED + VENDORED:
         if exists(STASH / name):
-            move(STASH / name, place_aside(name))
+            move(STASH / name, free_place_aside(name))
     delete(STASH)
 
 
-def remove_unused_local_folder() -> None:
+def remove_our_folder_if_unused() -> None:
+    """Remove .eidos/ if it holds nothing but our .gitignore and empty folders in set-aside/."""
     for path in everything_in(SET_ASIDE):
         remove_if_empty(path)
-    if not is_plain_folder(LOCAL):
+    if not is_plain_folder(OUR_FOLDER):
         return
-    ignore = LOCAL / ".gitignore"
-    if list(LOCAL.iterdir()) == [ignore] and ignore.read_bytes().strip() in (b"", b"*"):
+    ignore = OUR_FOLDER / ".gitignore"
+    holds_nothing_else = list(OUR_FOLDER.iterdir()) == [ignore]
+    if holds_nothing_else and ignore.read_bytes().strip() in (b"", b"*"):
         ignore.unlink()
-    remove_if_empty(LOCAL)
+    remove_if_empty(OUR_FOLDER)
 
 
 # The hook
 
 
 def check_project() -> None:
-    """Refuses a folder in which Cookiecutter would fail halfway."""
+    """Refuse a folder in which Cookiecutter would fail halfway."""
     if Path.cwd() == Path.home().resolve():
         raise RefusalError(
             "This is your home folder, whose .claude/ is for every project. "
@@ -419,7 +433,7 @@ def check_project() -> None:
     for name in RENDERED:
         if os.path.isdir(name):
             raise RefusalError(f"{name} has to be a file. Rename it and try again.")
-    folders = [*map(Path, FOLDERS), LOCAL, BACKUPS]
+    folders = [*map(Path, FOLDERS), OUR_FOLDER, BACKUPS]
     for name in VENDORED:
         folders += filter(is_plain_folder, everything_in(Path(name)))
     for folder in filter(exists, folders):
@@ -430,7 +444,7 @@ def check_project() -> None:
 
 
 def check_room() -> None:
-    """Raises OSError on a disk that is nearly full. Only writing shows a quota."""
+    """Raise OSError on a disk that is nearly full. It writes a file, as only that shows a quota."""
     SCRATCH.write_bytes(os.urandom(ROOM_IN_BYTES))
     SCRATCH.unlink()
     if sys.platform != "win32":
@@ -440,14 +454,14 @@ def check_room() -> None:
 
 
 def set_temporary_files_aside() -> None:
-    """A run that is killed while it rewrites a file leaves <name>.<process>.tmp beside it."""
+    """Set aside each <name>.<process>.tmp, which a run leaves if it is killed as it writes."""
     for name in RENDERED:
         for path in list(Path().glob(f"{name}.[0-9]*.tmp")):
-            move(path, place_aside(path.as_posix()))
+            move(path, free_place_aside(path.as_posix()))
 
 
 def recover() -> None:
-    """Rolls back a run that was killed, and refuses to disturb one that is alive."""
+    """Roll back a run that was killed, and refuse to disturb one that is alive."""
     try:
         stored = json.loads(JOURNAL.read_bytes())
     except FileNotFoundError:
@@ -471,6 +485,7 @@ def recover() -> None:
 
 
 def explain(error: BaseException) -> str:
+    """Put an error into words for the user, with what to do about it."""
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted."
     if not isinstance(error, OSError) or not error.strerror:
@@ -481,6 +496,7 @@ def explain(error: BaseException) -> str:
 
 
 def stop(error: BaseException, outcome: str) -> NoReturn:
+    """Exit with an error's explanation, and with `outcome`, which says how the project was left."""
     lines = [f"eidos: {explain(error)}", outcome]
     if SET_ASIDE.exists():
         lines.append(f"Versions of files that had to give way are in {SET_ASIDE}.")
@@ -488,6 +504,7 @@ def stop(error: BaseException, outcome: str) -> NoReturn:
 
 
 def main() -> None:
+    """Check the project, recover from an earlier run if need be, and begin this one."""
     try:
         lock_project(wait=False)
         check_project()

@@ -1,4 +1,4 @@
-"""The command cookiecutter-eidos: the template, without having to say where it is."""
+"""Provides the command cookiecutter-eidos, which runs the template that comes with it."""
 
 from __future__ import annotations
 
@@ -23,16 +23,17 @@ TEMPLATE = HERE / "template" if (HERE / "template").is_dir() else HERE.parents[1
 ENTRY_SCRIPT = TEMPLATE / "{{cookiecutter.project_slug}}/.claude/hooks/eidos.py"
 DEFAULTS = json.loads((TEMPLATE / "cookiecutter.json").read_text(encoding="utf-8"))
 VARIABLES = [name for name in DEFAULTS if not name.startswith("_")]
-# What a newcomer can decide. The other variables have good defaults, and a line in the config.
+# A newcomer is asked only for these. The other variables have good defaults, and are in the config.
 QUESTIONS = ("description", "github_actions")
 
 
 def as_text(value: str) -> str:
-    """Cookiecutter renders the answers that it is given, and ours are to stay text."""
+    """Escape an answer so that it stays text, since Cookiecutter renders what it is given."""
     return value.replace("{", "{{ '{' }}")
 
 
 def parse_answers(words: tuple[str, ...]) -> dict[str, str]:
+    """Turn the key=value words of the command line into answers."""
     answers = {}
     for word in words:
         key, equals, value = word.partition("=")
@@ -42,17 +43,18 @@ def parse_answers(words: tuple[str, ...]) -> dict[str, str]:
     return answers
 
 
-def source() -> str:
-    """The address that this command was installed from. Empty if that was a package index."""
+def install_source() -> str:
+    """Return the repository or archive that this command was installed from, or else ""."""
     for installed in distributions(name="cookiecutter-eidos", path=[str(HERE.parent)]):
         origin = json.loads(installed.read_text("direct_url.json") or "{}")
         url = str(origin.get("url", ""))
-        return url if "vcs_info" in origin or url.endswith(".zip") else ""
+        is_repository_or_archive = "vcs_info" in origin or url.endswith(".zip")
+        return url if is_repository_or_archive else ""
     return ""
 
 
 def ask(names: tuple[str, ...], given: dict[str, str]) -> dict[str, str]:
-    """Cookiecutter's own questions, for these variables alone. A given value is the default."""
+    """Ask Cookiecutter's own questions for these variables alone. A given value is the default."""
     defaults = get_user_config()["default_context"]
     texts = {key: as_text(value) for key, value in given.items()}
     context = generate_context(str(TEMPLATE / "cookiecutter.json"), defaults, texts)
@@ -67,19 +69,20 @@ def has_files(folder: Path) -> bool:
 
 
 def generate(output: Path, answers: dict[str, str], *, no_input: bool) -> None:
-    """Runs Cookiecutter as with -f -s. It asks only about a project that is new."""
+    """Run Cookiecutter as with -f -s. Ask the further questions only for a new project."""
     # When a hook refuses, it says why. Cookiecutter would log a traceback after that.
     logging.getLogger("cookiecutter").addHandler(logging.NullHandler())
     try:
         if not no_input and "project_slug" not in answers:
             answers = answers | ask(("project_name", "project_slug"), answers)
         if not no_input and not has_files(output / answers["project_slug"]):
-            answers = answers | ask(tuple(x for x in QUESTIONS if x not in answers), answers)
+            unanswered = tuple(name for name in QUESTIONS if name not in answers)
+            answers = answers | ask(unanswered, answers)
         context = {key: as_text(value) for key, value in answers.items()}
         cookiecutter(
             str(TEMPLATE),
             no_input=True,
-            extra_context={**context, "_source": source()},
+            extra_context={**context, "_source": install_source()},
             output_dir=str(output),
             overwrite_if_exists=True,
             skip_if_file_exists=True,
@@ -90,8 +93,9 @@ def generate(output: Path, answers: dict[str, str], *, no_input: bool) -> None:
         ) from None
     except FailedHookException:
         sys.exit(1)
-    except UndefinedError as error:  # How cookiecutter.json refuses a slug.
-        raise click.ClickException(str(error).split("REFUSED: ")[-1].rstrip("'")) from None
+    except UndefinedError as error:  # cookiecutter.json refuses a slug by causing this error.
+        reason = str(error).split("REFUSED: ")[-1].rstrip("'")
+        raise click.ClickException(reason) from None
     except (CookiecutterException, OSError, ValueError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -118,5 +122,5 @@ def main(words: tuple[str, ...], no_input: bool, user: bool) -> None:
         raise click.UsageError(f"{folder} is not a folder.")
     if "project_slug" in answers:
         raise click.UsageError("Give either DIR or project_slug.")
-    named = {"project_name": folder.name, "project_slug": folder.name}
-    generate(folder.parent, named | answers, no_input=no_input)
+    answers_from_folder = {"project_name": folder.name, "project_slug": folder.name}
+    generate(folder.parent, answers_from_folder | answers, no_input=no_input)

@@ -1,6 +1,6 @@
-"""The host, and nothing of ours: its events, calls, settings, sessions, tasks and transcripts.
+"""Knows Claude Code: its events, calls, settings, sessions, tasks and transcripts.
 
-Its JSON is read through these two functions, for which a missing or mistyped field is empty.
+Its JSON is read through the two functions here, which treat a missing or mistyped field as empty.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from eidos_hooks import Json, T
 
 
 def value_at(data: Json, kind: type[T], *path: str) -> T:
-    """The value at a path of keys if it is of that kind, or else "", 0, False, [] or {}."""
+    """Return the value at a path of keys if it is of that kind, or else "", 0, False, [] or {}."""
     for key in path:
         if not isinstance(data, dict):
             return kind()
@@ -18,5 +18,5 @@ def value_at(data: Json, kind: type[T], *path: str) -> T:
 
 
 def objects_at(data: Json, *path: str) -> list[dict[str, Json]]:
-    """The objects in the list at a path of keys."""
+    """Return the objects in the list at a path of keys, and skip its other items."""
     return [item for item in value_at(data, list, *path) if isinstance(item, dict)]

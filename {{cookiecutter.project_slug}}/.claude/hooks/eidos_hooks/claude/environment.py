@@ -1,23 +1,25 @@
-"""What a hook learns from its environment: Claude Code's folders, and its process."""
+"""Reads what the environment tells a hook: Claude Code's folders, and its process."""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
+import unicodedata
 
 from eidos_hooks.util import files, git
 
 LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
-DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def home() -> str:
-    """The user's own Claude folder."""
+    """Return the user's own Claude folder."""
     return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
 
 
 def start() -> str:
-    """The folder in which the session was started. Empty outside a hook."""
+    """Return the folder in which the session was started, or "" outside a hook."""
     return os.environ.get("CLAUDE_PROJECT_DIR", "")
 
 
@@ -27,71 +29,82 @@ def calling_session() -> str:
 
 
 def settings_folder(cwd: str, transcript: str) -> str:
-    """The folder whose settings the session has loaded: that of its start, until /cd is typed.
+    """Return the folder whose settings a session has loaded: its start, until /cd is typed.
 
-    That leaves `start` as it is, but moves the transcript. Entering a worktree moves it too, and
-    changes no settings.
+    /cd leaves `start` as it is but moves the transcript, so the transcript's place shows the
+    folder. Entering a worktree moves the transcript too, but changes no settings.
     """
-    name = os.path.basename(os.path.dirname(transcript))
+    transcript_folder = os.path.basename(os.path.dirname(transcript))
     for folder in [start(), *git.folders_up(cwd)]:
-        if folder_name(os.path.realpath(folder)) == name:
-            return start() if os.path.isfile(os.path.join(folder, ".git")) else folder
+        if folder_name(os.path.realpath(folder)) == transcript_folder:
+            is_worktree = os.path.isfile(os.path.join(folder, ".git"))
+            return start() if is_worktree else folder
     return start()
 
 
 def chosen_bash() -> str:
-    """The shell that the user has named for Claude Code on Windows. Empty if there is none."""
+    """Return the shell that the user has named for Claude Code on Windows, or else ""."""
     return os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
 
 
 def projects() -> str:
-    """The folder of all transcripts."""
+    """Return the folder in which Claude Code keeps all transcripts."""
     return os.path.join(home(), "projects")
 
 
 def folder_name(start: str) -> str:
-    """The name of the folder in `projects` for sessions that were started at this real path."""
+    """Return the name of the folder in `projects` for sessions started at this real path."""
     if chosen := chosen_folder_name():
         return chosen
-    if sys.platform == "darwin" and not start.isascii():
-        import unicodedata
-
+    if sys.platform == "darwin":
         start = unicodedata.normalize("NFC", start)
-    # Claude Code goes by UTF-16 units, of which an emoji has two. The first is a byte order mark.
-    _, *units = memoryview(start.encode("utf-16", "surrogatepass")).cast("H")
-    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
-    return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}-{_hash(units)}"
+    # Claude Code writes a dash for each UTF-16 unit that it replaces, and an emoji has two.
+    units = _utf16_units(start)
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[:LONGEST_NAME]}-{_hash(units)}"
+
+
+def _utf16_units(text: str) -> list[int]:
+    """Return the numbers that a JavaScript string with this text consists of."""
+    encoded = text.encode("utf-16", "surrogatepass")
+    _byte_order_mark, *units = memoryview(encoded).cast("H")
+    return units
 
 
 def chosen_folder_name() -> str:
-    """One name for every project's folder. Claude Code heeds it only with CLAUDE_CONFIG_DIR."""
+    """Return the one name that the user has chosen for every project's folder, or else "".
+
+    Claude Code heeds such a name only together with CLAUDE_CONFIG_DIR.
+    """
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
-    is_valid = len(name) <= 64 and all(sign in f"{DIGITS}_-" for sign in name.lower())
-    return name if is_valid and os.environ.get("CLAUDE_CONFIG_DIR") else ""
+    is_heeded = name and os.environ.get("CLAUDE_CONFIG_DIR")
+    return name if is_heeded and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) else ""
 
 
 def _hash(units: list[int]) -> str:
-    """Java's hash of a string, without its sign, in base 36."""
+    """Compute Claude Code's hash of a long path: Java's string hash, unsigned, in base 36."""
     number = 0
     for unit in units:
         number = (number * 31 + unit) % 2**32
-    number = min(number, 2**32 - number)
+    number = min(number, 2**32 - number)  # Read as a signed 32-bit number, this drops the sign.
     text = ""
     while number:
         number, digit = divmod(number, 36)
-        text = DIGITS[digit] + text
+        text = BASE_36_DIGITS[digit] + text
     return text
 
 
 def sessions_with_transcripts() -> set[str]:
-    """Of all projects."""
+    """Return the ids of all sessions that still have a transcript, in any project."""
     folders = [os.path.join(projects(), name) for name in files.names(projects())]
     names = [name for folder in folders for name in files.names(folder)]
     return {name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl")}
 
 
 def transcript_of(session: str) -> str:
-    """The path of a session's transcript, in whichever worktree it ran. Empty if it is gone."""
+    """Return the path of a session's transcript, wherever it ran, or "" if it is gone."""
     for folder in files.names(projects()):
         path = os.path.join(projects(), folder, f"{session}.jsonl")
         if os.path.isfile(path):
@@ -100,7 +113,7 @@ def transcript_of(session: str) -> str:
 
 
 def process() -> str:
-    """A name for the Claude Code that runs this hook, which stays the same across /clear."""
+    """Return a name for the Claude Code that runs this hook. It stays the same across /clear."""
     pid = os.environ.get("CLAUDE_PID", "")
     if pid.isdecimal():
         return pid

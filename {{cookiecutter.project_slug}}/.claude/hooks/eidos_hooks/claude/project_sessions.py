@@ -1,67 +1,85 @@
-"""Which transcripts are a project's, how their sessions began, and which are open now."""
+"""Finds a project's transcripts, how their sessions began, and which sessions are open now."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from eidos_hooks import LABEL, SPECS
 from eidos_hooks.claude import environment, events, transcript, value_at
 from eidos_hooks.util import files, git
 
-MOST_RECENT = 50
-NAMES_ITS_PROCESS = (2, 1, 300)  # To hooks, and keeps its own note of the session up to date.
+MOST_RECENT = 50  # `in_checkout` lists at most this many transcripts.
+SAMPLED = 3  # This many of a folder's newest transcripts are read to learn whose folder it is.
+# From this version on, Claude Code tells hooks its process id, and keeps its file in sessions/ up
+# to date.
+NAMES_ITS_PROCESS = (2, 1, 300)
+
+# This pair has a transcript's path, and the time at which it was last written to.
+PathAndTime = tuple[str, float]
 
 
-def transcripts(project: str) -> dict[str, tuple[str, float]]:
-    """The path of each and when it was last written to, by session.
+def transcripts(project: str) -> dict[str, PathAndTime]:
+    """Find the transcripts of starts in a project, below it and in its worktrees, by session.
 
-    They are those of starts in the project, below it and in its worktrees. The names of folders
-    are ambiguous, so ask `began_in` before reading one.
+    Claude Code's names for folders are ambiguous, so ask `began_in` before reading a transcript.
     """
     starts = (project, *git.twins(project))
     names = tuple(environment.folder_name(start)[: environment.LONGEST_NAME] for start in starts)
-    found = {}
+    by_session = {}
     for name in files.names(environment.projects()):
         if not name.startswith(names):
             continue
-        folder = os.path.join(environment.projects(), name)
-        held = {
-            file.removesuffix(".jsonl"): (f"{folder}{os.sep}{file}", info.st_mtime)
-            for file, info in files.stats(folder).items()
-            if file.endswith(".jsonl")
-        }
-        # That of shop-api looks like one for a subfolder of shop.
-        samples = sorted(held.values(), key=lambda pair: -pair[1])[:3] if name not in names else []
-        if not samples or any(began_in(project, path) for path, _ in samples):
-            found.update(held)
-    return found
+        in_folder = _transcripts_in(os.path.join(environment.projects(), name))
+        # A longer name may be that of shop/api, or of another project called shop-api.
+        samples = _newest_first(in_folder.values())[:SAMPLED]
+        if name in names or any(began_in(project, path) for path, _ in samples):
+            by_session.update(in_folder)
+    return by_session
+
+
+def _transcripts_in(folder: str) -> dict[str, PathAndTime]:
+    """Find the transcripts in one of Claude Code's folders, by session."""
+    by_session = {}
+    for name, info in files.stats(folder).items():
+        if name.endswith(".jsonl"):
+            session = name.removesuffix(".jsonl")
+            by_session[session] = (f"{folder}{os.sep}{name}", info.st_mtime)
+    return by_session
+
+
+def _newest_first(transcript_files: Iterable[PathAndTime]) -> list[PathAndTime]:
+    return sorted(transcript_files, key=lambda path_and_time: path_and_time[1], reverse=True)
 
 
 def in_checkout(project: str, root: str) -> list[str]:
-    """The recent transcripts of starts at or below a checkout's root, the latest first."""
+    """List the recent transcripts of starts at or below a checkout's root, the newest first."""
     root = os.path.realpath(root)
-    found = []
-    for path, _ in sorted(transcripts(project).values(), key=lambda pair: -pair[1]):
-        is_at_root = os.path.basename(os.path.dirname(path)) == environment.folder_name(root)
+    paths = []
+    for path, _ in _newest_first(transcripts(project).values()):
+        folder_name = os.path.basename(os.path.dirname(path))
+        is_filed_under_root = folder_name == environment.folder_name(root)
         start, _ = beginning(path)
-        is_here = os.path.isdir(start) and is_within(start, root) and began_in(project, path)
-        if is_at_root or is_here:
-            found.append(path)
-        if len(found) == MOST_RECENT:
+        began_here = os.path.isdir(start) and is_within(start, root) and began_in(project, path)
+        if is_filed_under_root or began_here:
+            paths.append(path)
+        if len(paths) == MOST_RECENT:
             break
-    return found
+    return paths
 
 
 def is_within(folder: str, root: str) -> bool:
-    """False for a folder in a repository of its own."""
+    """Tell whether a folder is at or below the root, and not in a repository of its own."""
     is_inside = folder == root or files.inside(root, folder)
     return is_inside and git.top(folder) == git.top(root)
 
 
 def beginning(path: str) -> tuple[str, str]:
-    """The real folder in which a transcript's session began, and when. Empty if unknown."""
+    """Return the real folder in which a transcript's session began, and the timestamp of that.
+
+    Both are "" if the transcript does not say.
+    """
     try:
         first = next(row for row in transcript.head(path) if value_at(row, str, "cwd"))
     except (OSError, StopIteration):
@@ -70,16 +88,19 @@ def beginning(path: str) -> tuple[str, str]:
 
 
 def began_in(project: str, path: str) -> bool:
-    """Whether a transcript's session was one of this project's, as far as it tells."""
+    """Tell whether a transcript's session began in this project. If it does not say, assume so."""
     start, _ = beginning(path)
     if not start:
         return True
-    place = git.shared_root(start)
-    return is_within(place, project) and git.nearest_with(SPECS, place) in (project, None)
+    start_in_main_checkout = git.shared_root(start)
+    if not is_within(start_in_main_checkout, project):
+        return False
+    # A folder below the project that has its own eidos/ is another project.
+    return git.nearest_with(SPECS, start_in_main_checkout) in (project, None)
 
 
 def was_guided(path: str) -> bool:
-    """Whether a hook of ours gave the model a text at the session's start."""
+    """Tell whether a hook of ours gave the model a text at the start of a transcript's session."""
     for row in transcript.head(path):
         is_ours = value_at(row, str, "attachment", "command") == LABEL
         if is_ours and "additionalContext" in value_at(row, str, "attachment", "stdout"):
@@ -88,7 +109,7 @@ def was_guided(path: str) -> bool:
 
 
 def moved_to(path: str) -> str:
-    """The folder to which /cd last took the session of a transcript. Empty if it never did."""
+    """Return the folder to which /cd last took a transcript's session, or "" if it never did."""
     with open(path, "rb") as file:
         rows = [transcript.parse(line) for line in file if b"relocatedCwd" in line]
     moves = [row for row in rows if value_at(row, str, "type") == "relocated"]
@@ -96,28 +117,38 @@ def moved_to(path: str) -> str:
 
 
 def open_now() -> Iterator[tuple[str, str, float]]:
-    """For each Claude Code that runs: its name as `environment.process`, its session, its start."""
+    """Yield the process, the session and the start time of each Claude Code that is running.
+
+    The process is named as `environment.process` names it. The time is in seconds since the epoch.
+    """
     folder = os.path.join(environment.home(), "sessions")
     for name in files.names(folder):
-        facts = files.read_object(os.path.join(folder, name))
-        pid = value_at(facts, int, "pid")
-        if pid > 0 and _is_alive(pid, value_at(facts, str, "procStart")):
-            names_itself = transcript.version(facts) >= NAMES_ITS_PROCESS
+        session_file = files.read_object(os.path.join(folder, name))
+        pid = value_at(session_file, int, "pid")
+        if pid > 0 and _is_alive(pid, value_at(session_file, str, "procStart")):
+            names_itself = transcript.version(session_file) >= NAMES_ITS_PROCESS
             process = pid if names_itself else os.getsid(pid)
-            session = events.file_name(value_at(facts, str, "sessionId"))
-            yield str(process), session, value_at(facts, int, "startedAt") / 1000
+            session = events.file_name(value_at(session_file, str, "sessionId"))
+            yield str(process), session, value_at(session_file, int, "startedAt") / 1000
 
 
 def _is_alive(pid: int, started: str) -> bool:
-    """One that was killed leaves its file, and after a restart another may have its number."""
-    if sys.platform == "win32":  # There, asking would interrupt it.
+    """Tell whether the process that wrote a file in sessions/ is still running.
+
+    A killed process leaves its file, and another may get its number. So on Linux the start time in
+    the file, `started`, has to match too.
+    """
+    if sys.platform == "win32":  # There, os.kill would interrupt the process.
         return False
     try:
         os.kill(pid, 0)
         if sys.platform == "linux":
             with open(f"/proc/{pid}/stat", "rb") as file:
-                state, *facts = file.read().rpartition(b")")[2].decode().split()
-            return state != "Z" and started in ("", facts[18])
+                after_name = file.read().rpartition(b")")[2]
+            fields = after_name.decode().split()
+            is_zombie = fields[0] == "Z"
+            start_time = fields[19]
+            return not is_zombie and started in ("", start_time)
     except OSError:
         return False
     return True

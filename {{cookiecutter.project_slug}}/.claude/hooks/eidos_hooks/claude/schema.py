@@ -1,4 +1,4 @@
-"""The values for which Claude Code drops a settings file, with every hook in it.
+"""Finds the values for which Claude Code drops a settings file, with every hook in it.
 
 Claude Code's schema is far larger. These are the mistakes that people make, each of them tried in
 versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hooks really ran.
@@ -7,6 +7,7 @@ versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hook
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from eidos_hooks import Json
 from eidos_hooks.claude import value_at
@@ -25,23 +26,21 @@ OTHER_EVENTS = """
 EXAMPLE = '"Stop": [{"hooks": [{"type": "command", "command": "..."}]}]'
 
 
-class Flaw:
+class Flaw(NamedTuple):
     """One value that breaks the schema."""
 
-    def __init__(self, place: JsonPath, problem: str, fix: str, *, is_shape: bool = False) -> None:
-        self.place = place
-        self.problem = problem
-        self.fix = fix
-        self.is_shape = is_shape  # It is in the nesting of `hooks`, so we cannot edit the file.
-        self.only_old = False  # Recent versions put up with it.
+    place: JsonPath
+    problem: str
+    fix: str
+    is_shape: bool = False  # The flaw is in the nesting of `hooks`, so we cannot edit the file.
+    only_old: bool = False  # Only old versions of Claude Code drop the file for it.
 
 
-class Expected:
-    """What a value has to be."""
+class Expected(NamedTuple):
+    """What a value has to be, in words for the user and as a test."""
 
-    def __init__(self, words: str, accepts: Callable[[Json], bool]) -> None:
-        self.words = words
-        self.accepts = accepts
+    words: str
+    accepts: Callable[[Json], bool]
 
 
 def _one_of(*choices: str) -> Expected:
@@ -62,6 +61,7 @@ BOOLEAN_OR_LIST = Expected("true or false", lambda value: type(value) in (bool, 
 MODE = _one_of("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 HOOK_TYPE = _one_of("command", "prompt", "agent", "http", "mcp_tool")
 
+# Each of these settings is optional, but has to be of its kind.
 KINDS: dict[JsonPath, Expected] = {
     ("alwaysThinkingEnabled",): BOOLEAN,
     ("apiKeyHelper",): STRING,
@@ -93,29 +93,39 @@ KINDS: dict[JsonPath, Expected] = {
 
 
 def is_dropped(values: Json) -> bool:
-    """Whether every version of Claude Code ignores a file with this content."""
+    """Tell whether every version of Claude Code ignores a file with this content."""
     return any(not flaw.only_old for flaw in flaws(values))
 
 
 def flaws(values: Json) -> Iterator[Flaw]:
+    """Yield each flaw in the parsed content of a settings file."""
     if not OBJECT.accepts(values):
         yield Flaw((), "the file is not an object", "Start it with {.", is_shape=True)
         return
     for place, kind in KINDS.items():
-        holder = value_at(values, dict, *map(str, place[:-1]))
+        keys_of_holder = [str(key) for key in place[:-1]]
+        holder = value_at(values, dict, *keys_of_holder)
         yield from _optional(holder, place, kind)
-    for name in value_at(values, dict, "enabledPlugins"):
-        yield from _optional(values["enabledPlugins"], ("enabledPlugins", name), BOOLEAN_OR_LIST)
-    if OBJECT.accepts(values.get("statusLine")):
-        yield from _required(values["statusLine"], ("statusLine", "type"), _one_of("command"))
-        yield from _required(values["statusLine"], ("statusLine", "command"), STRING)
-    if not OBJECT.accepts(values.get("hooks", {})):
+    plugins = value_at(values, dict, "enabledPlugins")
+    for name in plugins:
+        yield from _optional(plugins, ("enabledPlugins", name), BOOLEAN_OR_LIST)
+    status_line = values.get("statusLine")
+    if OBJECT.accepts(status_line):
+        yield from _required(status_line, ("statusLine", "type"), _one_of("command"))
+        yield from _required(status_line, ("statusLine", "command"), STRING)
+    yield from _hooks_flaws(values.get("hooks", {}))
+
+
+def _hooks_flaws(events: Json) -> Iterator[Flaw]:
+    """Yield the flaws in the value of `hooks`, which maps each event to a list of groups."""
+    if not OBJECT.accepts(events):
         yield _misshapen(("hooks",), OBJECT)
-    for event, groups in value_at(values, dict, "hooks").items():
-        if event in GUARDING_EVENTS or event in OTHER_EVENTS.split():
+        return
+    for event, groups in events.items():
+        is_guarding = event in GUARDING_EVENTS
+        if is_guarding or event in OTHER_EVENTS.split():
             for flaw in _event_flaws(("hooks", event), groups):
-                flaw.only_old = event not in GUARDING_EVENTS
-                yield flaw
+                yield flaw._replace(only_old=not is_guarding)
 
 
 def _event_flaws(place: JsonPath, groups: Json) -> Iterator[Flaw]:
@@ -127,6 +137,7 @@ def _event_flaws(place: JsonPath, groups: Json) -> Iterator[Flaw]:
 
 
 def _group_flaws(place: JsonPath, group: Json) -> Iterator[Flaw]:
+    """Yield the flaws in one group, which has a list of hooks and perhaps a matcher."""
     if not OBJECT.accepts(group):
         yield _misshapen(place, OBJECT)
     elif "hooks" not in group:
@@ -151,23 +162,25 @@ def _hook_flaws(place: JsonPath, hook: Json) -> Iterator[Flaw]:
 
 
 def _optional(holder: Json, place: JsonPath, kind: Expected) -> Iterator[Flaw]:
-    """`holder` is the object that has the last key of `place`, if any has."""
+    """Yield a flaw if the object `holder` has the last key of `place`, with a wrong value."""
     key = place[-1]
     if key in holder and not kind.accepts(holder[key]):
         yield Flaw(place, f"{_label(place)} is not {kind.words}", "Correct it.")
 
 
 def _required(holder: Json, place: JsonPath, kind: Expected) -> Iterator[Flaw]:
+    """Yield a flaw if the object `holder` lacks the last key of `place`, or its value is wrong."""
     if place[-1] not in holder:
         yield Flaw(place[:-1], f"{_label(place)} is missing", f"Add it, as {kind.words}.")
     yield from _optional(holder, place, kind)
 
 
 def _misshapen(place: JsonPath, kind: Expected) -> Flaw:
+    """Return the flaw for a wrong level in the nesting of `hooks`."""
     problem = f"{'.'.join(map(str, place))} is not {kind.words}"
     return Flaw(place, problem, f"Under `hooks`, write: {EXAMPLE}.", is_shape=True)
 
 
 def _label(place: JsonPath) -> str:
-    """Inside `hooks` the whole path would be mostly numbers, and the line says more."""
+    """Name a value for the user. Inside `hooks` the last key will do, as the line is given too."""
     return str(place[-1]) if place[0] == "hooks" else ".".join(map(str, place))

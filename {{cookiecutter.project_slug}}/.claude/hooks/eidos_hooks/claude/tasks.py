@@ -1,8 +1,9 @@
-"""The model's task list: files from TaskCreate, or the last TodoWrite on older versions."""
+"""Reads the model's task list: TaskCreate's files, or the last TodoWrite on older versions."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 
 from eidos_hooks import Json
@@ -10,45 +11,52 @@ from eidos_hooks.claude import environment, value_at
 from eidos_hooks.util import files, fitting
 
 OPEN = ("pending", "in_progress")
+LONGEST_STORED_SUBJECT = 300
 
 
 class Task:
+    """One task of the model's list. It is blocked while a task that it waits for is open."""
+
     def __init__(self, data: Json, open_ids: set[str]) -> None:
         self.subject = value_at(data, str, "subject") or value_at(data, str, "content")
         self.description = value_at(data, str, "description")
         self.status = value_at(data, str, "status")
         self.is_open = self.status in OPEN
-        self.blocked = any(str(other) in open_ids for other in value_at(data, list, "blockedBy"))
+        blockers = value_at(data, list, "blockedBy")
+        self.blocked = any(str(blocker) in open_ids for blocker in blockers)
 
 
 def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
-    """A list's tasks. `todos` is the newest list of a TodoWrite, if there was one."""
+    """Return a list's tasks. If it has no files, use `todos`, the list of the newest TodoWrite."""
     tasks = _stored(list_id) or todos
     open_ids = {str(task.get("id")) for task in tasks if value_at(task, str, "status") in OPEN}
     return [Task(task, open_ids) for task in tasks]
 
 
 def without_secrets(todos: Sequence[Json]) -> list[Json]:
-    """What `listed` needs of a TodoWrite's list, in a form that may be stored."""
+    """Reduce a TodoWrite's list to what `listed` needs, cleared of secrets so it can be stored."""
     from eidos_hooks.redact import excerpt
 
-    subjects = [excerpt(value_at(todo, str, "content"), 300) for todo in todos]
-    statuses = [value_at(todo, str, "status") for todo in todos]
-    return [{"content": subject, "status": status} for subject, status in zip(subjects, statuses)]
+    cleared = []
+    for todo in todos:
+        subject = excerpt(value_at(todo, str, "content"), LONGEST_STORED_SUBJECT)
+        cleared.append({"content": subject, "status": value_at(todo, str, "status")})
+    return cleared
 
 
 def _folder_name(list_id: str) -> str:
-    """Claude Code replaces each other UTF-16 unit, so feature/x is feature-x."""
-    return "".join(
-        sign if sign.isascii() and (sign.isalnum() or sign == "_") else "-" * fitting.size(sign)
-        for sign in list_id
-    )
+    """Return the name of a list's folder, such as feature-x for feature/x.
+
+    Claude Code writes a dash for each UTF-16 unit that it replaces, so an emoji becomes two.
+    """
+    return re.sub(r"[^A-Za-z0-9_]", lambda sign: "-" * fitting.size(sign[0]), list_id)
 
 
 def _stored(list_id: str) -> list[dict[str, Json]]:
+    """Read the files in which Claude Code keeps a list's tasks, in the order of their ids."""
     folder = os.path.join(environment.home(), "tasks", _folder_name(list_id))
     tasks = []
-    for name in sorted(files.names(folder), key=len):  # So that 2.json comes before 10.json.
+    for name in sorted(files.names(folder), key=len):  # This puts 2.json before 10.json.
         if name.endswith(".json"):
             data = files.read_object(os.path.join(folder, name))
             tasks.append({"id": name.removesuffix(".json"), **data})

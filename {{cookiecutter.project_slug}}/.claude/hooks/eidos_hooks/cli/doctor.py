@@ -1,4 +1,4 @@
-"""Answers "why is nothing happening?". The looking is done in doctor/."""
+"""Runs `doctor`, which answers "why is nothing happening?". The checks are in doctor/."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from eidos_hooks import VERSION
-from eidos_hooks.cli import GREEN, RED, YELLOW, paint
+from eidos_hooks.cli.colours import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import KEYS, SWITCHES, Config, spell
 from eidos_hooks.doctor import (
     FAULT,
@@ -27,6 +27,7 @@ from eidos_hooks.storage.store import ERRORS, RECORDS, Store
 
 
 def run(store: Store, arguments: Namespace) -> int:
+    """Print the report. Return 1 if it has a fault."""
     report = _report(Setup(store))
     if arguments.json:
         print(json.dumps(report, indent=2))
@@ -36,9 +37,10 @@ def run(store: Store, arguments: Namespace) -> int:
 
 
 def _report(setup: Setup) -> dict[str, Any]:
+    """Run every check, and gather the results as `doctor --json` prints them."""
     root = setup.root
     config, overrides = config_file.in_use(root)
-    runs = wired_entries.run_trials(setup)
+    trials = wired_entries.run_trials(setup)
     log = setup.store.path(ERRORS)
     errors = past_runs.recent_errors(log)
     findings = [
@@ -48,10 +50,13 @@ def _report(setup: Setup) -> dict[str, Any]:
         *settings_files.findings(setup),
         *wired_entries.findings(setup),
         *specs_and_rules.findings(root),
-        *wired_entries.trial_findings(setup, runs),
+        *wired_entries.trial_findings(setup, trials),
         *past_runs.session_findings(setup),
         *past_runs.error_findings(errors, log),
     ]
+    events = []
+    for file, results in trials.items():
+        events += [{**result._asdict(), "file": file} for result in results]
     return {
         "ok": all(finding.level != FAULT for finding in findings),
         "version": VERSION,
@@ -63,24 +68,25 @@ def _report(setup: Setup) -> dict[str, Any]:
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
         "window": figures.report(setup.store, config),
-        "events": [{**x._asdict(), "file": file} for file in runs for x in runs[file]],
+        "events": events,
         "errors": errors,
         "findings": [finding._asdict() for finding in findings],
     }
 
 
 def _is_on(name: str, config: Config) -> bool:
-    """A switch counts as off while another that its feature needs is off."""
+    """Tell whether a switch has an effect: it is on, and so is every key that its feature needs."""
     needed = [KEYS[name]]
     for feature in FEATURES:
         if feature.keys and feature.keys[-1].name == name:
             needed = list(feature.keys)
-    if name == Config.semantic_checkpoints.name:  # It is an option of a feature, and has no row.
+    if name == Config.semantic_checkpoints.name:  # This option of a feature is not in FEATURES.
         needed.append(Config.checkpoints)
     return all(config.value(key) for key in needed)
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
+    """Put the report into lines for a person."""
     origins = {name: f"  (from {origin})" for name, origin in report["overrides"].items()}
     yield f"eidos {report['version']}, in {report['project']}"
     yield f"Records are kept in {report['records']}"
@@ -105,6 +111,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
 
 
 def _event_lines(events: list[dict[str, Any]]) -> Iterator[str]:
+    """Yield a line for each command that was tried, under the name of its settings file."""
     for file, group in itertools.groupby(events, key=lambda event: event["file"]):
         yield f"\nEvents, as wired in {file}"
         for event in group:

@@ -1,4 +1,4 @@
-"""The status line: the user's own, then a meter."""
+"""Prints the status line: the user's own, and then a meter."""
 
 from __future__ import annotations
 
@@ -7,28 +7,35 @@ import os
 import sys
 
 from eidos_hooks import SPECS
-from eidos_hooks.claude import environment, settings, transcript, value_at
+from eidos_hooks.claude import settings, transcript, value_at
 from eidos_hooks.claude.events import Status
-from eidos_hooks.cli import GREEN, RED, YELLOW, paint
+from eidos_hooks.cli.colours import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
 from eidos_hooks.hook import dispatch
 from eidos_hooks.meter.measurement import Measurement, Window, whole_percent
 from eidos_hooks.meter.measuring import Meter
+from eidos_hooks.storage.copies import Copy
 from eidos_hooks.storage.store import Store
 
-CELLS = 10
-IS_RUNNING = "EIDOS_IN_STATUS_LINE"  # Set for the user's command, which may call ours.
+CELLS = 10  # The bar is this many characters wide.
+YELLOW_FROM_PERCENT = 70
+RED_FROM_PERCENT = 85
+# The user's command may call ours. It gets this variable, so that ours does not call it again.
+IS_RUNNING = "EIDOS_IN_STATUS_LINE"
 TELLING_PERCENTAGES = range(5, 100)  # Outside these, a whole percentage says little of the window.
 ROUND_NUMBERS = (1_000_000, 100_000, 50_000, 1000)
 
 
-def run(store: Store) -> int:
+def run(script: str) -> int:
+    """Print the line for the event on standard input. A part that fails is logged and left out."""
+    copy = Copy(script, is_at_hand=True)
+    store = Store(os.path.dirname(copy.folder), copy)
     data = sys.stdin.buffer.read(dispatch.INPUT_LIMIT)
     parts = []
-    for part in (_theirs, _ours):
+    for make_part in (_users_line, _meter_line):
         try:
-            parts.append(part(store, data))
+            parts.append(make_part(store, data))
         except Exception as error:
             store.log_error(Status.NAME, "status_line", error)
     line = "  ".join(part for part in parts if part)
@@ -36,30 +43,32 @@ def run(store: Store) -> int:
     return 0
 
 
-def _theirs(store: Store, data: bytes) -> str:
-    """A project's status line hides the one in the home settings, so we run that too."""
-    home = settings.read(os.path.join(environment.home(), settings.NAME))
-    command = value_at(home, str, "statusLine", "command")
+def _users_line(store: Store, data: bytes) -> str:
+    """Run the status line of the home settings, which a project's would otherwise hide."""
+    home_settings = settings.read(settings.home_path())
+    command = value_at(home_settings, str, "statusLine", "command")
     if not command or os.environ.get(IS_RUNNING):
         return ""
     import subprocess
 
     from eidos_hooks.install.check import shell
 
-    done = subprocess.run(
+    process = subprocess.run(
         [shell("bash"), "-c", command],
         input=data,
         capture_output=True,
         timeout=5,
         env={**os.environ, IS_RUNNING: "1"},
     )
-    return done.stdout.decode("utf-8", "replace").rstrip()
+    return process.stdout.decode("utf-8", "replace").rstrip()
 
 
-def _ours(store: Store, data: bytes) -> str:
+def _meter_line(store: Store, data: bytes) -> str:
+    """Return the bar and the tokens left, or "" if the meter is off or has no figures."""
     event = Status(json.loads(data))
     config = Config(store.root, os.environ)
-    if not (config.status_line and os.path.isdir(os.path.join(store.root, SPECS))):
+    has_opted_in = os.path.isdir(os.path.join(store.root, SPECS))
+    if not (config.status_line and has_opted_in):
         return ""
     state = State.read(store, event.session)
     measurement = _measure(event, Meter(store, config, state))
@@ -71,19 +80,21 @@ def _ours(store: Store, data: bytes) -> str:
 
 
 def _bar(percent: int) -> str:
+    """Draw a percentage as a coloured bar, followed by the number."""
     colour = GREEN
-    if percent >= 85:
+    if percent >= RED_FROM_PERCENT:
         colour = RED
-    elif percent >= 70:
+    elif percent >= YELLOW_FROM_PERCENT:
         colour = YELLOW
     filled = "█" * int(percent * CELLS / 100 + 0.5)
     return paint(f"{filled:░<{CELLS}} {percent}%", colour, always=True)
 
 
 def _measure(event: Status, meter: Meter) -> Measurement | None:
-    """Claude Code gives the tokens and the percentage, but not the window.
+    """Work out how full the context is. Return None before the first reply.
 
-    That is the first to fit them: the one that the bridge last saw, the table's, or a round one.
+    Claude Code gives the tokens and the percentage, but not the window. The window is taken to be
+    the first that fits them: the one that the bridge last saw, the table's, or a round number.
     """
     tokens = transcript.tokens(event.usage)
     if not tokens:
@@ -96,16 +107,18 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
     if event.figures.percent is None or meter.config.context_window != "auto":
         return Measurement(tokens, meter.as_configured(candidates[0]))
     percent = whole_percent(event.figures.percent)
-    window = next((window for window in candidates if window.percent(tokens) == percent), None)
+    matching = (candidate for candidate in candidates if candidate.percent(tokens) == percent)
+    window = next(matching, None)
     if window is None or window.assumed:
-        size = window.tokens if window else _roundest(tokens, percent)
+        size = window.tokens if window else _roundest_window(tokens, percent)
+        is_assumed = percent not in TELLING_PERCENTAGES
         point = meter.estimate.settings.point_of_compaction(size)
-        window = Window(size, "the status line", point, assumed=percent not in TELLING_PERCENTAGES)
+        window = Window(size, "the status line", point, assumed=is_assumed)
     return Measurement(tokens, window, percent)
 
 
-def _roundest(tokens: int, percent: int) -> int:
-    """The roundest window that would give this percentage."""
+def _roundest_window(tokens: int, percent: int) -> int:
+    """Return the roundest size of a window in which these tokens are this percentage."""
     exact = tokens * 100 / max(percent, 1)
     for step in ROUND_NUMBERS:
         size = round(exact / step) * step

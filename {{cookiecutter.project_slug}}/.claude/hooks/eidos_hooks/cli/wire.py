@@ -14,6 +14,7 @@ from eidos_hooks.util import git
 
 
 def run(store: Store, arguments: Namespace) -> int:
+    """Install the personal hooks or wire the project's, and warn of what would stop them."""
     if personal.is_meant(store.copy, user=arguments.user, local=arguments.local):
         personal.install(store.copy, dry_run=arguments.dry_run, force=arguments.force)
         return 0

@@ -1,4 +1,4 @@
-"""What `doctor` looks at. Each module makes the findings on one subject."""
+"""Holds the checks of `doctor`. Each module makes the findings on one subject."""
 
 from __future__ import annotations
 
@@ -14,31 +14,39 @@ WARNING = "warning"
 
 
 class Finding(NamedTuple):
-    level: str  # A fault makes `doctor` exit 1.
+    """One thing that is wrong, and what the user can do. `doctor --json` prints these fields."""
+
+    level: str  # The level is FAULT, which makes `doctor` exit 1, or WARNING.
     problem: str
     fix: str
 
 
 class Setup:
-    """Which copies of the hooks there are for a project, and where they are wired."""
+    """Describes which copies of the hooks there are for a project, and where they are wired.
+
+    running          is the kind of copy whose `doctor` this is.
+    plugin_settings  is the file that enables the plugin, or "" if the plugin is off.
+    wired_files      are the project's settings files that have entries of ours.
+    relies_on_other  says that only the personal hooks or the plugin can serve the project.
+    personal_level   is the level of a finding about the personal hooks.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
         self.root = store.root
         self.command = store.copy.command
-        self.running = store.copy.kind  # The copy whose `doctor` this is.
+        self.running = store.copy.kind
         self.home = Path(environment.home())
-        self.home_settings = str(self.home / settings.NAME)
+        self.home_settings = settings.home_path()
         self.personal_version = layout.personal_version(self.home)
         self.has_personal = self.personal_version is not None
-        self.plugin_settings = settings.file_that_enables_plugin(self.root)  # Empty if it is off.
-        names = (settings.SHARED, settings.LOCAL)
-        self.wired_files = [name for name in names if wiring.is_wired(self.root, name)]
-        # Nothing but the personal hooks or the plugin can serve this project.
+        self.plugin_settings = settings.file_that_enables_plugin(self.root)
+
+        project_files = (settings.SHARED, settings.LOCAL)
+        self.wired_files = [name for name in project_files if wiring.is_wired(self.root, name)]
         has_other = self.has_personal or bool(self.plugin_settings) or self.running != "project"
         self.relies_on_other = not self.wired_files and has_other
-        # How grave it is if the personal hooks are broken.
-        is_needed = self.running == "personal" or (
-            self.relies_on_other and not self.plugin_settings
-        )
-        self.personal_level = FAULT if is_needed else WARNING
+
+        relies_on_personal = self.relies_on_other and not self.plugin_settings
+        personal_hooks_matter = relies_on_personal or self.running == "personal"
+        self.personal_level = FAULT if personal_hooks_matter else WARNING

@@ -1,4 +1,7 @@
-"""Where the readings come from: the window, and the bridge, without which everything works too."""
+"""Reports where the readings come from: the window's size, and whether the bridge gave figures.
+
+Everything works without the bridge too, so this module makes no findings.
+"""
 
 from __future__ import annotations
 
@@ -14,28 +17,32 @@ from eidos_hooks.meter.measuring import Meter
 from eidos_hooks.meter.memory import MeterSession
 from eidos_hooks.storage.store import Store
 
+# These are the values of `figures_from` in the report.
 HOST = "claude-code"
 TABLE = "table"
 
-WAYS = {
+DELIVERIES = {
     "footer": "The reading went with the next request, and to the footer",
     "stop": "The reading was a block at Stop, which costs a request",
     "quiet": "The reading went with the next prompt",
 }
-BRIDGE_SINCE = (2, 1, 300)
+BRIDGE_SINCE = (2, 1, 300)  # Older versions of Claude Code cannot load the bridge.
 
 
 def report(store: Store, config: Config) -> dict[str, Any]:
-    """`figures_from` is None until a session has had a reading."""
+    """Describe the last session's window, as `doctor --json` prints it.
+
+    `figures_from` is None until a session has had a reading.
+    """
     path = _last_measured_transcript(store)
     meter = Meter(store, config, State.read(store, Path(path).stem))
-    seen = meter.seen_windows.last()
+    last_seen = meter.seen_windows.last()
     figures_from = None
-    if seen:
-        figures_from = HOST if seen.from_host else TABLE
-    note = " (assumed)"
-    if seen and seen.from_host:
-        window = meter.as_configured(seen.window)
+    if last_seen:
+        figures_from = HOST if last_seen.from_host else TABLE
+    assumption_note = " (assumed)"
+    if last_seen and last_seen.from_host:
+        window = meter.as_configured(last_seen.window)
     elif reply := transcript.newest(path, strict=False):
         window = meter.window(reply)
     else:
@@ -43,10 +50,10 @@ def report(store: Store, config: Config) -> dict[str, Any]:
         stand_in.model = meter.session.model or models.DEFAULT_MODEL
         stand_in.version = models.MEASURED
         window = meter.as_configured(meter.estimate.window(stand_in).as_assumed())
-        note = " (assumed until a session has a reply)"
+        assumption_note = " (assumed until a session has a reply)"
     return {
         "tokens": window.tokens,
-        "source": window.source + note if window.assumed else window.source,
+        "source": window.source + assumption_note if window.assumed else window.source,
         "compacts_at": window.compacts_at,
         "figures_from": figures_from,
         "why_no_bridge": _why_no_bridge(store, path) if figures_from == TABLE else None,
@@ -54,34 +61,39 @@ def report(store: Store, config: Config) -> dict[str, Any]:
     }
 
 
-def lines(report: dict[str, Any], configured: str) -> list[str]:
-    said = [f"Window: {report['tokens']:,} tokens, from {report['source']}."]
+def lines(report: dict[str, Any], configured_delivery: str) -> list[str]:
+    """Put the result of `report` into sentences."""
+    sentences = [f"Window: {report['tokens']:,} tokens, from {report['source']}."]
     if report["compacts_at"]:
-        said.append(f"Compaction comes at {report['compacts_at']:,} tokens.")
+        sentences.append(f"Compaction comes at {report['compacts_at']:,} tokens.")
     else:
-        said.append("Automatic compaction is off.")
+        sentences.append("Automatic compaction is off.")
     if report["figures_from"] == HOST:
-        said.append("The last session's figures came from Claude Code.")
+        sentences.append("The last session's figures came from Claude Code.")
     elif report["figures_from"]:
-        said.append("The last session's figures came from our table, as the bridge gave none.")
-        said.append(report["why_no_bridge"])
-    if way := report["delivery"]:
-        reason = _reason_for(way, configured, has_no_bridge=report["figures_from"] == TABLE)
-        said.append(f"{WAYS.get(way, way)}: {reason}.")
-    return said
+        sentences.append("The last session's figures came from our table, as the bridge gave none.")
+        sentences.append(report["why_no_bridge"])
+    if delivery := report["delivery"]:
+        reason = _reason_for_delivery(
+            delivery, configured_delivery, has_no_bridge=report["figures_from"] == TABLE
+        )
+        sentences.append(f"{DELIVERIES.get(delivery, delivery)}: {reason}.")
+    return sentences
 
 
-def _reason_for(way: str, configured: str, *, has_no_bridge: bool) -> str:
-    if way == "footer":
+def _reason_for_delivery(delivery: str, configured: str, *, has_no_bridge: bool) -> str:
+    """Explain why the last reading was delivered as it was, given the configured way."""
+    if delivery == "footer":
         return "the bridge was running"
-    if way == configured:
-        return f"context_delivery is {way}"
-    if way == "quiet":
+    if delivery == configured:
+        return f"context_delivery is {delivery}"
+    if delivery == "quiet":
         return "the run was headless, or context_delivery was quiet"
     return "the bridge was not running" if has_no_bridge else "context_delivery was stop"
 
 
 def _why_no_bridge(store: Store, path: str) -> str:
+    """Name the likeliest reason why the bridge did not run in the session of a transcript."""
     version = transcript.first_reply(path).version
     if version and version < BRIDGE_SINCE:
         return f"It needs Claude Code 2.1.300, and that was {'.'.join(map(str, version))}."
@@ -97,7 +109,10 @@ def _why_no_bridge(store: Store, path: str) -> str:
 
 
 def _last_measured_transcript(store: Store) -> str:
-    """After /clear, the newest session may have had no reply."""
+    """Return the newest transcript that has had a reading, or else the newest, or else "".
+
+    The two differ after /clear, when the newest session may have had no reply.
+    """
     paths = project_sessions.in_checkout(store.project, store.root)
     for path in paths:
         if MeterSession.of(State.read(store, Path(path).stem)).windows:

@@ -1,4 +1,4 @@
-"""The project's folders: our own, eidos/, .eidos/, the store, and what git ignores."""
+"""Checks the project's folders: our own, eidos/, .eidos/, the store, and what git ignores."""
 
 from __future__ import annotations
 
@@ -14,24 +14,31 @@ from eidos_hooks.install import ignored, layout, wiring
 from eidos_hooks.storage import migration, store
 from eidos_hooks.util import files, git
 
-JOURNAL = "unfinished-update/journal.json"
-READ_FROM = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
+JOURNAL = "unfinished-update/journal.json"  # hooks/pre_gen_project.py of the template writes it.
+FOLDERS_THAT_HOOKS_READ = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
-    yield from _specs(setup.root, is_projects_copy=setup.running == "project")
-    yield from _store(setup)
+    """Yield the findings on eidos/, on the store and, for a team's install, on sharing it."""
+    yield from _specs_folder_findings(setup.root, is_projects_copy=setup.running == "project")
+    yield from _store_findings(setup)
     is_for_a_team = setup.running == "project" and wiring.target(setup.root) == settings.SHARED
     if is_for_a_team:
-        yield from _sharing(setup.root, setup.command)
+        yield from _sharing_findings(setup.root, setup.command)
 
 
 def lost_files(setup: Setup) -> Iterator[Finding]:
-    """The hooks work without the bridge. In a copy of another version, only that is checked."""
-    copies = {Path(setup.store.copy.folder): FAULT}
+    """Yield a finding for each missing or damaged file, in this copy and in the personal one.
+
+    The hooks work without the bridge, so its files give only a warning. In a personal copy of
+    another version, only the bridge's files are reported.
+    """
+    level_by_folder = {Path(setup.store.copy.folder): FAULT}
     if setup.has_personal:
-        copies[setup.home] = setup.personal_level if setup.personal_version == VERSION else ""
-    for folder, level in copies.items():
+        level_by_folder[setup.home] = (
+            setup.personal_level if setup.personal_version == VERSION else ""
+        )
+    for folder, level in level_by_folder.items():
         for name, state in layout.faults(folder).items():
             problem = f"{(folder / name).as_posix()} is {state}."
             fix = "Install the hooks again, as for an update."
@@ -41,10 +48,10 @@ def lost_files(setup: Setup) -> Iterator[Finding]:
                 yield Finding(level, problem, fix)
 
 
-def _sharing(root: str, command: str) -> Iterator[Finding]:
-    """What keeps our files from reaching teammates."""
-    if found := ignored.find(root):
-        yield Finding(WARNING, found.problem, "\n".join(found.fix(command)))
+def _sharing_findings(root: str, command: str) -> Iterator[Finding]:
+    """Yield a warning for whatever keeps our files from reaching teammates."""
+    if ignored_files := ignored.find(root):
+        yield Finding(WARNING, ignored_files.problem, "\n".join(ignored_files.fix(command)))
     top = git.top(root)
     for name in (settings.SCRIPT, settings.SHARED):
         if top and not files.inside(top, os.path.join(root, name)):
@@ -54,12 +61,13 @@ def _sharing(root: str, command: str) -> Iterator[Finding]:
             return
 
 
-def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
+def _specs_folder_findings(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
+    """Yield a fault if eidos/ is missing, or a link keeps hooks from reading it or its folders."""
     if not Path(root, SPECS).is_dir():
         problem = f"{SPECS}/ is missing, so every hook is silent."
         cure = f"mkdir {SPECS} && touch {SPECS}/.gitkeep" if is_projects_copy else OPT_IN
         yield Finding(FAULT, problem, f"In {root}, run: {cure}")
-    for name in READ_FROM:
+    for name in FOLDERS_THAT_HOOKS_READ:
         folder = Path(root, name)
         is_read = folder.exists() and files.inside(root, str(folder))
         if folder.is_symlink() and not is_read:
@@ -72,7 +80,8 @@ def _specs(root: str, *, is_projects_copy: bool) -> Iterator[Finding]:
             return
 
 
-def _store(setup: Setup) -> Iterator[Finding]:
+def _store_findings(setup: Setup) -> Iterator[Finding]:
+    """Yield the findings on an interrupted update, an unwritable store, and old files left over."""
     if Path(setup.root, store.IN_PROJECT, JOURNAL).exists():
         problem = f"An update was interrupted, and files of yours are still in {store.IN_PROJECT}/."
         yield Finding(FAULT, problem, "Run the update again, which puts them back.")
@@ -81,10 +90,12 @@ def _store(setup: Setup) -> Iterator[Finding]:
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")
             return
     sessions = Path(setup.store.path(store.SESSIONS))
-    if not shutil.disk_usage(next(filter(Path.exists, sessions.parents))).free:
+    existing_folder = next(folder for folder in sessions.parents if folder.exists())
+    if not shutil.disk_usage(existing_folder).free:
         yield Finding(FAULT, f"The disk that holds {sessions.parent} is full.", "Make room on it.")
-    # Until a session has run, it is as it should be that nothing has moved.
-    for old in migration.old_folders(setup.store) if sessions.exists() else []:
+    if not sessions.exists():
+        return  # The first session moves the files of earlier releases, and none has run yet.
+    for old in migration.old_folders(setup.store):
         problem = f"{old} has files of an earlier release, which may hold conversations."
         fix = (
             "If a copy of eidos before 0.4 still runs here, update it, and the next session moves"

@@ -1,4 +1,4 @@
-"""What in Claude Code's settings turns hooks off."""
+"""Finds what in Claude Code's settings turns hooks off."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ from eidos_hooks.util.files import BadFileError
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
+    """Yield the findings on the user's, the project's and the administrator's settings."""
     for name in (setup.home_settings, settings.SHARED, settings.LOCAL):
-        yield from _file(setup.root, name)
+        yield from _file_findings(setup.root, name)
     for key in settings_file.managed_bans():
         problem = f"{settings_file.MANAGED}: {key} turns off the hooks of users and projects."
         yield Finding(FAULT, problem, "Ask your administrator to allow them.")
 
 
-def _file(root: str, name: str) -> Iterator[Finding]:
+def _file_findings(root: str, name: str) -> Iterator[Finding]:
+    """Yield the findings on one settings file, apart from the state of our entries in it."""
     try:
         document = settings_file.load(root, name)
     except BadFileError as error:

@@ -1,4 +1,4 @@
-"""What cannot work in the specs and the rules, and what is unlikely to do as its writer meant."""
+"""Finds what cannot work in the specs and rules, and what is unlikely to do as its writer meant."""
 
 from __future__ import annotations
 
@@ -16,17 +16,18 @@ from eidos_hooks.specs.rule_file import CONDITIONS, RuleFile
 from eidos_hooks.specs.spec_file import LinkChecker, SpecFile
 from eidos_hooks.util.files import BadFileError
 
+# A file with one of these endings was probably meant as a rule, but only .md files are read.
 RULE_ENDINGS = (".mdc", ".markdown", ".txt", ".yaml", ".yml")
 
-# Keys that only describe a rule.
+# These keys only describe a rule, so nobody expects them to have an effect.
 LABELS = (
     *("title", "name", "id", "description", "summary", "tldr", "tags", "category", "note", "notes"),
     *("author", "owner", "date", "created", "updated", "version", "source", "alwaysapply"),
 )
 
 
-# Habits from another syntax that still give a valid regular expression: what to search for in
-# it, the problem, and the fix.
+# These habits from another syntax still give a valid regular expression. Each row has a pattern
+# that finds the habit in the user's expression, the problem, and the fix.
 SLIPS = (
     (
         r"^/.*[ |\\].*/$|^/.+/[gim]{1,3}$",
@@ -57,30 +58,33 @@ SLIPS = (
 
 
 def findings(root: str) -> list[Finding]:
+    """List the findings on all rules and specs of a project, with the faults first."""
     rules = Listing(root, RULES)
     specs = Listing(root, SPECS)
+    rule_paths = [file.path for file in rules.files]
     spec_paths = sorted(file.path for file in specs.files)
-    checker = LinkChecker(root, spec_paths + [file.path for file in rules.files])
-    found = list(_skipped(rules, specs))
-    for path in sorted(file.path for file in rules.files) + spec_paths:
+    checker = LinkChecker(root, spec_paths + rule_paths)
+    all_findings = list(_unread_files(rules, specs))
+    for path in sorted(rule_paths) + spec_paths:
         try:
             if path.startswith(f"{RULES}/"):
-                found += _doubts_of_rule(RuleFile(root, path))
+                all_findings += _rule_warnings(RuleFile(root, path))
             else:
-                found += _doubts_of_spec(SpecFile(root, path), checker)
+                all_findings += _spec_warnings(SpecFile(root, path), checker)
         except BadFileError as error:
-            found.append(Finding(FAULT, error.problem, error.fix))
+            all_findings.append(Finding(FAULT, error.problem, error.fix))
         except OSError as error:
             problem = f"{path}: {error.strerror}."
-            found.append(Finding(FAULT, problem, "Make it a short text file."))
-    return sorted(found, key=lambda finding: finding.level != FAULT)
+            all_findings.append(Finding(FAULT, problem, "Make it a short text file."))
+    return sorted(all_findings, key=lambda finding: finding.level != FAULT)
 
 
 def _warning(place: str, problem: str, fix: str) -> Finding:
     return Finding(WARNING, f"{place}: {problem}.", fix)
 
 
-def _skipped(rules: Listing, specs: Listing) -> Iterator[Finding]:
+def _unread_files(rules: Listing, specs: Listing) -> Iterator[Finding]:
+    """Warn of links and files that look like rules or specs, but are not read."""
     for path in sorted(rules.bad_links + specs.bad_links):
         problem = "this link leads outside the repository, or nowhere, so it is not read"
         yield _warning(path, problem, "Put the files inside the repository.")
@@ -89,20 +93,22 @@ def _skipped(rules: Listing, specs: Listing) -> Iterator[Finding]:
             yield _warning(path, "this file is not read", "If it is a rule, end its name in .md.")
 
 
-def _doubts_of_spec(spec: SpecFile, checker: LinkChecker) -> Iterator[Finding]:
-    dead = checker.dead_links(spec)
-    for link in dead:
+def _spec_warnings(spec: SpecFile, checker: LinkChecker) -> Iterator[Finding]:
+    """Warn where a spec's Mapping names a path that matches nothing, or names no path at all."""
+    dead_links = checker.dead_links(spec)
+    for link in dead_links:
         problem = f"its Mapping names {link.path}, which matches nothing"
         fix = f"On line {link.line}, write the path from the repository's root."
         yield _warning(spec.path, problem, fix)
-    is_alive = any(checker.matches_something(spec, link) for link in spec.mapping.links)
-    if spec.mapping.line and not is_alive and not dead:
+    has_live_link = any(checker.matches_something(spec, link) for link in spec.mapping.links)
+    if spec.mapping.line and not has_live_link and not dead_links:
         problem = "its Mapping names no file, so the spec is never sent"
         fix = "List its files, one a line, as in `- src/pay/`, or remove the section."
         yield _warning(f"{spec.path}:{spec.mapping.line}", problem, fix)
 
 
-def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
+def _rule_warnings(file: RuleFile) -> Iterator[Finding]:
+    """Warn of the keys in a rule's front matter that probably do not do what was meant."""
     for entry in file.header.replaced:
         problem = f"{entry.key} comes again further down, and only that one counts"
         yield _warning(f"{file.path}:{entry.line}", problem, "Merge the two.")
@@ -113,32 +119,38 @@ def _doubts_of_rule(file: RuleFile) -> Iterator[Finding]:
             yield from _misspelt_tools(place, file.rule.tools)
             yield from _unfit_tools(place, file.rule)
         elif condition in ("pattern", "prompt"):
-            for sign, problem, fix in SLIPS:
-                if re.search(sign, str(entry.value)):
+            for slip, problem, fix in SLIPS:
+                if re.search(slip, str(entry.value)):
                     yield _warning(place, f"{key}: {problem}", fix)
         elif condition is None and key.lower() not in LABELS:
             yield _unknown_key(place, key)
 
 
 def _unknown_key(place: str, key: str) -> Finding:
-    if near := difflib.get_close_matches(key.lower(), CONDITIONS, n=1, cutoff=0.7):
-        return _warning(place, f"{key} is ignored", f"Did you mean {CONDITIONS[near[0]]}?")
+    """Return the warning for a key that is no condition, and suggest a similar one if any."""
+    if similar := difflib.get_close_matches(key.lower(), CONDITIONS, n=1, cutoff=0.7):
+        return _warning(place, f"{key} is ignored", f"Did you mean {CONDITIONS[similar[0]]}?")
     problem = f"{key} is ignored, so the rule may match more than you meant"
     return _warning(place, problem, "The conditions are tools, paths, pattern and prompt.")
 
 
 def _misspelt_tools(place: str, names: list[str]) -> Iterator[Finding]:
-    """Tools come and go, so an unknown name is doubted only if it is much like a common one."""
+    """Warn of tools that are probably misspelt.
+
+    Tools come and go, so an unknown name is doubted only if it is much like a common one.
+    """
     common = {tool.lower(): tool for tool in COMMON_TOOLS}
     for name in names:
         if name in common or name.endswith("*"):
             continue
-        for near in difflib.get_close_matches(name, common, n=1, cutoff=0.65):
-            yield _warning(place, f"there may be no tool {name}", f"Did you mean {common[near]}?")
+        for similar in difflib.get_close_matches(name, common, n=1, cutoff=0.65):
+            yield _warning(
+                place, f"there may be no tool {name}", f"Did you mean {common[similar]}?"
+            )
 
 
 def _unfit_tools(place: str, rule: Rule) -> Iterator[Finding]:
-    """None of the rule's tools has what another of its conditions is tried on."""
+    """Warn if none of a rule's tools has the text or the file that another condition needs."""
     if rule.pattern and _names_only(rule, calls.WITHOUT_TEXT):
         problem = "these tools have no command or new text for `pattern`, so the rule is never sent"
         yield _warning(place, problem, "Remove `pattern`. To match files, use `paths`.")
@@ -148,4 +160,5 @@ def _unfit_tools(place: str, rule: Rule) -> Iterator[Finding]:
 
 
 def _names_only(rule: Rule, tools: tuple[str, ...]) -> bool:
+    """Tell whether all tools of a rule are among these."""
     return set(rule.tools) <= {tool.lower() for tool in tools}

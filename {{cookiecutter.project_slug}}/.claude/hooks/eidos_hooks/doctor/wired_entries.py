@@ -1,4 +1,4 @@
-"""Whether our entries are in the settings, are as `wire` would write them, and run.
+"""Checks that our entries are in the settings, are as `wire` would write them, and run.
 
 No command is run that someone else has written.
 """
@@ -19,51 +19,74 @@ from eidos_hooks.meter import measurement
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonText
 
-PLUGIN = "the plugin"
+PLUGIN = "the plugin"  # For the plugin's trial, this stands in place of a settings file's name.
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
+    """Yield the findings on how the personal hooks, the plugin and the project are wired."""
+    yield from _personal_findings(setup)
+    yield from _plugin_findings(setup)
     config = Config(setup.root, {})  # `wire` goes by the file alone.
+    if setup.relies_on_other:
+        yield from _keys_without_effect(config)
+    elif setup.running == "project":
+        for name in setup.wired_files or [SHARED]:
+            yield from _project_file_findings(setup, name, config)
+        yield from _conflicts(setup, config)
+    else:
+        yield from _project_of_another_version(setup)
+
+
+def _personal_findings(setup: Setup) -> Iterator[Finding]:
+    """Check the personal install, or warn of entries that a deleted one has left behind."""
     has_script = (setup.home / layout.SCRIPT).exists()
     if setup.has_personal or setup.running == "personal":
-        yield from _personal(setup)
+        yield from _personal_entry_findings(setup)
     elif not has_script and wiring.is_wired(setup.root, setup.home_settings):
         problem = f"{setup.home_settings} has entries of ours, but no hooks lie beside it."
         fix = f"Run `{setup.command} wire --user`, or `{setup.command} unwire --user`."
         yield Finding(WARNING, problem, fix)
+
+
+def _plugin_findings(setup: Setup) -> Iterator[Finding]:
+    """Yield a finding if this is the plugin's `doctor`, but the plugin is off in the project."""
     if setup.running == "plugin" and not setup.plugin_settings:
-        level = FAULT if setup.relies_on_other and not setup.has_personal else WARNING
+        has_no_hooks = setup.relies_on_other and not setup.has_personal
+        level = FAULT if has_no_hooks else WARNING
         fix = f"In Claude Code, type: /plugin install {settings.PLUGIN}"
         yield Finding(level, "The plugin is not enabled in this project.", fix)
-    if setup.relies_on_other:
-        yield from _without_effect(config)
-    elif setup.running == "project":
-        for name in setup.wired_files or [SHARED]:
-            yield from _project_file(setup, name, config)
-        yield from _conflicts(setup, config)
-    elif (version := layout.version_in(Path(setup.root, layout.FOLDER))) not in ("", VERSION):
+
+
+def _project_of_another_version(setup: Setup) -> Iterator[Finding]:
+    """Warn if the project's own hooks are of another version than the copy that is running."""
+    version = layout.version_in(Path(setup.root, layout.FOLDER))
+    if version and version != VERSION:
         problem = f"This project's own hooks serve it, and are {version}. These are {VERSION}."
         fix = "For the same commands in both, update the older, or unwire the project's."
         yield Finding(WARNING, problem, fix)
 
 
-def _project_file(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
+def _project_file_findings(setup: Setup, name: str, config: Config) -> Iterator[Finding]:
+    """Yield a fault for whatever `wire` would change in one of the project's settings files."""
     root = setup.root
     try:
         document = settings_file.load(root, name)
         disagreements = wiring.disagreements(root, document, config)
     except BadFileError:
-        return  # It is reported with the other faults of the file.
+        return  # settings_files.py reports this fault.
     fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
-    yield from _entries(document, FAULT, fix)
+    yield from _entry_findings(document, FAULT, fix)
     for key in disagreements:
         setting = f"{key}: {spell(config.value(KEYS[key]))}"
         yield Finding(FAULT, f"{name}: it disagrees with `{setting}` in {FILE}.", fix)
 
 
-def _entries(document: JsonText, level: str, fix: str) -> Iterator[Finding]:
+def _entry_findings(document: JsonText, level: str, fix: str) -> Iterator[Finding]:
+    """Yield one finding that names all missing, stale and doubled entries of a file, if any."""
     missing, surplus = wiring.differences(document, ENTRIES)
-    names = [f"{x.event} (part {x.part})" if x.part else x.event for x in missing]
+    names = [
+        f"{entry.event} (part {entry.part})" if entry.part else entry.event for entry in missing
+    ]
     names += [hook.event for hook in surplus]
     if not surplus and all(entry.part for entry in missing):
         level = WARNING  # The hooks work without the further parts, but have less room.
@@ -73,20 +96,22 @@ def _entries(document: JsonText, level: str, fix: str) -> Iterator[Finding]:
 
 
 def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
-    """Values of the user's that stand against the two keys which `wire` carries out."""
+    """Warn of the user's own settings that stand against `status_line` or `compact_at`."""
     root = setup.root
     wire = f"{setup.command} wire"
     for name in (SHARED, LOCAL):
         if config.status_line and wiring.has_foreign_status_line(root, name):
             fix = f"To get the meter, move yours to your home settings and run: {wire}"
             yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
-    percent = compact_at.values_in(settings.merged(settings.paths(root)))[measurement.PERCENT]
+    loaded_settings = settings.merged(settings.paths(root))
+    percent = compact_at.values_in(loaded_settings)[measurement.PERCENT]
     if config.compact_at and percent and str(percent) != str(config.compact_at):
         problem = f"compact_at is {config.compact_at}, but {measurement.PERCENT} is {percent}."
         yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {wire}")
 
 
 def personal_of_another_version(setup: Setup) -> list[Finding]:
+    """Return a warning if there is a personal install, and its version differs from this one."""
     version = setup.personal_version
     if version in (None, VERSION):
         return []
@@ -94,18 +119,20 @@ def personal_of_another_version(setup: Setup) -> list[Finding]:
     return [Finding(WARNING, problem, f"To make them the same, run: {setup.command} wire --user")]
 
 
-def _personal(setup: Setup) -> Iterator[Finding]:
-    if found := personal_of_another_version(setup):
-        yield from found
-        return  # It has other entries, which are not ours to judge.
+def _personal_entry_findings(setup: Setup) -> Iterator[Finding]:
+    """Check the version of the personal install, and then its entries in the home settings."""
+    if version_warnings := personal_of_another_version(setup):
+        yield from version_warnings
+        return  # Another version has other entries, which this one cannot judge.
     try:
         document = settings_file.load(setup.root, setup.home_settings)
     except BadFileError:
-        return  # It is reported with the other faults of the file.
-    yield from _entries(document, setup.personal_level, f"Run: {setup.command} wire --user")
+        return  # settings_files.py reports this fault.
+    yield from _entry_findings(document, setup.personal_level, f"Run: {setup.command} wire --user")
 
 
-def _without_effect(config: Config) -> Iterator[Finding]:
+def _keys_without_effect(config: Config) -> Iterator[Finding]:
+    """Warn of the keys that are set, but work only through a project's own wiring."""
     for key in (Config.status_line.name, Config.compact_at.name):
         if config.value(KEYS[key]):
             problem = f"{key} has no effect, since this project has no hooks of its own."
@@ -113,9 +140,9 @@ def _without_effect(config: Config) -> Iterator[Finding]:
 
 
 def run_trials(setup: Setup) -> dict[str, list[check.Result]]:
-    """The results, by the settings file whose commands were run.
+    """Run the wired commands on a sample session, and return the results by settings file.
 
-    Only a project's own copy runs its commands, which nobody may have vetted.
+    A project's hooks are tried only by that project's own copy, as nobody may have vetted them.
     """
     runs = {}
     if setup.running == "project":
@@ -130,6 +157,7 @@ def run_trials(setup: Setup) -> dict[str, list[check.Result]]:
 
 
 def trial_findings(setup: Setup, runs: dict[str, list[check.Result]]) -> Iterator[Finding]:
+    """Yield a finding for each command that failed in `run_trials`."""
     for file, results in runs.items():
         level = FAULT
         cure = "generate the project again"

@@ -1,1 +1,1 @@
-"""Getting the hooks into Claude Code's settings and out again, and proving that they run."""
+"""Puts the hooks into Claude Code's settings, takes them out again, and proves that they run."""

@@ -1,8 +1,8 @@
-"""Proves the wiring by running it. Generation, `wire --user` and `doctor` call this.
+"""Proves the wiring by running it. Generation, `wire --user` and `doctor` call this module.
 
-It plays a short session in the shapes that Claude Code sends, and knows the reply that each event
-must get. The commands run on a copy of the hooks, with every feature on and none of the user's
-settings, so they leave no trace and nothing personal can fail them.
+The check plays a short session in the shapes that Claude Code sends, and knows the reply that each
+event must get. The commands run on a copy of the hooks, with every feature on and none of the
+user's settings, so they leave no trace and nothing personal can fail them.
 """
 
 from __future__ import annotations
@@ -24,55 +24,60 @@ from eidos_hooks.storage import store
 from eidos_hooks.util import files
 
 READING = "[context used: 42%]"
-CONTEXT = '"additionalContext": "'
+CONTEXT = '"additionalContext": "'  # A reply that tells the model something contains this.
 STATUS_LINE = "statusLine"
+# These two figures give the 42% of READING.
 SIZE = {"context_window_size": 200_000}
 USAGE = {"cache_read_input_tokens": 84_000}
 
-# What finding and starting Python can need, version managers included.
+# The commands get only these variables, which the shell or a version manager needs to start Python.
 PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
-TIMEOUT = 30
-NO_SUCH_PROGRAM = ("not found", ": No such file or directory")  # As dash and bash put it.
+TIMEOUT_SECONDS = 30
+# An error of dash or bash ends in one of these when a program is missing.
+NO_SUCH_PROGRAM = ("not found", ": No such file or directory")
 
 
 class Sample(NamedTuple):
-    event: str  # The words of the entry that it is for, or STATUS_LINE.
+    """One event of the session that the check plays, and the output that it must get."""
+
+    event: str  # This is the `words` of the entry that gets the event, or STATUS_LINE.
     data: dict[str, Any]
-    claim: str = "runs"
-    expected: tuple[str, ...] = ()  # What the output must hold. With none, it must be empty.
+    claim: str = "runs"  # The report says this of a command that passes.
+    expected: tuple[str, ...] = ()
 
     def accepts(self, output: str) -> bool:
+        """Tell whether the output has all expected texts. If none is expected, it must be empty."""
         if self.expected:
             return all(text in output for text in self.expected)
         return not output
 
 
 def _samples(project: Path) -> list[Sample]:
-    """The samples in their order. The transcript that they name is written into the project."""
+    """Write a small transcript into the project, and return the session's samples in order."""
     message = {"content": "Done.", "model": "sample", "usage": USAGE}
     transcript = project / "transcript.jsonl"
     transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
-    common = {
+    common_fields = {
         "session_id": "check",
         "transcript_path": str(transcript),
         "cwd": str(project),
         "context_window": SIZE,
     }
-    # As a subagent's, or each would wait for the entries that run beside it in a session.
-    part = {"agent_id": "a", "source": "compact", "command_name": "other"}
-    block = json.dumps({"decision": "block", "reason": READING})
-    continued = {"stop_hook_active": True, "session_id": "second"}
+    # The further entries get a subagent's event. Otherwise each would wait for the others.
+    further_part = {"agent_id": "a", "source": "compact", "command_name": "other"}
+    reading_block = json.dumps({"decision": "block", "reason": READING})
+    second_stop = {"stop_hook_active": True, "session_id": "second"}
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(project / "a.txt")}}
     rejected = {**edit, "tool_response": "<tool_use_error>No changes to make</tool_use_error>"}
-    # With a transcript it would wait for that to catch up. SessionEnd reads one instead.
+    # PreCompact would wait for a transcript to catch up, so it gets none. SessionEnd reads one.
     compaction = {"trigger": "auto", "transcript_path": ""}
     agent = {"agent_id": "a", "agent_type": "sample", "last_assistant_message": "Done."}
     figures = {**SIZE, "used_percentage": 42, "current_usage": USAGE}
     samples = [
-        *(Sample(entry.words, part) for entry in ENTRIES if entry.matcher),
+        *(Sample(entry.words, further_part) for entry in ENTRIES if entry.matcher),
         Sample("SessionStart", {}, "gives the guidance", (CONTEXT, "[context used: X%]")),
-        Sample("Stop", {}, f"reports {READING}", (block,)),
-        Sample("Stop", continued, "is silent the second time"),
+        Sample("Stop", {}, f"reports {READING}", (reading_block,)),
+        Sample("Stop", second_stop, "is silent the second time"),
         Sample("UserPromptSubmit", {}),
         Sample("PreToolUse", edit),
         Sample("PostToolBatch", {"tool_calls": [rejected]}, "explains a rejected Edit", (CONTEXT,)),
@@ -83,18 +88,23 @@ def _samples(project: Path) -> list[Sample]:
         Sample(STATUS_LINE, {"context_window": figures}, "shows the meter", ("42%",)),
         Sample("SessionEnd", {"reason": "other"}),
     ]
-    return [sample._replace(data={**common, **sample.data}) for sample in samples]
+    return [sample._replace(data={**common_fields, **sample.data}) for sample in samples]
 
 
 class Result(NamedTuple):
+    """How one command did on its sample. `doctor --json` prints these fields."""
+
     event: str
     claim: str
     milliseconds: int
-    fault: str  # Empty if the command did what it should.
+    fault: str  # The fault is "" if the command did what it should.
 
 
 def shell(name: str = "sh") -> str:
-    """On Windows, the Git Bash that Claude Code uses; a bash on PATH there may be WSL's."""
+    """Return the path of the shell that runs a command.
+
+    On Windows that is the Git Bash which Claude Code uses, since a bash on PATH may be WSL's.
+    """
     if os.name != "nt":
         return shutil.which(name) or "/bin/sh"
     if environment.chosen_bash():
@@ -107,7 +117,7 @@ def shell(name: str = "sh") -> str:
 
 
 def run(root: str, commands: dict[str, str]) -> list[Result]:
-    """Runs a project's commands, which are given by the words of their entries."""
+    """Check a project's commands, which are keyed by the `words` of their entries."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
         trial = Trial(Path(scratch), cwd=root)
         _copy_hooks(Path(root, layout.FOLDER), trial.project / layout.FOLDER)
@@ -115,7 +125,7 @@ def run(root: str, commands: dict[str, str]) -> list[Result]:
 
 
 def run_personal(source: Path, *, as_plugin: bool = False) -> list[Result]:
-    """Runs the hooks of a Claude folder as a personal install does, or as the plugin."""
+    """Check the hooks of a Claude folder, started as a personal install or as the plugin."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
         trial = Trial(Path(scratch), cwd=scratch)
         _copy_hooks(source, trial.home)
@@ -126,51 +136,59 @@ def run_personal(source: Path, *, as_plugin: bool = False) -> list[Result]:
 
 
 def _copy_hooks(source: Path, destination: Path) -> None:
-    """Without their modes, since a copy of a read-only folder could not be removed."""
+    """Copy the script and the package from one Claude folder to another.
+
+    Modes are not copied, since a copy of a read-only folder could not be removed.
+    """
     for part in (layout.SCRIPT, layout.PACKAGE):
         for path in layout.files_in(source / part):
-            place = destination / path.relative_to(source)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, place)
+            copy = destination / path.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
 
 
 class Trial:
-    """A project and a Claude folder, both empty, in which the samples are played."""
+    """A temporary project and Claude folder, in which the samples are played."""
 
     def __init__(self, scratch: Path, cwd: str) -> None:
         self.project = scratch / "project"
         self.home = scratch / "home"
-        self._cwd = cwd  # A version manager picks the Python by it.
+        self._cwd = cwd  # A version manager picks the Python by the working folder.
         self._environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         self._environment["CLAUDE_PROJECT_DIR"] = self.project.as_posix()
         self._environment["CLAUDE_CONFIG_DIR"] = str(self.home)
         (self.project / SPECS).mkdir(parents=True)
-        lines = [f"{key}: true" for key in config.SWITCHES]
-        (self.project / config.FILE).write_text("\n".join(lines))
+        switches = [f"{key}: true" for key in config.SWITCHES]
+        (self.project / config.FILE).write_text("\n".join(switches))
 
     def run(self, commands: dict[str, str]) -> list[Result]:
-        session = _samples(self.project)
-        return [self._try(commands[x.event], x) for x in session if x.event in commands]
+        """Play each sample for which there is a command, in the order of a session."""
+        samples = [sample for sample in _samples(self.project) if sample.event in commands]
+        return [self._play(commands[sample.event], sample) for sample in samples]
 
-    def _try(self, command: str, sample: Sample) -> Result:
+    def _play(self, command: str, sample: Sample) -> Result:
+        """Run one command on its sample, after removing the traces of the one before."""
         for path in (*self._stored(store.ERRORS), *self._locks(sample)):
             files.remove(str(path))
         started = time.perf_counter()
         try:
-            done = self._execute(command, sample)
+            process = self._execute(command, sample)
             milliseconds = round((time.perf_counter() - started) * 1000)
-            return Result(sample.event, sample.claim, milliseconds, self._fault(sample, done))
+            fault = self._fault(sample, process)
         except (OSError, subprocess.TimeoutExpired) as error:
             return Result(sample.event, sample.claim, 0, str(error))
+        return Result(sample.event, sample.claim, milliseconds, fault)
 
     def _locks(self, sample: Sample) -> list[Path]:
-        """A hook that ran leaves one."""
+        """List the lock files of the sample's session. A hook that ran has left one."""
         return self._stored(f"{store.SESSIONS}/{sample.data['session_id']}.*lock")
 
     def _stored(self, pattern: str) -> list[Path]:
+        """List the files in the trial's store that match a glob."""
         return list(self.home.glob(f"projects/*/{store.FOLDER}/{pattern}"))
 
     def _execute(self, command: str, sample: Sample) -> subprocess.CompletedProcess[str]:
+        """Run a command as Claude Code does, with the event on its standard input."""
         return subprocess.run(
             [shell(), "-c", command],
             input=json.dumps(sample.data),
@@ -179,24 +197,29 @@ class Trial:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=TIMEOUT,
+            timeout=TIMEOUT_SECONDS,
         )
 
-    def _fault(self, sample: Sample, done: subprocess.CompletedProcess[str]) -> str:
-        for log in self._stored(store.ERRORS):
-            first = json.loads(log.read_text().partition("\n")[0])
-            return f"{first['feature']} failed: {first['error']}"
+    def _fault(self, sample: Sample, process: subprocess.CompletedProcess[str]) -> str:
+        """Say what went wrong in a command that has ended. Return "" if nothing did."""
+        if logs := self._stored(store.ERRORS):
+            first_line = logs[0].read_text().partition("\n")[0]
+            logged = json.loads(first_line)
+            return f"{logged['feature']} failed: {logged['error']}"
         if sample.event != STATUS_LINE and not self._locks(sample):
-            return f"the script did not run: {self._causes(done.args[-1], sample)}"
-        if done.returncode or done.stderr or not sample.accepts(done.stdout):
-            printed = done.stdout[:200] or done.stderr
-            return f"it exited with {done.returncode} and printed {printed!r}"
+            command = process.args[-1]
+            return f"the script did not run: {self._causes(command, sample)}"
+        if process.returncode or process.stderr or not sample.accepts(process.stdout):
+            printed = process.stdout[:200] or process.stderr
+            return f"it exited with {process.returncode} and printed {printed!r}"
         return ""
 
     def _causes(self, command: str, sample: Sample) -> str:
-        """The command hides its errors from the session, so it is run again without that."""
-        errors = self._execute(command.replace(" 2>/dev/null", ""), sample).stderr
+        """Find out why the script did not start, by running its command with errors shown."""
+        unsilenced = command.replace(" 2>/dev/null", "")
+        errors = self._execute(unsilenced, sample).stderr
         causes = [line for line in errors.splitlines() if not line.startswith((" ", "Traceback"))]
         # The command tries several Pythons. Those that are missing matter only if none ran.
         from_python = [line for line in causes if not line.endswith(NO_SUCH_PROGRAM)]
-        return "; ".join(dict.fromkeys(from_python or causes)) or "it printed no error"
+        distinct_causes = dict.fromkeys(from_python or causes)
+        return "; ".join(distinct_causes) or "it printed no error"

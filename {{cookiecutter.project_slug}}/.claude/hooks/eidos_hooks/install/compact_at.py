@@ -1,4 +1,4 @@
-"""The values that `compact_at` puts into a settings file, and how they come out again.
+"""Writes the values for the key `compact_at` into a settings file, and takes them out again.
 
 The percentage alone would lift a 400k window to 1M, so the window is pinned with it. A receipt in
 the file lists what we wrote, so that the user's own values can be told from ours.
@@ -14,30 +14,37 @@ from eidos_hooks.util.jsontext import JsonText
 
 WINDOW = "autoCompactWindow"
 ENV = "env"
-# A variable with words such as `autoCompactWindow=400000`, and `env` if we added that object.
+# This variable is the receipt. It has a word such as `autoCompactWindow=400000` for each value that
+# we wrote, and the word `env` if we added that object.
 RECEIPT = "EIDOS_WROTE"
 
 
 def write(document: JsonText, percent: int | None, beneath: dict[str, Any]) -> None:
-    """A value of the user's is left alone, be it in this file or in the settings `beneath` it."""
+    """Make the file compact at `percent`, or remove our values if that is None.
+
+    A value of the user's is left alone, whether it is in this file or in `beneath`, which holds the
+    settings that this file overrules.
+    """
     values_before = document.value()
     text_before = document.text
     _remove_ours(document)
     if percent is not None:
-        _add_ours(document, percent, beneath, env_is_ours=ENV in _receipt(values_before))
+        env_is_ours = ENV in _receipt(values_before)
+        _add_ours(document, percent, beneath, env_is_ours=env_is_ours)
     if document.value() == values_before:
         document.text = text_before  # Only the order would have changed.
 
 
 def _remove_ours(document: JsonText) -> None:
-    found = document.value()
-    receipt = _receipt(found)
+    """Remove the receipt, and each value that is still as the receipt lists it."""
+    values = document.value()
+    receipt = _receipt(values)
     if not receipt:
         return
     document.remove((ENV, RECEIPT))
-    if f"{PERCENT}={value_at(found, str, ENV, PERCENT)}" in receipt:
+    if f"{PERCENT}={value_at(values, str, ENV, PERCENT)}" in receipt:
         document.remove((ENV, PERCENT))
-    if f"{WINDOW}={found.get(WINDOW)}" in receipt:
+    if f"{WINDOW}={values.get(WINDOW)}" in receipt:
         document.remove((WINDOW,))
     if ENV in receipt and not document.value()[ENV]:
         document.remove((ENV,))
@@ -46,23 +53,25 @@ def _remove_ours(document: JsonText) -> None:
 def _add_ours(
     document: JsonText, percent: int, beneath: dict[str, Any], *, env_is_ours: bool
 ) -> None:
-    found = document.value()
-    if not isinstance(found.get(ENV, {}), dict):
+    """Add the window and the percentage where the user has set none, with a receipt for them."""
+    values = document.value()
+    if not isinstance(values.get(ENV, {}), dict):
         raise document.error((ENV,), "env is not an object", "Make it one.")
     receipt = []
     variables = {}
-    if WINDOW not in found and WINDOW not in beneath:
+    if WINDOW not in values and WINDOW not in beneath:
         document.add((), CAP, WINDOW)
         receipt.append(f"{WINDOW}={CAP}")
-    if PERCENT not in value_at(found, dict, ENV) and PERCENT not in value_at(beneath, dict, ENV):
+    users_variables = {*value_at(values, dict, ENV), *value_at(beneath, dict, ENV)}
+    if PERCENT not in users_variables:
         variables[PERCENT] = str(percent)
         receipt.append(f"{PERCENT}={percent}")
     if not receipt:
         return
-    if env_is_ours or ENV not in found:
+    if env_is_ours or ENV not in values:
         receipt.append(ENV)
     variables[RECEIPT] = " ".join(receipt)
-    if ENV not in found:
+    if ENV not in values:
         document.add((), variables, ENV)
         return
     for name, value in variables.items():
@@ -70,9 +79,10 @@ def _add_ours(
 
 
 def _receipt(values: dict[str, Any]) -> list[str]:
+    """Return the words of a file's receipt. A file without one gives an empty list."""
     return value_at(values, str, ENV, RECEIPT).split()
 
 
 def values_in(values: dict[str, Any]) -> dict[str, Any]:
-    """The two settings that decide when Claude Code compacts, by name. None if one is not set."""
+    """Return the two settings that decide when Claude Code compacts. An unset one is None."""
     return {WINDOW: values.get(WINDOW), PERCENT: value_at(values, dict, ENV).get(PERCENT)}

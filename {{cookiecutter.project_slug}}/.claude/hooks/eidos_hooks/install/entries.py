@@ -22,18 +22,18 @@ class Entry(NamedTuple):
     """One command hook in a settings file. An event may have several."""
 
     event: str
-    timeout: int  # In seconds.
-    matcher: str = ""  # Empty for every occurrence of the event.
-    part: str = ""  # Tells the entries of one event apart.
+    timeout: int  # Claude Code waits this many seconds.
+    matcher: str = ""  # Without a matcher, the entry runs at every occurrence of the event.
+    part: str = ""  # This number tells the further entries of one event apart.
 
     @property
     def words(self) -> str:
-        """What follows `hook` in the command."""
+        """Return what follows `hook` in the entry's command, such as "SessionStart 2"."""
         return f"{self.event} {self.part}".strip()
 
 
-RESUME = "(eidos:)?eidos-resume"  # With the plugin there too, it can be typed in either form.
-LONG = 30  # Seconds, for an event at which a transcript of the largest size may be read.
+RESUME = "(eidos:)?eidos-resume"  # Beside the plugin, the command can be typed in either form.
+LONG = 30  # This many seconds are enough to read a transcript of the largest size.
 ENTRIES = (
     Entry("SessionStart", timeout=LONG),
     Entry("UserPromptSubmit", timeout=LONG),
@@ -52,21 +52,22 @@ ENTRIES = (
 
 
 class Launcher(NamedTuple):
-    """How the commands in one settings file find Python and the script.
+    """Builds the commands of one settings file, which have to find Python and the script.
 
     A command never exits 2, which would block, and passes on only the output of a run that
     succeeded. -I keeps the user's modules and variables out, and -S spares the search for packages.
     """
 
-    script: str  # As the shell is to read it.
-    setup: str = ""
+    script: str  # The path is quoted for the shell.
+    setup: str = ""  # This shell code runs before any Python is tried.
     pythons: str = "python3 python py"  # The last is the launcher on Windows.
-    skip: str = ""  # Passes over a Python that must not be tried.
-    flag: str = ""  # Tells the script which settings file has started it.
-    drain: str = "cat >/dev/null"  # Reads the event if the script did not.
-    complaint: str = f"{CANNOT_RUN} {SCRIPT}."
+    skip: str = ""  # This shell code passes over a Python that must not be tried.
+    flag: str = ""  # The flag tells the script which settings file has started it.
+    drain: str = "cat >/dev/null"  # This reads the event if the script did not.
+    complaint: str = f"{CANNOT_RUN} {SCRIPT}."  # The user sees this if no Python ran.
 
     def hook(self, words: str) -> str:
+        """Return the shell command for the entry with these `words`."""
         command = self._command(f"hook {words} {self.flag}".rstrip())
         if words == "SessionEnd":
             command = our_command.AFTER_WORKTREE + command
@@ -78,9 +79,11 @@ class Launcher(NamedTuple):
         return command
 
     def status_line(self) -> str:
+        """Return the shell command for the status line."""
         return self._command(our_command.STATUS_LINE)
 
     def _command(self, arguments: str) -> str:
+        """Return a command that tries each Python until the script succeeds with one."""
         run = f"out=$($py -IS {self.script} {arguments} 2>/dev/null)"
         attempt = f'{run} && {{ printf %s "$out"; exit 0; }}'
         return f"{self.setup}for py in {self.pythons}; do {self.skip}{attempt}; done; {self.drain}"
@@ -121,12 +124,16 @@ _PERSONAL = Launcher(
 
 
 def personal_launcher(claude_folder: Path) -> Launcher:
-    """The path is written out, since a repository's settings can change a hook's variables."""
-    return _PERSONAL._replace(script=shlex.quote((claude_folder / layout.SCRIPT).as_posix()))
+    """Return the launcher for the settings in the user's own Claude folder.
+
+    The script's path is written out, since a repository's settings can change a hook's variables.
+    """
+    script = (claude_folder / layout.SCRIPT).as_posix()
+    return _PERSONAL._replace(script=shlex.quote(script))
 
 
 def plugin_launcher(folder: str) -> Launcher:
-    """`folder` is the plugin's Claude folder, as the shell is to read it between double quotes."""
+    """Return the plugin's launcher. The shell reads its Claude `folder` in double quotes."""
     return _PERSONAL._replace(
         script=f'"{folder}/{layout.SCRIPT}"',
         flag="--plugin",

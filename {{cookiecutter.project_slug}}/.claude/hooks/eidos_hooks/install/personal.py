@@ -1,4 +1,4 @@
-"""`wire --user` and `unwire --user`: a copy of the hooks in the user's own Claude folder."""
+"""Installs and removes the copy of the hooks in the user's own Claude folder, for `--user`."""
 
 from __future__ import annotations
 
@@ -14,39 +14,47 @@ from eidos_hooks.storage.copies import Copy
 
 
 def is_meant(copy: Copy, *, user: bool, local: bool) -> bool:
-    """The personal copy has no project of its own to wire, so for it --user goes without saying."""
+    """Tell whether `wire` or `unwire` is about the personal hooks, given its flags.
+
+    The personal copy has no project of its own to wire, so for it --user goes without saying. Raise
+    ValueError for flags that make no sense for this copy.
+    """
     if copy.kind == "plugin" and not user:
         raise ValueError("the plugin needs no wiring. To remove it, type: /plugin uninstall eidos")
-    meant = user or copy.kind == "personal"
-    if meant and local:
+    is_personal = user or copy.kind == "personal"
+    if is_personal and local:
         raise ValueError("--local is for a project's own hooks, and --user for yours. Choose one.")
-    return meant
+    return is_personal
 
 
 def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
-    """Nothing changes until the settings are understood and the hooks have passed the check."""
+    """Put the running copy into the user's Claude folder, and wire it there.
+
+    Nothing changes until the settings are understood and the hooks have passed the check.
+    """
     home = _home(copy)
     source = Path(copy.folder)
     document = settings_file.load_or_start_anew(str(home), str(home / settings.NAME), force=force)
     wiring.set_entries(document, ENTRIES)
-    wanted = _files_to_install(source, home)
-    different = [path for path, data in wanted.items() if not _has_text(path, data)]
+    contents = _files_to_install(source, home)
+    to_write = [path for path, data in contents.items() if not _has_text(path, data)]
     for result in check.run_personal(source):
         if result.fault:
             raise ValueError(f"the check of {result.event} failed: {result.fault}")
 
-    earlier = layout.personal_version(home)
-    stale = [path for path in _our_files(home) if path not in wanted]
-    replaces_files = any(path.exists() for path in (*different, *stale))
+    earlier_version = layout.personal_version(home)
+    to_remove = [path for path in _our_files(home) if path not in contents]
+    replaces_files = any(path.exists() for path in (*to_write, *to_remove))
     transaction = Transaction(home, dry_run=dry_run)
-    for path in different:
-        transaction.write(path, wanted[path])
-    for path in stale:
+    for path in to_write:
+        transaction.write(path, contents[path])
+    for path in to_remove:
         transaction.remove(path)
     transaction.save_settings(document)
     transaction.commit()
 
-    print(_summary(home, earlier, len(different) + len(stale), dry_run=dry_run))
+    changed_files = len(to_write) + len(to_remove)
+    print(_summary(home, earlier_version, changed_files, dry_run=dry_run))
     if replaces_files:
         transaction.report_backups()
     for hazard in settings_file.hazards(document):
@@ -54,17 +62,20 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
     if not dry_run:
         print("The hooks serve any repository with an eidos/ folder. To opt one in:")
         print(f"  {OPT_IN}")
-        print(f"To check them there: {Copy(str(home / layout.SCRIPT)).command} doctor")
+        installed = Copy(str(home / layout.SCRIPT))
+        print(f"To check them there: {installed.command} doctor")
 
 
 def remove(copy: Copy, *, dry_run: bool) -> None:
+    """Take our entries and our files out of the user's Claude folder."""
     home = _home(copy)
     document = settings_file.load_to_edit(str(home), str(home / settings.NAME))
-    before = document.text
+    text_before = document.text
     wiring.set_entries(document, ())
-    was_wired = document.text != before
+    was_wired = document.text != text_before
     # The entries count too, since the mark goes when the user deletes our folder by hand.
-    parts = layout.parts(home) if layout.is_personal(home) or was_wired else []
+    was_installed = layout.is_personal(home) or was_wired
+    parts = layout.parts(home) if was_installed else []
 
     transaction = Transaction(home, dry_run=dry_run)
     if was_wired:
@@ -79,6 +90,7 @@ def remove(copy: Copy, *, dry_run: bool) -> None:
 
 
 def _home(copy: Copy) -> Path:
+    """Return the user's Claude folder. Raise ValueError if it is also this project's."""
     home = Path(environment.home())
     if home.exists() and home.samefile(copy.folder) and copy.kind == "project":
         raise ValueError(f"your Claude folder, {home}, is this project's. Leave out --user.")
@@ -86,19 +98,21 @@ def _home(copy: Copy) -> Path:
 
 
 def _files_to_install(source: Path, home: Path) -> dict[Path, bytes]:
-    """Each file's place in the user's folder, with its content."""
-    wanted = {home / layout.PERSONAL_MARK: f"{VERSION}\n".encode()}
+    """Map each file that the user's Claude folder is to get to its content."""
+    contents = {home / layout.PERSONAL_MARK: f"{VERSION}\n".encode()}
     for path in _our_files(source):
         place = home / path.relative_to(source)
-        if path.match(layout.COMMANDS) and place.exists() and not layout.is_marked(place):
+        is_taken_by_user = place.exists() and not layout.is_marked(place)
+        if path.match(layout.COMMANDS) and is_taken_by_user:
             print(f"warning: {place} is not ours, so it stays as it is.", file=sys.stderr)
         else:
-            wanted.setdefault(place, path.read_bytes())
+            contents.setdefault(place, path.read_bytes())
     manifest = home / layout.BRIDGE_MANIFEST
-    if manifest in wanted:
-        name, own_name = f'"{layout.BRIDGE_NAME}"', f'"{layout.PERSONAL_BRIDGE_NAME}"'
-        wanted[manifest] = wanted[manifest].replace(name.encode(), own_name.encode())
-    return wanted
+    if manifest in contents:
+        project_name = f'"{layout.BRIDGE_NAME}"'.encode()
+        personal_name = f'"{layout.PERSONAL_BRIDGE_NAME}"'.encode()
+        contents[manifest] = contents[manifest].replace(project_name, personal_name)
+    return contents
 
 
 def _our_files(folder: Path) -> list[Path]:
@@ -106,19 +120,20 @@ def _our_files(folder: Path) -> list[Path]:
 
 
 def _has_text(path: Path, data: bytes) -> bool:
-    """Line ends do not count, since a checkout may have changed them."""
+    """Tell whether a file has this content, apart from line ends, which a checkout may change."""
     if not path.exists():
         return False
     return path.read_bytes().replace(b"\r\n", b"\n") == data.replace(b"\r\n", b"\n")
 
 
-def _summary(home: Path, earlier: str | None, count: int, *, dry_run: bool) -> str:
+def _summary(home: Path, earlier_version: str | None, changed_files: int, *, dry_run: bool) -> str:
+    """Return the sentence that tells the user what the install did."""
     if dry_run:
-        return f"Would change {count} of our files in {home}."
-    if earlier is None:
+        return f"Would change {changed_files} of our files in {home}."
+    if earlier_version is None:
         return f"Installed eidos {VERSION} in {home}."
-    if earlier == VERSION and count:
-        return f"{home} has eidos {VERSION}, as before. Renewed {count} of its files."
-    if earlier == VERSION:
+    if earlier_version == VERSION and changed_files:
+        return f"{home} has eidos {VERSION}, as before. Renewed {changed_files} of its files."
+    if earlier_version == VERSION:
         return f"{home} has eidos {VERSION}, as before."
-    return f"Updated eidos from {earlier} to {VERSION} in {home}."
+    return f"Updated eidos from {earlier_version} to {VERSION} in {home}."

@@ -15,13 +15,15 @@ from eidos_hooks.util.jsontext import JsonPath, JsonText
 IGNORED = "Claude Code ignores the whole file."
 IGNORED_BY_OLD = "Older versions of Claude Code ignore the whole file."
 DISABLE = "disableAllHooks"
-GUARD = "cc-plugin-sec-default@builtin"  # The plugin that holds an organisation's rules for others.
+# The options of this built-in plugin hold an organisation's rules for other plugins.
+GUARD = "cc-plugin-sec-default@builtin"
+# An administrator's settings are in this file.
 MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
     "win32": "C:/Program Files/ClaudeCode/managed-settings.json",
 }.get(sys.platform, "/etc/claude-code/managed-settings.json")
 
-# Why hooks may be off although the files seem right.
+# For these reasons hooks may be off although the files seem right.
 UNSEEN_CAUSES = (
     "A value that breaks Claude Code's schema, which turns off every hook in its file.",
     "A start with --bare, --safe-mode or --setting-sources, or with disableAllHooks in --settings.",
@@ -40,7 +42,10 @@ class Hook(NamedTuple):
 
 
 def load(root: str, name: str) -> JsonText:
-    """A missing file is an empty one. One that cannot be understood is a BadFileError."""
+    """Open a settings file. A missing file counts as an empty one.
+
+    Raise BadFileError if the file cannot be understood.
+    """
     try:
         return _parse(name, settings.text(os.path.join(root, name)))
     except OSError as error:
@@ -48,7 +53,10 @@ def load(root: str, name: str) -> JsonText:
 
 
 def load_to_edit(root: str, name: str) -> JsonText:
-    """The text is the file's exact bytes. A file that an edit could bend is refused too."""
+    """Open a settings file so that saving it keeps every byte that is not edited.
+
+    Unlike `load`, this also refuses a file that is not UTF-8 or has a key twice.
+    """
     path = os.path.join(root, name)
     document = load(root, name)
     if os.path.exists(path):
@@ -57,13 +65,13 @@ def load_to_edit(root: str, name: str) -> JsonText:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise BadFileError(name, line, "not UTF-8", "Save it as UTF-8.") from None
-    for duplicate in document.duplicates():
+    if duplicate := next(document.duplicates(), None):
         raise duplicate
     return document
 
 
 def load_or_start_anew(root: str, name: str, *, force: bool) -> JsonText:
-    """With `force`, a file that cannot be understood counts as an empty one."""
+    """Open a settings file to edit. With `force`, one that is refused counts as empty."""
     try:
         return load_to_edit(root, name)
     except BadFileError:
@@ -73,6 +81,7 @@ def load_or_start_anew(root: str, name: str, *, force: bool) -> JsonText:
 
 
 def _parse(name: str, text: str) -> JsonText:
+    """Parse a file's text. Raise BadFileError for bad JSON, or hooks that are nested wrongly."""
     document = JsonText(name, text, consequence=IGNORED)
     for flaw in schema.flaws(document.value()):
         if flaw.is_shape:
@@ -81,12 +90,16 @@ def _parse(name: str, text: str) -> JsonText:
 
 
 def _error(document: JsonText, flaw: schema.Flaw) -> BadFileError:
+    """Turn a flaw into an error that names its line, and says what Claude Code does about it."""
     consequence = IGNORED_BY_OLD if flaw.only_old else IGNORED
     return document.error(flaw.place, flaw.problem, f"{consequence} {flaw.fix}")
 
 
 def hooks(document: JsonText) -> Iterator[Hook]:
-    """Every hook, in the order of the text. Under a name that is no event, anything may stand."""
+    """Yield every hook in a file, in the order of the text.
+
+    Under a name that is no event anything may stand, so no shape is taken for granted.
+    """
     events = value_at(document.value(), dict, "hooks")
     for event in events:
         for group_index, group in enumerate(value_at(events, list, event)):
@@ -96,27 +109,28 @@ def hooks(document: JsonText) -> Iterator[Hook]:
 
 
 def hazards(document: JsonText, project: str = "") -> Iterator[BadFileError]:
-    """Values that do not stop us from editing the file, but stop its hooks from running."""
+    """Yield an error for each value that stops a file's hooks, though we can still edit it."""
     for flaw in schema.flaws(document.value()):
         if not flaw.only_old:
             yield _error(document, flaw)
     # Only a project's local file can overrule `disableAllHooks` in the others.
     local = settings.read(os.path.join(project, settings.LOCAL)) if project else {}
-    if document.value().get(DISABLE) is True and local.get(DISABLE) is not False:
+    is_overruled = local.get(DISABLE) is False
+    if document.value().get(DISABLE) is True and not is_overruled:
         yield document.error((DISABLE,), f"{DISABLE} is on", "Remove it.")
 
 
 def managed_bans() -> list[str]:
-    """The settings by which an administrator has turned off the hooks of users and projects."""
+    """List the settings by which an administrator has turned off users' and projects' hooks."""
     managed = settings.read(MANAGED)
     bans = [key for key in (DISABLE, "allowManagedHooksOnly") if managed.get(key) is True]
-    strict = "strictPluginOnlyCustomization"
-    if managed.get(strict) is True or "hooks" in value_at(managed, list, strict):
-        bans.append(strict)
+    only_plugins = "strictPluginOnlyCustomization"
+    if managed.get(only_plugins) is True or "hooks" in value_at(managed, list, only_plugins):
+        bans.append(only_plugins)
     return bans
 
 
 def bans_mods() -> bool:
-    """Whether an administrator has turned off plugins with JavaScript, as the bridge is one."""
+    """Tell whether an administrator has turned off plugins with JavaScript, like the bridge."""
     options = value_at(settings.read(MANAGED), dict, "pluginConfigs", GUARD, "options")
     return options.get("allowManagedModsOnly", False) is not False

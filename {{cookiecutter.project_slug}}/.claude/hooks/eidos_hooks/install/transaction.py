@@ -1,4 +1,4 @@
-"""How `wire` and `unwire` change files: all of them or none, with a backup of what goes."""
+"""Changes files for `wire` and `unwire`: all of them or none, with a backup of what goes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from eidos_hooks.util.jsontext import JsonText
 
 
 def new_backup_folder() -> str:
-    """The name of a folder for one run's backups, from the root. It does not exist yet."""
+    """Return a path for one run's backups, relative to the root. It does not exist yet."""
     return f"{IN_PROJECT}/backups/{stamp()}"
 
 
@@ -25,19 +25,22 @@ class Transaction:
         self.root = Path(root)
         self._dry_run = dry_run
         self._backups = self.root / new_backup_folder()
-        self._contents: dict[Path, bytes | None] = {}  # None for what is to go.
+        self._contents: dict[Path, bytes | None] = {}  # A path that is to be removed has None.
         self._report: list[str] = []
 
     def write(self, path: Path, data: bytes) -> None:
+        """Plan to give a file this content."""
         self._contents[path] = data
 
     def remove(self, path: Path, shown: str = "") -> None:
-        """A file or a folder. It is reported if there is a name to show."""
+        """Plan to remove a file or a folder. If a name is given in `shown`, that is reported."""
         self._contents[path] = None
         if shown:
-            self._report.append(f"{'Would remove' if self._dry_run else 'Removed'} {shown}")
+            verb = "Would remove" if self._dry_run else "Removed"
+            self._report.append(f"{verb} {shown}")
 
     def save_settings(self, document: JsonText, if_unchanged: str = "is up to date") -> None:
+        """Plan to save a settings file, and report that. A dry run reports the diff instead."""
         path = self.root / document.name
         old = path.read_bytes() if path.exists() else b""
         new = document.text.encode()
@@ -45,23 +48,31 @@ class Transaction:
             self._report.append(f"{document.name} {if_unchanged}.")
             return
         self.write(path, new)
+        if self._dry_run:
+            self._report.append(_diff(document.name, old, new))
+            return
         message = f"Wrote {document.name}."
         if old:
-            message += f" The earlier one is in {_shown(str(self._backup_of(path)))}"
-        self._report.append(_diff(document.name, old, new) if self._dry_run else message)
+            message += f" The earlier one is in {_for_display(self._backup_of(path))}"
+        self._report.append(message)
 
     def commit(self) -> None:
+        """Make the planned changes, unless this is a dry run, and print the report."""
         if not self._dry_run:
             self._change_all_or_nothing()
         for line in self._report:
             print(line)
 
     def report_backups(self) -> None:
+        """Tell the user where the backups are, if any were made."""
         if self._backups.exists():
-            print(f"Copies are in {_shown(str(self._backups))}.")
+            print(f"Copies are in {_for_display(self._backups)}.")
 
     def _change_all_or_nothing(self) -> None:
-        """Going back takes only renames, so it works on a full disk."""
+        """Make every change, or else put everything back and raise ValueError.
+
+        Putting back takes only renames, so it works on a full disk.
+        """
         backups = {path: self._backup_of(path) for path in self._contents}
         for path in backups:
             _require_writable(path)
@@ -81,6 +92,7 @@ class Transaction:
             raise ValueError(f"{self.root}: {reason}. Everything was put back.") from None
 
     def _change(self, path: Path, data: bytes | None) -> None:
+        """Back up one path, and then write it or, for None, remove it."""
         if data is None:
             shutil.move(path, self._prepare_backup(path))
             with contextlib.suppress(OSError):  # Folders that it leaves empty go too.
@@ -95,7 +107,7 @@ class Transaction:
         return self._backups / path.relative_to(self.root)
 
     def _prepare_backup(self, path: Path) -> str:
-        """Its folder exists, and git will not see it."""
+        """Make the folder for a path's backup, hide it from git, and return the backup's path."""
         os.makedirs(self._backup_of(path).parent, 0o700, exist_ok=True)
         ignore = self.root / IN_PROJECT / ".gitignore"
         if not ignore.exists():
@@ -104,14 +116,15 @@ class Transaction:
 
 
 def _require_writable(path: Path) -> None:
-    below = [found for found in (path, *path.rglob("*")) if found.is_dir()]
-    for folder in (path.resolve().parent, *below):
+    """Raise ValueError if the folder around a path, or one below it, cannot be written."""
+    folders_below = [entry for entry in (path, *path.rglob("*")) if entry.is_dir()]
+    for folder in (path.resolve().parent, *folders_below):
         if obstacle := files.obstacle_to_writing(str(folder)):
             raise ValueError(f"{path} has to change, but {obstacle} cannot be written.")
 
 
 def _put_back(path: Path, backup: Path, mode: int | None) -> None:
-    """`mode` is None if there was nothing at the path."""
+    """Undo the change of one path. `mode` is its earlier mode, or None if it did not exist."""
     if mode is None:
         path.resolve().unlink(missing_ok=True)
     elif os.path.lexists(backup) and not path.is_dir():
@@ -120,9 +133,9 @@ def _put_back(path: Path, backup: Path, mode: int | None) -> None:
         path.chmod(mode)
 
 
-def _shown(path: str) -> str:
-    """From the working folder, if it lies below that."""
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+def _for_display(path: Path) -> str:
+    """Shorten a path that lies below the working folder."""
+    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def _diff(name: str, old: bytes, new: bytes) -> str:

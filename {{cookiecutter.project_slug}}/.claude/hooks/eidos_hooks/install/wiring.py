@@ -1,4 +1,4 @@
-"""Our entries in a settings file: how they go in, are repaired, and come out."""
+"""Adds our entries to a settings file, repairs them there, and takes them out."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ HOOKS = "hooks"
 
 
 def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict[str, Any]:
+    """Return the object that stands for one entry in a settings file."""
     return {
         "type": "command",
         "command": launcher.hook(entry.words),
@@ -34,7 +35,7 @@ def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict
 def hooks_for(
     entries: Sequence[Entry] = ENTRIES, launcher: Launcher = entries.SHARED_LAUNCHER
 ) -> dict[str, list[dict[str, Any]]]:
-    """The value of `hooks` in a file that has these entries and no others."""
+    """Return the value of `hooks` for a file that has these entries and no others."""
     events: dict[str, list[dict[str, Any]]] = {}
     for entry in entries:
         group: dict[str, Any] = {"matcher": entry.matcher} if entry.matcher else {}
@@ -44,7 +45,10 @@ def hooks_for(
 
 
 def launcher_for(name: str) -> Launcher:
-    """For a project's two files by their names, and for the user's own by its whole path."""
+    """Return the launcher for a settings file.
+
+    `name` is SHARED, LOCAL, or the whole path of the file in the user's own Claude folder.
+    """
     if name == SHARED:
         return entries.SHARED_LAUNCHER
     if name == LOCAL:
@@ -61,6 +65,7 @@ def _is_our_status_line(status_line: Any) -> bool:
 
 
 def is_wired(root: str, name: str) -> bool:
+    """Tell whether a settings file can be understood and has a hook of ours."""
     try:
         document = settings_file.load(root, name)
     except BadFileError:
@@ -69,14 +74,14 @@ def is_wired(root: str, name: str) -> bool:
 
 
 def target(root: str) -> str:
-    """The file that holds our entries: the shared one, unless they are only in the local one."""
+    """Name the file for our entries: the shared one, unless they are only in the local one."""
     return LOCAL if is_wired(root, LOCAL) and not is_wired(root, SHARED) else SHARED
 
 
 def commands(document: JsonText) -> dict[str, str]:
-    """The commands in a project's file that are exactly ours, by their words.
+    """Return the commands in a project's file that are exactly ours, keyed by their `words`.
 
-    These are what the check runs, so that it never runs one that someone else has written.
+    The check runs only these, so that it never runs one that someone else has written.
     """
     launcher = launcher_for(document.name)
     ours = {entry.words: launcher.hook(entry.words) for entry in ENTRIES}
@@ -87,34 +92,44 @@ def commands(document: JsonText) -> dict[str, str]:
 
 
 def wire(root: str, document: JsonText, config: Config) -> None:
-    """Give it the config file alone, since the environment is one person's, for one moment."""
+    """Edit a project's settings so that they have our entries and agree with the config.
+
+    `config` should come from the file alone. A variable is one person's choice for one moment.
+    """
     set_entries(document, ENTRIES)
-    # Ours in the local file would hide the project's own.
+    # Our status line in the local file would hide one that the project has in the shared file.
     hides_theirs = document.name == LOCAL and has_foreign_status_line(root, SHARED)
     set_status_line(document, wanted=config.status_line and not hides_theirs)
-    compact_at.write(document, config.compact_at, _beneath(root, document.name))
+    compact_at.write(document, config.compact_at, _settings_beneath(root, document.name))
 
 
 def unwire(document: JsonText) -> None:
+    """Edit a project's settings so that nothing of ours is left in them."""
     compact_at.write(document, None, {})
     set_status_line(document, wanted=False)
     set_entries(document, ())
 
 
-def _beneath(root: str, name: str) -> dict[str, Any]:
-    """The settings that a file must not hide. The shared one is the same for everyone."""
+def _settings_beneath(root: str, name: str) -> dict[str, Any]:
+    """Return the settings that a file overrules, and whose values we must not hide.
+
+    For the shared file there are none, since it is to be the same for everyone.
+    """
     if name != LOCAL:
         return {}
     return settings.merged([settings.home_path(), os.path.join(root, SHARED)])
 
 
 def differences(document: JsonText, wanted: Sequence[Entry]) -> tuple[list[Entry], list[Hook]]:
-    """The entries that the file lacks in their present form, and the other hooks of ours in it."""
+    """Compare a file with the wanted entries.
+
+    Return those that it lacks in their present form, and the hooks of ours that it has besides.
+    """
     launcher = launcher_for(document.name)
     missing = list(wanted)
     surplus = []
     for hook in settings_file.hooks(document):
-        entry = next((entry for entry in missing if _is_right(hook, entry, launcher)), None)
+        entry = next((entry for entry in missing if _is_exactly(hook, entry, launcher)), None)
         if entry:
             missing.remove(entry)
         elif _is_our_hook(hook):
@@ -122,31 +137,37 @@ def differences(document: JsonText, wanted: Sequence[Entry]) -> tuple[list[Entry
     return missing, surplus
 
 
-def _is_right(hook: Hook, entry: Entry, launcher: Launcher) -> bool:
+def _is_exactly(hook: Hook, entry: Entry, launcher: Launcher) -> bool:
+    """Tell whether a hook is this entry as we would write it, under its event and matcher."""
     matcher = "" if hook.matcher == "*" else hook.matcher
     is_in_place = hook.event == entry.event and matcher == entry.matcher
     return is_in_place and hook.value == hook_for(entry, launcher)
 
 
 def set_entries(document: JsonText, wanted: Sequence[Entry]) -> None:
-    """Leaves exactly these entries of ours in the file. Those that are right are not touched."""
+    """Leave exactly these entries of ours in a file. Those that are right are not touched."""
     missing, surplus = differences(document, wanted)
-    for hook in reversed(surplus):  # From the end, so that the other places stay right.
+    for hook in reversed(surplus):  # Removing from the end keeps the other places valid.
         document.remove(_with_emptied_holders(document, hook.place))
     _add_hooks(document, hooks_for(missing, launcher_for(document.name)))
 
 
 def _with_emptied_holders(document: JsonText, hook: JsonPath) -> JsonPath:
-    """The place of a hook, or of its group, its event or `hooks` if these hold nothing else."""
+    """Return the place to remove so that a hook goes, and nothing empty stays behind.
+
+    That is the hook itself, or else its group, its event or `hooks`, if these hold nothing else.
+    """
     group = hook[:-2]
     event = group[:-1]
     for place in (hook, group, event):
-        if len(document.value(place[:-1])) > 1:
+        holder = document.value(place[:-1])
+        if len(holder) > 1:
             return place
     return (HOOKS,)
 
 
 def _add_hooks(document: JsonText, events: dict[str, list[dict[str, Any]]]) -> None:
+    """Add groups of hooks to a file, creating `hooks` and each event's list where needed."""
     if events and HOOKS not in document.value():
         document.add((), events, HOOKS)
         return
@@ -159,7 +180,7 @@ def _add_hooks(document: JsonText, events: dict[str, list[dict[str, Any]]]) -> N
 
 
 def set_status_line(document: JsonText, *, wanted: bool) -> None:
-    """A status line of the user's is left alone."""
+    """Add, renew or remove our status line. A status line of the user's is left alone."""
     values = document.value()
     command = launcher_for(document.name).status_line()
     if wanted and value_at(values, str, STATUS_LINE, "command") == command:
@@ -173,12 +194,13 @@ def set_status_line(document: JsonText, *, wanted: bool) -> None:
 
 
 def has_foreign_status_line(root: str, name: str) -> bool:
+    """Tell whether a project's settings file has a status line that is not ours."""
     values = settings.read(os.path.join(root, name))
     return STATUS_LINE in values and not _is_our_status_line(values[STATUS_LINE])
 
 
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
-    """The keys of the config whose values the file does not reflect."""
+    """List the keys of the config whose values a settings file does not reflect."""
     wired = copy.copy(document)
     wire(root, wired, config)
     before = document.value()
