@@ -46,7 +46,7 @@ def test_cruft_creates_and_updates(template, work, expected):
     package = template / TREE.name / ".claude/hooks/eidos_hooks"
     (package / "texts/new.md").write_text("new")
     (template / TREE.name / "README.md").write_text("theirs")
-    with (package / "dispatch.py").open("a") as file:
+    with (package / "hook/dispatch.py").open("a") as file:
         file.write("# A change.\n")
     commit(template)
     run(sys.executable, "-m", "cruft", "update", "--skip-apply-ask", cwd=project.root)

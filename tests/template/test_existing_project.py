@@ -53,7 +53,7 @@ def test_an_update_keeps_choices_and_saves_what_it_replaces(generate, work, flag
         (work / name).unlink()
     before = visible(work)
     changed = {
-        f"{PACKAGE}/dispatch.py": b"edited",
+        f"{PACKAGE}/hook/dispatch.py": b"edited",
         f"{PACKAGE}/stale.py": b"stale",
         ".claude/commands/eidos-stale.md": b"Managed by cookiecutter-eidos",
     }
@@ -95,7 +95,7 @@ def test_settings_that_cannot_be_understood_change_nothing(generate, project, fl
 def test_a_failed_check_gives_back_the_earlier_version(generate, project, template):
     generate("-f", HERE)
     before = tree(project.root)
-    (template / TREE.name / PACKAGE / "dispatch.py").write_text("broken (")
+    (template / TREE.name / PACKAGE / "hook/dispatch.py").write_text("broken (")
     assert generate("-f", HERE, source=template).returncode == 1
     assert tree(project.root) == before
 

@@ -202,7 +202,7 @@ def test_a_line_added_before_every_step_is_never_lost(generate, installed, work,
 
 
 def test_edits_during_a_run_that_fails_are_kept(generate, installed, work, template):
-    (template / TREE.name / PACKAGE / "dispatch.py").write_text("broken (")
+    (template / TREE.name / PACKAGE / "hook/dispatch.py").write_text("broken (")
     do = f"echo newer > README.md; echo mine > {PACKAGE}/mine.py"
     done = generate("-f", HERE, source=template, **stepping(work, CHECK, do))
     assert (done.returncode, (work / "README.md").read_text()) == (1, "newer\n")

@@ -104,7 +104,7 @@ def test_a_full_disk_is_refused(generate, project, work, on_small_disk, free):
 
 def test_the_room_that_is_asked_for_is_enough(project, work, on_small_disk):
     assert on_small_disk(2200).returncode == 0
-    assert f"{PACKAGE}/dispatch.py" in visible(work)
+    assert f"{PACKAGE}/hook/dispatch.py" in visible(work)
 
 
 def test_a_disk_that_fills_during_the_check_gets_everything_back(project, work, on_small_disk):

@@ -36,7 +36,7 @@ def test_their_ruff_sees_their_hook_and_none_of_ours(generate, work, config, tex
     assert "updated" not in generate("-f", HERE).stdout
 
 
-@pytest.mark.parametrize("name", [".claude/hooks/eidos.py", f"{PACKAGE}/dispatch.py"])
+@pytest.mark.parametrize("name", [".claude/hooks/eidos.py", f"{PACKAGE}/hook/dispatch.py"])
 @pytest.mark.parametrize(("line", "said"), [("import shelve\n", "F401"), ("X  = 1\n", "format")])
 def test_our_own_lint_gets_past_the_marks(template, name, line, said):
     shutil.copy(REPOSITORY / "Makefile", template)
@@ -92,7 +92,7 @@ def test_an_update_of_a_crlf_checkout_changes_nothing(generate, work, flags):
     commit(work / "my-project")
     git(work, "clone", "-q", "-c", "core.autocrlf=true", "my-project", "windows")
     clone = work / "windows"
-    assert b"\r\n" in (clone / PACKAGE / "dispatch.py").read_bytes()
+    assert b"\r\n" in (clone / PACKAGE / "hook/dispatch.py").read_bytes()
     before = everything(clone)
     done = generate(*flags, HERE, cwd=clone)
     assert (done.returncode, "updated" in done.stdout, "saved" in done.stdout) == (0, False, False)
