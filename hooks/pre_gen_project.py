@@ -77,7 +77,7 @@ RENDERINGS = STASH / "renderings.json"
 # A run asks for more room than the template needs, since no hook can step in if the disk fills
 # while Cookiecutter writes.
 ROOM_IN_BYTES = 2 << 20
-ROOM_IN_FILES = 400
+ROOM_IN_FILES = 600
 # A run counts as alive for this long on a system that cannot say whether its process is.
 LONGEST_RUN_SECONDS = 60
 
