@@ -301,7 +301,7 @@ def test_a_run_that_the_model_has_started_is_not_taken_for_the_users(api, any_cl
     with any_claude.terminal(*SMALL) as terminal:
         terminal.expect(f'type /eidos-resume to go on with "{RULE}" (just now)')
         terminal.say("/eidos-resume")
-        terminal.expect(f'resumed "{RULE}" (just now), with 1 message and 1 reply.')
+        terminal.expect(f'resumed "{RULE}" (just now), with 1 message and 1 reply,')
     assert "REWRITE" not in api.requests[-1].text
 
 
