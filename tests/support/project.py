@@ -282,7 +282,8 @@ class Project:
     def resume(self, wanted="", **place):
         """All that the model gets for /eidos-resume, or the reason for the refusal."""
         data = {"command_name": "eidos-resume", "command_args": wanted}
-        others = [self.send("UserPromptExpansion", part, **data) for part in self.parts]
+        wired = re.findall(r"hook UserPromptExpansion (\d+) ", self.settings.read_text())
+        others = [self.send("UserPromptExpansion", part, **data) for part in wired]
         first = self.send("UserPromptSubmit", prompt=f"/eidos-resume {wanted}")
         self.shown = first.get("systemMessage", "")
         if "reason" in first:

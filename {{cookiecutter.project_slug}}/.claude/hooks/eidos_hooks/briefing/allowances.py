@@ -23,21 +23,20 @@ class Weight(NamedTuple):
 
     new: float  # The claim at the age of 0.
     old: float  # The claim towards which it fades.
-    span: float = 30  # At this age, it has gone three fifths of the way.
+    span: float = 30  # At this age, it has gone three quarters of the way.
     most: int = 1 << 20  # The part gets no more characters than this, however much room there is.
 
     def claim(self, age: int) -> float:
-        return self.old + (self.new - self.old) * float((1 + age / self.span) ** -FADING)
+        return self.old + (self.new - self.old) / (1 + age / self.span) ** 2
 
 
-FADING = 1.3
 NONE = Weight(0, 0)
 # Each role of roles.py has a weight for its words, and one for its bulk.
 WEIGHTS = {
     # What was said. The model's own prose tells the most for its length.
     "typed": (Weight(200, 100), Weight(14, 2)),
     "checkpoint": (Weight(200, 150), NONE),
-    "newest reply": (Weight(3000, 14, span=1), NONE),
+    "newest reply": (Weight(3000, 14, span=2), NONE),
     "answered reply": (Weight(60, 40), NONE),
     "reply": (Weight(20, 10), NONE),
     "remark": (Weight(14, 6), NONE),
@@ -46,13 +45,13 @@ WEIGHTS = {
     "report": (NONE, Weight(12, 1.2)),
     # What had an effect keeps a line for long.
     "failure": (Weight(10, 0.5, span=5), Weight(10, 0.4, span=5)),
-    "command": (Weight(10, 0.5, span=5), Weight(10, 0.3, span=5)),
+    "command": (Weight(10, 0.4, span=5), Weight(10, 0.3, span=5)),
     "repeated command": (Weight(6, 0.25, span=6), Weight(10, 0.3, span=5, most=120)),
     "edit": (Weight(4, 0.4, span=8), Weight(20, 0.1, span=10)),
     "edited again": (Weight(4, 0, span=8), Weight(20, 0.1, span=10)),
     # What only looked around fades to nothing.
-    "look": (Weight(3, 0, span=8), Weight(16, 0, span=10)),
-    "read": (Weight(3, 0, span=6), Weight(24, 0, span=8)),
+    "look": (Weight(3, 0, span=8), Weight(10, 0, span=14)),
+    "read": (Weight(3, 0, span=6), Weight(16, 0, span=12)),
     "bookkeeping": (Weight(2, 0, span=8), NONE),
     "repeated": (NONE, NONE),
     # A plan, a review or notes go on guiding the work, long after they were read or written.

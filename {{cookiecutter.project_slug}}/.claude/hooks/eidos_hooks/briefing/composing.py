@@ -26,4 +26,5 @@ def compose(
     whole = handover.build(records, source, is_resumed=is_resumed, trusts_run=trusts_run)
     if not (whole.newest or is_resumed):
         return pages.Briefing([], "")
-    return pages.lay_out(whole, opening, page_sizes, window, records.store.copy.command)
+    share = pages.WINDOW_SHARE_ALONE if is_resumed else pages.WINDOW_SHARE
+    return pages.lay_out(whole, opening, page_sizes, window, records.store.copy.command, share)

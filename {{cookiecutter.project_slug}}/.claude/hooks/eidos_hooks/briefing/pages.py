@@ -19,7 +19,8 @@ from eidos_hooks.items import KINDS, Item
 from eidos_hooks.util import fitting, numbers
 
 BYTES_PER_TOKEN = 4
-WINDOW_SHARE = 0.05
+WINDOW_SHARE = 0.05  # A handover takes so much of the window beside a summary.
+WINDOW_SHARE_ALONE = 0.08  # It takes so much where there is no summary.
 LEAST_BYTES = 4000
 LEFT_OUT_ROOM = 300  # The closing may take so many characters to say what was left out.
 LEAST_PIECE = 200  # With less room left on a page, a long line is not begun there.

@@ -102,9 +102,9 @@ def further_entries(context: Context, event: str) -> list[int]:
     """Return the numbers of an event's further entries that are wired."""
     kind = context.store.copy.kind
     if kind == "plugin":
-        return list(hook_output.FURTHER_PARTS)
-    commands = " ".join(settings.our_commands(context.root, personal=kind == "personal"))
-    return [number for number in hook_output.FURTHER_PARTS if f"hook {event} {number} " in commands]
+        return list(hook_output.FURTHER_PARTS[event])
+    wired = settings.wired_parts(context.root, event, personal=kind == "personal")
+    return [number for number in hook_output.FURTHER_PARTS[event] if number in wired]
 
 
 class Exchange:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 
 from eidos_hooks import Json
-from eidos_hooks.claude.events import Compact, Event, Prompt
+from eidos_hooks.claude.events import Compact, Event, Expansion, Prompt, Start
 
 LIMIT = 9900  # Past 10,000 characters from one entry, the model gets only a preview.
-FURTHER_PARTS = range(2, 9)  # A longer text goes through further entries, with these numbers.
+# A longer text goes through further entries, with these numbers. A resume has more of them than a
+# compaction, as no summary stands beside it.
+FURTHER_PARTS = {Start.NAME: range(2, 9), Expansion.NAME: range(2, 14)}
 
 
 def render(event: Event, *, block: str, context: str, message: str, confirm: str) -> str:

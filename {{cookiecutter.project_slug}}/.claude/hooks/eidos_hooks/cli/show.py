@@ -8,6 +8,7 @@ from argparse import Namespace
 
 from eidos_hooks.briefing import composing, parts, wording
 from eidos_hooks.claude import environment, hook_output, transcript
+from eidos_hooks.claude.events import Expansion
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
 from eidos_hooks.history import steps
@@ -45,7 +46,8 @@ def _handover(store: Store, catalog: Catalog) -> str:
     reply = transcript.Reply(transcript.last_response(source.transcript, after=0))
     meter = Meter(store, Config(store.root, os.environ), state)
     window = meter.window_at(reply, reply.timestamp)
-    page_sizes = [*(hook_output.LIMIT for _ in hook_output.FURTHER_PARTS), parts.ROOM_IF_LAST]
+    entries = (*hook_output.FURTHER_PARTS[Expansion.NAME], parts.MAIN)
+    page_sizes = parts.Route(Expansion.NAME, entries).page_sizes()
     briefing = composing.compose(
         catalog.records, source, "", page_sizes, window.tokens, is_resumed=True
     )

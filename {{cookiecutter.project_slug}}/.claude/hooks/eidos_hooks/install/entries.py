@@ -46,8 +46,11 @@ ENTRIES = (
     Entry("StopFailure", timeout=5),
     Entry("SessionEnd", timeout=LONG),
     # Claude Code limits the output of each entry, so a long briefing comes in several parts.
-    *(Entry("SessionStart", LONG, "compact", str(part)) for part in FURTHER_PARTS),
-    *(Entry("UserPromptExpansion", LONG, RESUME, str(part)) for part in FURTHER_PARTS),
+    *(Entry("SessionStart", LONG, "compact", str(part)) for part in FURTHER_PARTS["SessionStart"]),
+    *(
+        Entry("UserPromptExpansion", LONG, RESUME, str(part))
+        for part in FURTHER_PARTS["UserPromptExpansion"]
+    ),
 )
 
 
