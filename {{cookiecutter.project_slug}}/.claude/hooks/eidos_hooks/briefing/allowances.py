@@ -73,7 +73,7 @@ EARLIER_TYPED_SHARE = 1 / 3
 EARLIER_PASTE = 300  # Characters.
 LEAST_SCALE = 0.01
 LARGEST_SCALE = 1e7
-HALVINGS = 14
+HALVINGS = 22  # The claims of old items differ by little, so the scale has to be exact.
 
 Cost = Callable[[int, Length], float]  # It is given an item's index, and the length of that item.
 
