@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from eidos_hooks import redact
 from eidos_hooks.items import KINDS, Item
+from eidos_hooks.redact import names, values
 
 LONGEST_QUESTION = 300  # Characters.
 ASKS_FOR_SECRET = r"""(?xi)
     (?: pass(?:word|phrase) | secret | token | credentials? ) (?![a-z])
   | (?<![a-z]) (?<!primary[ ]) (?<!foreign[ ]) (?<!sort[ ]) (?<!cache[ ]) (?<!partition[ ]) key \b
 """
+# A question with these words wants the secret itself, and not an opinion on it.
+WANTS_VALUE = r"""(?xi)
+    \b (?: what (?: ['’]s | [ ]is | [ ]are ) | which | paste | provide | give | send | share | enter
+         | tell | need | have ) \b (?: \W+ \w+ ){0,6}? \W*
+    (?: pass(?:word|phrase) | secret | token | credentials? | key ) (?![a-z])
+"""
+MOST_WORDS_IN_ANSWER = 30
+FEW_WORDS = 4  # So short an answer may give a secret that the question has only mentioned.
+WORD_IN_ANSWER = r"""(?<![^\s"'`])[^\s"'`]*[^\s"'`.,;:)]"""
+# The word after one of these says where the secret is, or whose it is.
+NAMES_PLACE = r"(?i)\b(?:in|from|on|at|under|for|see|ask|as|user|username)(?: the| my| our)?\W+$"
 
 
 def cleared(
@@ -48,7 +60,7 @@ def _cleared_one_by_one(items: Iterable[Item], secrets: set[str]) -> list[Item]:
         if KINDS[item.kind].whose in ("user", "notes"):
             text = _cleared_as_answer(text, item.about or last_reply, secrets)
             last_reply = ""
-        elif item.kind == "reply":
+        elif item.kind in ("reply", "remark"):
             last_reply = text
         clear_unsaved = clear_file if item.kind in ("read", "edit") else clear_text
         cleared_item = item._replace(
@@ -62,10 +74,11 @@ def _cleared_one_by_one(items: Iterable[Item], secrets: set[str]) -> list[Item]:
 
 def _without_echoes(items: list[Item], secrets: set[str]) -> list[Item]:
     """Clear the items of secrets that were found elsewhere, and stand here with no name."""
-    texts = {
-        text for item in items for text in (item.text, item.about, item.output, item.unsaved_output)
-    }
-    cleared_text = dict(zip(texts, redact.without_echoes(list(texts), secrets)))
+    saved = list({text for item in items for text in (item.text, item.about, item.output)})
+    unsaved = list({item.unsaved_output for item in items})
+    # Only so many secrets are looked for at once, and those in output must not crowd out the rest.
+    cleared_text = dict(zip(unsaved, redact.without_echoes(unsaved, secrets)))
+    cleared_text.update(zip(saved, redact.without_echoes(saved, secrets)))
     return [
         item._replace(
             text=cleared_text[item.text],
@@ -77,17 +90,44 @@ def _without_echoes(items: list[Item], secrets: set[str]) -> list[Item]:
     ]
 
 
-def _cleared_as_answer(words: str, text_before: str, secrets: set[str]) -> str:
-    """Clear an answer of one word, if the question before it has asked for a secret."""
-    is_one_word = len(words.split(None, 1)) == 1
-    if is_one_word and re.search(ASKS_FOR_SECRET, _question(text_before)):
+def _cleared_as_answer(answer: str, text_before: str, secrets: set[str]) -> str:
+    """Clear a short answer of the secret that the text before it has asked for."""
+    word_count = len(answer.split(None, MOST_WORDS_IN_ANSWER))
+    if word_count > MOST_WORDS_IN_ANSWER:
+        return answer
+    question = _question(text_before)
+    if not re.search(ASKS_FOR_SECRET, question):
+        return answer
+    if word_count == 1:
         introduction = "the password is "
-        return redact.redact(introduction + words, secrets).removeprefix(introduction)
-    return words
+        answer = redact.redact(introduction + answer, secrets).removeprefix(introduction)
+    given: set[str] = set()
+    wants_value = _is_request(question)
+    for word in _words_that_may_be_values(answer):
+        if wants_value or word_count <= FEW_WORDS:
+            redact.redact(f"token: {word}", given)  # Under this name, only a random word counts.
+        if wants_value:
+            redact.redact(f"{word} is my password", given)
+    secrets.update(given)
+    for secret in sorted(given, key=len, reverse=True):
+        answer = answer.replace(secret, values.MARK)
+    return answer
+
+
+def _words_that_may_be_values(answer: str) -> Iterator[str]:
+    """Yield the words of an answer, except those that it calls a place or an id."""
+    for word in re.finditer(WORD_IN_ANSWER, answer):
+        before = answer[: word.start()]
+        if not re.search(NAMES_PLACE, before) and not names.ends_in_label(before):
+            yield word[0].lstrip("(")
 
 
 def _question(text: str) -> str:
-    """Return the last sentence that asks something, or else the last sentence."""
+    """Return the sentences at the end of a text that ask for something, or else its last one."""
     sentences = re.split(r"(?<=[.?!])\s+", text[-LONGEST_QUESTION:].strip())
-    questions = [sentence for sentence in sentences if "?" in sentence]
-    return (questions or sentences)[-1]
+    asking = [sentence for sentence in sentences if "?" in sentence or _is_request(sentence)]
+    return " ".join(asking or sentences[-1:])
+
+
+def _is_request(sentence: str) -> bool:
+    return bool(re.search(WANTS_VALUE, sentence))

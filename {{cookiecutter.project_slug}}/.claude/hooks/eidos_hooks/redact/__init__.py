@@ -22,6 +22,7 @@ MOST_PASSES = 4
 SHORTEST_ECHO = 7
 MOST_ECHOES = 100
 LETTERS_AND_DIGITS = r"[A-Za-z0-9]+"
+PASSPHRASE_OR_BASE64 = r"[A-Za-z]{3,}(?:[ -][A-Za-z]{3,}){3,}|[A-Za-z+/]+==?"
 
 CUT = " […] "
 LONGEST_LINE = 300  # A line that a cut falls into is dropped whole, unless it is longer than this.
@@ -73,7 +74,8 @@ def _is_distinctive(secret: str) -> bool:
     """Tell whether a secret can be removed everywhere, as the password `postgres` cannot."""
     if len(secret) < SHORTEST_ECHO:
         return False
-    return values.looks_chosen(secret) or values.looks_generated(secret)
+    has_rare_form = re.fullmatch(PASSPHRASE_OR_BASE64, secret) and not values.is_sentence(secret)
+    return bool(has_rare_form) or values.looks_chosen(secret) or values.looks_generated(secret)
 
 
 def _likely_in(texts: list[str], secrets: list[str]) -> list[str]:
@@ -124,11 +126,6 @@ def without_middle(text: str, room: int) -> str:
         return text
     half = (room - len(CUT)) // 2
     return _safe_start(text, half) + CUT + _safe_end(text, half)
-
-
-def without_start(text: str, room: int) -> str:
-    """Shorten a text to `room` by cutting off its start, as safely as `without_middle` cuts."""
-    return text if len(text) <= room else _safe_end(text, room)
 
 
 def _safe_start(text: str, room: int) -> str:

@@ -65,6 +65,7 @@ VALUE_END = r"""(?x)
     | ["'`] (?!\w)                      # The end of a string around it.
     | (?<==) ["']                       # The start of the next field's string.
     | [&;,] (?: [\w.-]{1,40} [=:] | ["'] )  # The next field.
+    | [)\]}>,;:|(\[<]{1,3} https?://    # A link.
     | $
 """
 # Chinese, Japanese and Korean words follow a value without a space, so their letters end it,
@@ -222,7 +223,7 @@ class Candidate:
         promises_password = self.name.promise == names.PASSWORD
         if len(self.text) < 3 or values.is_stand_in(self.text):
             return False
-        if self._is_passed_on() or self._is_call_or_type():
+        if self._is_passed_on() or self._is_call_or_type() or self._is_on_blockchain():
             return False
         if re.fullmatch(values.VERSION_OR_NUMBER, self.text):
             return promises_password and self._is_date_as_password()
@@ -233,6 +234,11 @@ class Candidate:
         if promises_password:
             return self._is_password()
         return self.name.promise == names.CREDENTIAL and self._is_credential()
+
+    def _is_on_blockchain(self) -> bool:
+        """Tell whether the value is the public address of an account, or of a coin's contract."""
+        may_be_public = self.name.word == "token" or self.name.promise == names.PERHAPS
+        return may_be_public and self.text.startswith("0x") and values.is_commit(self.text)
 
     def _is_date_as_password(self) -> bool:
         """Tell whether the text is like DB_PASSWORD=24.12.1985, whose value is no version."""
@@ -259,9 +265,6 @@ class Candidate:
         if self.is_assigned or self.name.promise != names.PERHAPS:
             return False
         if self.name.word not in ("key", "token"):
-            return True
-        is_blockchain_account = self.text.startswith("0x") and values.is_commit(self.text)
-        if is_blockchain_account:
             return True
         return _may_be_id(self.text) and not self.name.is_handed_over
 

@@ -55,12 +55,12 @@ ACCOUNT_BEFORE = r"\b(?:user|username|login|email)[:= ]+\S+[ ,/]+$"
 LOOK_BACK = 40  # This many characters before a word bear on it.
 # The next two judge a suffix: DB_PASSWORD_PROD is still a password, and PASSWORD_FILE is none.
 SAME_SECRET = r"(?:[_-]?(?:prod|production|dev|staging|test|live|local|old|new|base|value|\d+))*"
-ABOUT_A_SECRET = r".*(?:id|ids|sha|sha\d+|hash|commit|rev|fingerprint|name|file|path|dir|url|uri)"
+ABOUT_A_SECRET = r".*(?:ids?|sha\d*|hash|commit|rev|fingerprint|name|file|path|dir|ur[il]|address)"
 # A label says that the random value after it only identifies something.
 LABEL = r"""(?x)
     (?: (?: (?<![A-Za-z]) (?i: id | oid | uuid | sha | sha-?\d+ | md5 | h1 | rev | head | trace )
           | [a-z] (?: Id | ID | Sha ) )
-      | (?i: commit | hash | checksum | digest | fingerprint | revision | etag )
+      | (?i: commit | hash | checksum | digest | fingerprint | revision | etag | _address )
     ) s? (?: [ ] (?: is | was | are ) )? [ \t\\"'`*:=>(]{1,8} $
 """
 

@@ -10,6 +10,7 @@ turns.py         finds what the model wrote, and how each turn ended.
 work.py          pairs calls with their results, of which results.py makes items.
 background.py    follows background tasks, and reads messages from other senders.
 exposure.py      finds the secrets that the model has seen.
+printed.py       finds those of them that a command such as `op read` has printed.
 rewinds.py       finds what was undone, and repeats.py what was written twice.
 marks.py         finds our own handovers again, and branch.py follows the git branch.
 buffer.py        holds the items, and lines.py reads the lines, both in little memory.

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import deque
 
 from eidos_hooks import Json, redact
-from eidos_hooks.claude.transcript import results
+from eidos_hooks.claude import value_at
+from eidos_hooks.claude.transcript import printed, results
 
 # A call whose target has one of these words is likely to show secrets.
 SECRET_SOURCE = re.compile(
@@ -31,7 +33,17 @@ class Exposure:
         self._searched = 0
 
     def see_result(self, call_block: Json, result: Json) -> None:
-        if _may_show_secrets(call_block, result):
+        arguments = value_at(call_block, dict, "input")
+        if "file_path" in arguments:
+            target = str(arguments["file_path"])[:LONGEST_TARGET]
+            if _is_plain_source_code(target):
+                return
+        else:
+            tool = value_at(call_block, str, "name")
+            self._secrets.update(printed.secrets_in(tool, arguments, result))
+            places = [str(arguments.get(name, "")) for name in ("command", "glob", "path")]
+            target = " ".join([tool, *places])[:LONGEST_TARGET]
+        if SECRET_SOURCE.search(target.lower()) or _mentions_secrets(result):
             self._postponed.append(results.text_of(result)[:LONGEST_RESULT])
             if self._searched < SEARCH_LIMIT:
                 self.secrets()
@@ -45,15 +57,12 @@ class Exposure:
         return self._secrets
 
 
-def _may_show_secrets(call_block: Json, result: Json) -> bool:
-    arguments = call_block.get("input")
-    arguments = arguments if isinstance(arguments, dict) else {}
-    file = str(arguments.get("file_path", ""))[:LONGEST_TARGET].lower()
-    others = (call_block.get("name"), *map(arguments.get, ("command", "glob", "path")))
-    target = file or " ".join(map(str, others))[:LONGEST_TARGET].lower()
-    if SECRET_SOURCE.search(target):
-        return True
-    if SOURCE_CODE.match(file):
-        return False
+@functools.lru_cache(maxsize=1000)  # A session reads and edits the same files again and again.
+def _is_plain_source_code(path: str) -> bool:
+    """Tell whether a file is source code whose name has nothing to do with secrets."""
+    return bool(SOURCE_CODE.match(path.lower())) and not SECRET_SOURCE.search(path.lower())
+
+
+def _mentions_secrets(result: Json) -> bool:
     output = results.text_of(result)[:LONGEST_RESULT].lower()
     return "passw" in output or "secret" in output
