@@ -24,6 +24,7 @@ class Weight(NamedTuple):
     new: float  # The claim at the age of 0.
     old: float  # The claim towards which it fades.
     span: float = 30  # At this age, it has gone three quarters of the way.
+    line: float = 0  # The part has this claim to its first line, however old it is.
     most: int = 1 << 20  # The part gets no more characters than this, however much room there is.
 
     def claim(self, age: int) -> float:
@@ -45,9 +46,10 @@ WEIGHTS = {
     "report": (NONE, Weight(12, 1.2)),
     # What had an effect keeps a line for long.
     "failure": (Weight(10, 0.5, span=5), Weight(10, 0.4, span=5)),
-    "command": (Weight(10, 0.4, span=5), Weight(10, 0.3, span=5)),
+    "command": (Weight(10, 0.4, span=5, line=5), Weight(10, 0.3, span=5, line=1)),
+    "check": (Weight(10, 0.3, span=5), Weight(10, 0.3, span=5)),
     "repeated command": (Weight(6, 0.25, span=6), Weight(10, 0.3, span=5, most=120)),
-    "edit": (Weight(4, 0.4, span=8), Weight(20, 0.1, span=10)),
+    "edit": (Weight(4, 0.4, span=8, line=2), Weight(20, 0.1, span=10)),
     "edited again": (Weight(4, 0, span=8), Weight(20, 0.1, span=10)),
     # What only looked around fades to nothing.
     "look": (Weight(3, 0, span=8), Weight(10, 0, span=14)),
@@ -57,7 +59,7 @@ WEIGHTS = {
     # A plan, a review or notes go on guiding the work, long after they were read or written.
     "named document": (Weight(6, 3), Weight(60, 40)),
     "read of a document": (Weight(3, 0.4, span=8), Weight(24, 2, span=8)),
-    "edit of a document": (Weight(4, 0.4, span=8), Weight(14, 1.5, span=8)),
+    "edit of a document": (Weight(4, 0.4, span=8, line=2), Weight(14, 1.5, span=8)),
     # The lists at the end.
     "standing": (Weight(6, 6), NONE),
     "commit": (Weight(0.6, 0.6), NONE),
@@ -78,26 +80,37 @@ HALVINGS = 22  # The claims of old items differ by little, so the scale has to b
 Cost = Callable[[int, Length], float]  # It is given an item's index, and the length of that item.
 
 
+class PartClaim(NamedTuple):
+    """What the words or the bulk of one item ask of the room."""
+
+    claim: float
+    weight: Weight
+    least: int  # With a smaller allowance, the part is left out.
+
+    def allowance_at(self, scale: float) -> int:
+        """Return the characters that the part gets at this scale, or 0 if it is left out."""
+        first_line = min(scale * self.weight.line, LINE)
+        allowance = int(min(max(scale * self.claim, first_line), self.weight.most))
+        return allowance if allowance >= self.least else 0
+
+
 class Claim(NamedTuple):
     """What one item asks of the room."""
 
     position: int  # The index of the item.
     is_typed: bool
-    words: float
-    bulk: float
-    most_bulk: int
-    least_words: int  # With a smaller allowance, the part is left out.
-    least_bulk: int
+    words: PartClaim
+    bulk: PartClaim
 
     def length_at(self, scale: float) -> Length | None:
         """Return the item's allowance at this scale, or None if it is left out."""
-        words = int(scale * self.words)
-        bulk = min(int(scale * self.bulk), self.most_bulk)
+        words = self.words.allowance_at(scale)
+        if not words and self.words.claim:
+            return None
+        bulk = self.bulk.allowance_at(scale)
         if self.is_typed and words > LONGEST_TYPED:
             words = max(LONGEST_TYPED, bulk)
-        has_bulk = bool(self.bulk) and bulk >= self.least_bulk
-        is_shown = words >= self.least_words if self.words else has_bulk
-        return Length(words, bulk if has_bulk else 0) if is_shown else None
+        return Length(words, bulk) if words or bulk else None
 
 
 def choose(
@@ -112,7 +125,7 @@ def choose(
     claims = _claims(items)
     newest = [claim for claim in claims if claim.position >= first_newest]
     earlier = [claim for claim in claims if claim.position < first_newest]
-    earlier_typed = [claim._replace(most_bulk=EARLIER_PASTE) for claim in earlier if claim.is_typed]
+    earlier_typed = [_with_short_pastes(claim) for claim in earlier if claim.is_typed]
     earlier_rest = [claim for claim in earlier if not claim.is_typed]
 
     typed_lengths, typed_cost = _fill(earlier_typed, room * EARLIER_TYPED_SHARE, cost)
@@ -121,6 +134,11 @@ def choose(
     left = min(left - newest_cost, room * EARLIER_SHARE - typed_cost)
     rest_lengths, _ = _fill(earlier_rest, left, cost)
     return {**typed_lengths, **rest_lengths, **newest_lengths}
+
+
+def _with_short_pastes(claim: Claim) -> Claim:
+    weight = claim.bulk.weight._replace(most=EARLIER_PASTE)
+    return claim._replace(bulk=claim.bulk._replace(weight=weight))
 
 
 def _claims(items: list[Item]) -> list[Claim]:
@@ -139,16 +157,11 @@ def _claims(items: list[Item]) -> list[Claim]:
             messages_before -= 1
             own_age = min(age, 4 * messages_before)
         words_weight, bulk_weight = WEIGHTS[role]
-        claim = Claim(
-            position=index,
-            is_typed=role == "typed",
-            words=words_weight.claim(own_age),
-            bulk=bulk_weight.claim(own_age),
-            most_bulk=bulk_weight.most,
-            least_words=min(LINE, len(item.text) + len(kind.opener)),
-            least_bulk=min(LINE, len(item.unsaved_output or item.output) or LINE),
-        )
-        claims.append(claim)
+        least_words = min(LINE, len(item.text) + len(kind.opener))
+        least_bulk = min(LINE, len(item.unsaved_output or item.output) or LINE)
+        words = PartClaim(words_weight.claim(own_age), words_weight, least_words)
+        bulk = PartClaim(bulk_weight.claim(own_age), bulk_weight, least_bulk)
+        claims.append(Claim(index, role == "typed", words, bulk))
         age += kind.whose != "list"
     return claims
 

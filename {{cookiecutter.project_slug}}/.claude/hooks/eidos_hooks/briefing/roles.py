@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from eidos_hooks import prose
+from eidos_hooks.briefing import commands
 from eidos_hooks.items import Item, is_document, of_kind
 
 ROLE_OF_KIND = {
@@ -35,15 +36,6 @@ SIGN_OF_FAILURE = re.compile(
     r"(?m)\bFAIL(?:ED)?\b|\b[1-9]\d* (?:failed|errors?)\b|^(?:[Ee]rror|panic)\b"
 )
 ANNOUNCEMENT = re.compile(r"(?i)(?:now|let me|let's|i'll|next)\b[^.!]{0,100}[.:]?$")
-QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
-HARMLESS_REDIRECTION = re.compile(r"\d?>&\d|\d?> ?/dev/null")
-BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;|\n]")
-LOOKING_COMMAND = re.compile(
-    r"""(?x) \s* (?: $ | \# | (?:
-        cd | echo | cat | ls | grep | rg | head | tail | wc | sort | uniq | cut | sed [ ] -n
-      | find (?! .* -(?:delete|exec) ) | git [ ] (?: diff | show | status | log | grep )
-    ) \b )"""
-)
 # The open tasks stand at a handover's end, so the calls that changed the list say little more.
 TASK_CALLS = ("TaskCreate", "TaskUpdate", "TodoWrite")
 
@@ -72,12 +64,14 @@ def roles_of(items: list[Item]) -> list[str]:
 
 def _own_role(items: list[Item], index: int) -> str:
     item = items[index]
-    if item.kind == "command" and _only_looks(item.text):
+    if item.kind == "command" and commands.only_looks(item.text):
         return "look"
     if item.kind == "call" and item.text.startswith(TASK_CALLS):
         return "bookkeeping"
     if _has_failed(item):
         return "failure"
+    if item.kind == "command" and commands.only_checks(item.text):
+        return "check"
     if item.kind == "reply" and _has_short_answer(items, index):
         return "answered reply"
     if item.kind == "remark" and not _tells_something(item, items[index - 1]):
@@ -87,7 +81,7 @@ def _own_role(items: list[Item], index: int) -> str:
 
 def _repeat_of(role: str) -> str:
     """Return the role of a step that comes again later. A call with an effect still had one."""
-    return "repeated command" if role in ("command", "failure") else "repeated"
+    return "repeated command" if role in ("command", "check", "failure") else "repeated"
 
 
 def _sign_of_repeat(item: Item) -> tuple[str, ...]:
@@ -102,12 +96,6 @@ def _sign_of_repeat(item: Item) -> tuple[str, ...]:
     if len(output) > LONG_OUTPUT:  # Times and counts differ between two runs with one error.
         return ("output", NUMBER.sub("", output))
     return (item.kind, item.text, output)
-
-
-def _only_looks(command: str) -> bool:
-    """Tell whether each part of a shell command is known to change nothing."""
-    bare = HARMLESS_REDIRECTION.sub("", QUOTED.sub("", command))
-    return ">" not in bare and all(map(LOOKING_COMMAND.match, BETWEEN_COMMANDS.split(bare)))
 
 
 def _has_failed(item: Item) -> bool:

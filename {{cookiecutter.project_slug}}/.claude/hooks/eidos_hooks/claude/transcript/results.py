@@ -16,6 +16,7 @@ from eidos_hooks.claude import transcript, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript.buffer import in_quotes
 from eidos_hooks.items import Item
+from eidos_hooks.redact.values import MARK
 
 SHELLS = ("Bash", "PowerShell")
 AGENTS = ("Agent", "Task")
@@ -33,6 +34,10 @@ REFUSALS = ("The user doesn't want to ", "Permission for this tool use was denie
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 LINE_NUMBER = re.compile(r"(?m)^ *(\d+)(?:[\t→]|$)")  # Read puts one before each line.
 NEEDS_ESCAPES = re.compile(r'["\\\n]')
+FIELD_LABELS = ("element", "name", "label", "selector", "field", "placeholder", "locator")
+FIELD_CONTENTS = ("text", "value", "keys", "input")
+SECRET_FIELD = re.compile(r"(?i)pass(?:word|phrase|code|wd)|secret|token|api.?key|\b(?:pin|otp)\b")
+DEEPEST_FIELD = 4
 
 
 class Limits(NamedTuple):
@@ -66,9 +71,10 @@ def as_item(finished: FinishedCall, limits: Limits) -> Item:
     """Return the item for a call, cut to these limits."""
     call, _, outcome = finished
     if finished.has_failed:
-        return failure(describe(call, limits), _output(finished, limits), limits)
+        return _failed_call(finished, limits)
     if call.writes:
-        return Item("edit", call.file, unsaved_output=_written(call, limits))
+        about = f"deleting the cell {in_quotes(call.given('cell_id'))}" if _deletes(call) else ""
+        return Item("edit", call.file, about, unsaved_output=_written(call, limits))
     if call.tool == "Read":
         return _file_read(finished, limits)
     if call.tool in AGENTS:
@@ -97,7 +103,7 @@ def describe(call: Call, limits: Limits = OLDER) -> str:
     elif (call.writes or call.tool == "Read") and limits is not WHOLE:
         text = call.describe()
     else:
-        text = _with_arguments(call.tool, call.arguments)
+        text = _with_arguments(call.tool, _without_typed_secrets(call.arguments))
     return redact.without_middle(text, limits.call)
 
 
@@ -136,9 +142,21 @@ def cut_output(output: str, limits: Limits = OLDER) -> str:
 def text_of(result: Json) -> str:
     """Return the text of a result's block, without the reminders that Claude Code has added."""
     text = voices.without_additions(transcript.text({"message": result}))
-    if text.startswith("<persisted-output>"):  # Its second line says where the output was saved.
-        return "".join(text.split("\n", 2)[1:2])
-    return text
+    # Of long output the model was given where it was saved, and its start.
+    return text.removeprefix("<persisted-output>").removesuffix("</persisted-output>").strip()
+
+
+def _failed_call(finished: FinishedCall, limits: Limits) -> Item:
+    """Return the item for a failed call. A new edit also has the text that it meant to write."""
+    item = failure(describe(finished.call, limits), _output(finished, limits), limits)
+    if limits is NEWEST and finished.call.writes and finished.call.new_text():
+        meant = f"(It was to write this:)\n{_written(finished.call, limits)}"
+        return item._replace(unsaved_output=f"{item.unsaved_output}\n{meant}".strip())
+    return item
+
+
+def _deletes(call: Call) -> bool:
+    return call.given("edit_mode") == "delete"
 
 
 def _output(finished: FinishedCall, limits: Limits) -> str:
@@ -165,14 +183,34 @@ def _with_arguments(tool: str, arguments: dict[str, Json]) -> str:
     }
     plain = {name: value for name, value in arguments.items() if name not in texts}
     lines = [f"{tool} {json.dumps(plain, ensure_ascii=False)}" if plain else tool]
-    lines += [f"{name}: {text}" for name, text in texts.items()]
+    # The short ones come first, so that a cut falls into the longest.
+    lines += sorted((f"{name}: {text}" for name, text in texts.items()), key=len)
     return "\n".join(lines)
+
+
+def _without_typed_secrets(value: Json, depth: int = 0) -> Json:
+    """Return a call's arguments without what it types into a field for a password or the like.
+
+    A browser's tools name the field in one argument, and give the text in another.
+    """
+    if isinstance(value, list) and depth < DEEPEST_FIELD:
+        return [_without_typed_secrets(each, depth + 1) for each in value]
+    if not isinstance(value, dict) or depth >= DEEPEST_FIELD:
+        return value
+    labels = [value[key] for key in FIELD_LABELS if isinstance(value.get(key), str)]
+    secret_keys = FIELD_CONTENTS if any(map(SECRET_FIELD.search, labels)) else ()
+    return {
+        key: MARK if key in secret_keys else _without_typed_secrets(each, depth + 1)
+        for key, each in value.items()
+    }
 
 
 def _as_reply(call: Call) -> Item | None:
     """Return the reply that a call has sent, or None if it is another kind of call."""
     text_key = "text" if call.given("text") else "message"
-    if not (sends_reply(call.tool) and call.given(text_key)):
+    # Other servers have a tool of that name too, such as for mail. A channel's names its chat.
+    is_to_user = call.tool == "SendUserMessage" or "chat_id" in call.arguments
+    if not (sends_reply(call.tool) and is_to_user and call.given(text_key)):
         return None
     others = {name: value for name, value in call.arguments.items() if name != text_key}
     sent_by = " ".join([call.tool, *(f"{name}={value}" for name, value in others.items())])
