@@ -302,7 +302,7 @@ def test_turns_that_were_interrupted_or_failed_say_so(api, any_claude):
             terminal.say(prompt)
     told = api.requests[-1].text
     stopped = (
-        r"(?s)> Dropping the table\.\n(No result|Failed).*\(The user interrupted this turn\.\)"
+        r"(?s)> Dropping the table\.\n#\d+ (No result|Failed).*\(The user interrupted this turn\.\)"
     )
     assert re.search(rf"{stopped}\n\[3\] User:\n> Deploy\.\n", told)
     assert '> Deploy.\n(This turn failed, with the error "API Error: 400' in told

@@ -16,7 +16,8 @@ REVIEW = {"description": "Review", "prompt": "HELPER TASK", "subagent_type": "ge
 WORK = (
     f"Failed:\n> {COMMAND}\n| Exit code 3\n| E  offset is 42\nYou:\n> {CAUSE}\n",
     'You asked a subagent, for "Review":\n> HELPER TASK\n',
-    'A subagent\'s report, for "Review":\n| The cursor leaks if a < b.\n',
+    'A subagent\'s report, for "Review", with the id "',
+    '":\n| The cursor leaks if a < b.\n',
 )
 
 
@@ -54,10 +55,11 @@ def test_the_work_is_there_after_a_compaction_in_mid_turn_and_after_a_resume(api
     assert "not part of this conversation" not in api.requests[-1].text
 
 
-def test_eight_entries_arrive_whole_and_in_order(api, claude):
-    replies = [f"Reply {n}. " + "word " * 1300 + "end." for n in range(10)]
+def test_all_entries_arrive_whole_and_in_order(api, any_claude):
+    any_claude.env["EIDOS_CONTEXT_WINDOW"] = "400k"
+    replies = [f"Reply {n}. " + "word " * 2500 + "end." for n in range(10)]
     api.script = [answer(text) for text in replies]
-    with claude.terminal() as terminal:
+    with any_claude.terminal() as terminal:
         for n in range(10):
             terminal.say(f"Do part {n}")
         terminal.say("/compact")
@@ -65,9 +67,9 @@ def test_eight_entries_arrive_whole_and_in_order(api, claude):
         compacted = api.requests[-1]
         terminal.say("/clear")
         terminal.say("/eidos-resume")
-    for request in (compacted, api.requests[-1]):
+    for request, entries in ((compacted, 8), (api.requests[-1], 13)):
         told = request.text.partition("# The conversation so far")[2]
-        places = [told.index(f"The conversation so far, part {n}") for n in range(2, 9)]
+        places = [told.index(f"The conversation so far, part {n}\n") for n in range(2, entries + 1)]
         assert (places == sorted(places), told.count(" end.\n") >= 10) == (True, True)
 
 
