@@ -52,6 +52,11 @@ def projects() -> str:
     return os.path.join(home(), "projects")
 
 
+def prompt_history() -> str:
+    """Return the file in which Claude Code keeps the prompts that were typed in all projects."""
+    return os.path.join(home(), "history.jsonl")
+
+
 def folder_name(start: str) -> str:
     """Return the name of the folder in `projects` for sessions started at this real path."""
     if chosen := chosen_folder_name():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 
 from eidos_hooks import Json
 from eidos_hooks.claude import environment, objects_at, our_command, schema, value_at
@@ -15,6 +16,11 @@ LOCAL = ".claude/settings.local.json"
 SCRIPT = ".claude/hooks/eidos.py"
 PLUGIN = "eidos@cookiecutter-eidos"
 LIMIT = 2 << 20  # A settings file with more bytes than this is not read.
+# An administrator's settings are in this file.
+MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "win32": "C:/Program Files/ClaudeCode/managed-settings.json",
+}.get(sys.platform, "/etc/claude-code/managed-settings.json")
 
 
 def paths(root: str, start: str = "") -> list[str]:

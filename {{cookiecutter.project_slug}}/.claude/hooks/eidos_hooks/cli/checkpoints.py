@@ -118,7 +118,7 @@ def _list(records: Records, newest_sessions: dict[str, str]) -> None:
     print(f"Go on with one in Claude Code: /eidos-resume {first_number}")
 
 
-def _facts(records: Records, number: int, record: Record) -> dict[str, Json]:
+def _facts(records: Records, number: int | None, record: Record) -> dict[str, Json]:
     """Return what --json gives for one record."""
     return {
         "number": number,

@@ -30,6 +30,10 @@ UNWIRE_FLAGS = {
     "--user": "remove the hooks from your own Claude folder",
     "--purge": "remove our files too",
 }
+FORGET_FLAGS = {
+    "--all": "forget every session of this project",
+    "--dry-run": "print what would go, and change nothing",
+}
 
 
 def run(script: str, words: list[str]) -> int:
@@ -91,4 +95,6 @@ def _parser(program: str) -> ArgumentParser:
     show.add_argument("step", nargs="?", help="the number that stands after a # in a handover")
     search = add("search", "find passages in the records", JSON)
     search.add_argument("words", nargs="+", help="what to look for")
+    forget = add("forget", "delete a record or a session for good", FORGET_FLAGS)
+    forget.add_argument("what", nargs="?", help="a record's number or name, or a session's id")
     return parser

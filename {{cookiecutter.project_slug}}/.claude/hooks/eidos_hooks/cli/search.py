@@ -17,7 +17,10 @@ from eidos_hooks.util import fitting
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    migration.run(store)
+    try:
+        migration.run(store)
+    except OSError as error:  # The transcripts can still be searched.
+        print(f"eidos: the records in .eidos/ are not searched: {error}", file=sys.stderr)
     catalog = Catalog(store)
     read_counter = itertools.count()
 
@@ -37,19 +40,20 @@ def run(store: Store, arguments: Namespace) -> int:
         for line in filter(None, map(fitting.one_line, passage.splitlines())):
             print(f"  {line}")
         print()
-    if results:
-        print(f"Show a whole record with: {store.copy.command} checkpoints NUMBER")
-    else:
+    if not results:
         print("No record has any of these words.")
+    elif any(hit.record in catalog.records.all for hit, _ in results):
+        print(f"Show a whole record with: {store.copy.command} checkpoints NUMBER")
     return 0
 
 
 def _facts(records: Records, hit: search.Hit, passage: str) -> dict[str, Json]:
     """Return what --json gives for one result."""
     assert hit.record  # Only records were searched.
+    number = records.number_of(hit.record)
     return {
-        "record": hit.record.name,
-        "number": records.number_of(hit.record),
+        "record": hit.record.name if number else None,
+        "number": number,
         "session": hit.record.session,
         "title": labels.of_record(records, hit.record),
         "time": hit.time,

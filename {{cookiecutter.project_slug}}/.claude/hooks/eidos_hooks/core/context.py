@@ -11,6 +11,7 @@ from eidos_hooks.config import Config
 from eidos_hooks.core.feature import READING, Feature, FeatureOutput
 from eidos_hooks.core.state import State
 from eidos_hooks.core.tracking import Position
+from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import Store
 from eidos_hooks.util.git import Checkouts, Location
 
@@ -44,6 +45,11 @@ class Context:
     @property
     def is_headless(self) -> bool:
         return self.event.headless
+
+    @property
+    def is_forgotten(self) -> bool:
+        """Tell whether the user has had this session forgotten, so that nothing of it is kept."""
+        return seen.read(self.store, self.event.session).is_forgotten
 
     @property
     def is_work(self) -> bool:

@@ -35,6 +35,11 @@ class Feature(NamedTuple):
     # The feature is silenced when the state cannot be saved, as it would repeat itself for ever.
     needs_state: bool = True
 
+    @property
+    def keeps_history(self) -> bool:
+        """Tell whether the feature saves or hands over what was said, or logs what was done."""
+        return Config.checkpoints in self.keys or Config.audit_log in self.keys
+
     def is_on(self, config: Config) -> bool:
         return all(config.value(key) for key in self.keys)
 

@@ -1,15 +1,17 @@
-"""Pauses the copy of a paused session.
+"""Passes on to the copy of a session what the original withholds: its pause, and its past ones.
 
-/branch and --fork-session copy what was said during a pause, which must stay out of our records.
-Not every version names the original in the copy. But all keep the uuids and times of its rows, so
-the original is the paused session whose transcript has the copy's last response.
+/branch and --fork-session copy what was said during a pause, or has been forgotten, which must stay
+out of our records. Not every version names the original in the copy. But all keep the uuids and
+times of its rows, so the original is a session whose transcript has the copy's last response.
 """
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eidos_hooks.claude import environment, transcript, value_at
+from eidos_hooks.claude import environment, project_sessions, transcript, value_at
 from eidos_hooks.core.state import State
+from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import Store
 
 
@@ -20,24 +22,53 @@ class Response(NamedTuple):
     uuid: str
 
 
-def inherit_pause(store: Store, state: State, path: str) -> None:
-    """Pause a session if its transcript at `path` shows that it is a copy of a paused one.
+def inherit(store: Store, state: State, path: str) -> None:
+    """Give a session what its original withholds, if its transcript at `path` shows it as a copy.
 
     The session's `copied_at` is reset once the question is settled.
     """
     session = state.session
-    paused_ids = store.paused_sessions() if session.copied_at else []
-    if not paused_ids:
+    if not session.copied_at:
+        return
+    paused_ids = store.paused_sessions()
+    withholding_ids = [other for other, mark in seen.read_all(store).items() if mark.withheld]
+    if not (paused_ids or withholding_ids):
         session.copied_at = 0
         return
     copied_at = transcript.timestamp(session.copied_at)
-    last_copied = next(_responses_before(copied_at, path), None)
-    paused_states = (State.read(store, session_id) for session_id in paused_ids)
-    if last_copied and any(_is_original(other, last_copied, copied_at) for other in paused_states):
-        session.paused = True
-        session.paused_at = session.copied_at
+    if last_copied := next(_responses_before(copied_at, path), None):
+        for other in withholding_ids:
+            if other != state.session_id and _has_response(other, last_copied, copied_at):
+                inherit_spans(store, other, state.session_id, session.copied_at)
+        for paused in (State.read(store, other) for other in paused_ids):
+            if _is_original(paused, last_copied, copied_at):
+                session.paused = True
+                session.paused_at = paused.session.paused_at
     if session.paused or _has_own_reply(path, copied_at):
         session.copied_at = 0
+
+
+def inherit_spans(store: Store, original: str, copy: str, copied_at: float) -> None:
+    """Withhold in a copy what the original withholds, up to the time at which it was made."""
+    end = transcript.timestamp(copied_at)
+    spans = [span for span in seen.read(store, original).withheld if span.start <= end]
+    seen.withhold(store, copy, [span._replace(end=min(span.end, end)) for span in spans])
+
+
+def _has_response(session: str, wanted: Response, copied_at: str) -> bool:
+    """Tell whether a session's transcript has a response. Most are ruled out by their times."""
+    path = environment.transcript_of(session)
+    if not path or transcript.timestamp(os.path.getmtime(path) + 1) < wanted.timestamp:
+        return False
+    _, began = project_sessions.beginning(path)
+    if began > wanted.timestamp:
+        return False
+    for response in _responses_before(copied_at, path):
+        if response == wanted:
+            return True
+        if response.timestamp < wanted.timestamp:
+            break
+    return False
 
 
 def _has_own_reply(path: str, copied_at: str) -> bool:

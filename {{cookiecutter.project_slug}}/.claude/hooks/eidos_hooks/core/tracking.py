@@ -188,6 +188,7 @@ class Tracker:
         if asked and (event.follows_block or asked.by_command):
             self.position.asked = asked
         self.position.has_new_reply = self.turn.awaits_reply or event.follows_block
+        self.session.has_replied = True
         self.turn.awaits_reply = False
         self.turn.wake_up_prompt = ""
         self.session.running_tasks = list(event.running_tasks or ())

@@ -8,6 +8,7 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Note
 from eidos_hooks.redact import excerpt
 from eidos_hooks.specs import listing
+from eidos_hooks.storage.store import AUDIT
 
 # This captures an address's host. One with a user name or a password does not match.
 HOST = r"\w+://([\w.-]+)(?::\d+)?(?:[/?#]|$)"
@@ -22,7 +23,7 @@ def on_tool(event: ToolCall, context: Context) -> None:
         "target": excerpt(_describe_target(event.call, context), 300),
         "rules": [note.path for note in notes if note.path.startswith(f"{listing.RULES}/")],
     }
-    context.state.without_lock(lambda: context.store.log("audit.jsonl", entry))
+    context.state.without_lock(lambda: context.store.log(AUDIT, entry))
 
 
 def _describe_target(call: Call, context: Context) -> str:

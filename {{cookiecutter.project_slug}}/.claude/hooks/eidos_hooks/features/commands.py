@@ -8,6 +8,7 @@ from eidos_hooks.core.context import Context
 from eidos_hooks.core.feature import Feature
 from eidos_hooks.core.outputs import Hold, Outputs, Show
 from eidos_hooks.features import FEATURES
+from eidos_hooks.storage import seen
 
 PAUSE = "/eidos-pause"
 FEATURE_OF_COMMAND = {feature.command: feature for feature in FEATURES if feature.command}
@@ -31,9 +32,9 @@ def _is_lost_in_paste(event: Prompt) -> bool:
 
 def _toggle_pause(context: Context) -> Hold:
     session = context.state.session
-    session.paused = not session.paused
-    if not session.paused:
-        return Hold("eidos has resumed in this session.")
+    if session.paused:
+        return _end_pause(context)
+    session.paused = True
     session.paused_at = time.time()
     news = "eidos is paused in this session"
     if work := context.position.last_turn.ongoing_work:
@@ -41,10 +42,27 @@ def _toggle_pause(context: Context) -> Hold:
     return Hold(f"{news}. Type /eidos-pause again to resume.")
 
 
+def _end_pause(context: Context) -> Hold:
+    """End a pause, once the session's mark keeps what was said in it from being saved later."""
+    from eidos_hooks.claude import transcript
+
+    session = context.state.session
+    pause = seen.Span(transcript.timestamp(session.paused_at), transcript.timestamp(time.time()))
+    try:
+        seen.withhold(context.store, context.event.session, [pause])
+    except OSError as error:
+        context.log(error)
+        return Hold(f"eidos stays paused, as it cannot note the pause's end: {error.strerror}.")
+    session.paused = False
+    return Hold("eidos has resumed in this session.")
+
+
 def _refuse_if_off(feature: Feature, context: Context) -> Outputs:
-    """Hold a feature's command if the session is paused, or if one of its keys is off."""
+    """Hold a feature's command if the session is paused or forgotten, or if a key is off."""
     keys_off = [key.name for key in feature.keys if not context.config.value(key)]
     if context.state.session.paused:
         yield Hold("eidos is paused in this session. Type /eidos-pause to resume.")
+    elif feature.keeps_history and context.is_forgotten:
+        yield Hold("eidos has forgotten this session, and keeps no history in it. Type /clear.")
     elif keys_off:
         yield Hold(f"{feature.command} is off. Set `{keys_off[0]}: true` in {FILE}.")

@@ -34,6 +34,8 @@ def _save_and_accept_offer(event: Prompt, context: Context) -> str:
         advice = f"Use /compact instead, and see: {context.store.copy.command} doctor"
         return f"nothing was cleared, as the work cannot be saved{why}. {advice}"
     if not saved.is_saved:
+        if context.state.session.has_replied and not saved.transcript:
+            return "nothing was cleared, as Claude Code keeps no transcript here. Use /compact."
         return "there is nothing to hand over yet. Type your prompt without /eidos-fresh."
     offer = bridge.offer_to_clear(event)
     if offer and not context.state.obstacle:  # The bridge reads the acceptance from the state.

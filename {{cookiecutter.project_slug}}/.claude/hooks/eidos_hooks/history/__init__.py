@@ -11,6 +11,7 @@ The files:
 
 Saving a session:
   snapshot.py   reads its transcript and saves its snapshot, by the following steps.
+  withholding.py  reads the transcript without what was paused or forgotten.
   gathering.py  collects the items, among them the changes.py of the checkout.
   secrets.py    clears them of secrets.
   headers.py    describes the session in the front matter, under one of the titles.py.
@@ -23,6 +24,8 @@ Finding a session:
   labels.py     says what that work is about, and where it stands.
   choosing.py   decides which one /eidos-resume takes, with matching.py if it is given words.
   search.py     finds passages in all of them.
+
+forgetting.py removes a session from all of these for good.
 
 Giving it back:
   handover.py   joins a session with those that it has resumed.

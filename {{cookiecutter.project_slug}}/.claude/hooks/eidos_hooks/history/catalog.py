@@ -14,11 +14,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from eidos_hooks.claude import environment, project_sessions, transcript, value_at
-from eidos_hooks.core.forks import inherit_pause
+from eidos_hooks.core import forks, rewinds
 from eidos_hooks.core.state import State
 from eidos_hooks.history.records import Record, Records
-from eidos_hooks.meter import bridge
-from eidos_hooks.storage.store import SEEN, Store
+from eidos_hooks.storage import seen
+from eidos_hooks.storage.store import Store
 
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
@@ -31,11 +31,20 @@ class Catalog:
         self.store = store
         self.records = Records(store)
         self.own_session = own_session
+        # `catch_up` could not save these, as in a read-only folder.
+        self.unsaved: list[Snapshot] = []
 
     @cached_property
     def transcripts(self) -> dict[str, tuple[str, float]]:
-        """The path of each session's transcript, and when that was last written to."""
-        return project_sessions.transcripts(self.store.project)
+        """The path of each session's transcript, and when that was last written to.
+
+        One that has outlived `cleanupPeriodDays` counts as gone.
+        """
+        return {
+            session: (path, written)
+            for session, (path, written) in project_sessions.transcripts(self.store.project).items()
+            if not self.records.is_overdue(written)
+        }
 
     @cached_property
     def last_used(self) -> dict[str, float]:
@@ -83,16 +92,28 @@ class Catalog:
                 yield len(self.last_used) - checked
                 if time.monotonic() > deadline:
                     return
-                self._snapshot_from_transcript(session)
+                snapshot = self._snapshot_from_transcript(session)
+                if snapshot.error:
+                    self.unsaved.append(snapshot)
         yield 0
 
     def is_withheld(self, session: str) -> bool:
-        """Tell whether a session is paused, or a person has deleted its snapshot."""
+        """Tell whether a session is paused or forgotten, or a person has deleted its snapshot."""
         state = State.read(self.store, session)
-        inherit_pause(self.store, state, self._transcript_path(session))
-        had_snapshot = os.path.exists(self.store.path(SEEN, session))
-        is_deleted = had_snapshot and not self.records.snapshot_of(session)
-        return state.session.paused or is_deleted
+        forks.inherit(self.store, state, self._transcript_path(session))
+        mark = seen.read(self.store, session)
+        is_deleted = mark.had_snapshot and not self._has_snapshot_on_disk(session)
+        return state.session.paused or mark.is_forgotten or is_deleted
+
+    def _has_snapshot_on_disk(self, session: str) -> bool:
+        if self.records.snapshot_of(session):
+            return True
+        return any(each.session == session and each.is_snapshot for each in self.records.overdue)
+
+    def usable_transcript(self, session: str) -> str:
+        """Return the path of a session's transcript, wherever it ran, unless that is overdue."""
+        path = environment.transcript_of(session)
+        return "" if not path or self.records.is_overdue(os.path.getmtime(path)) else path
 
     def background_copy_of(self, session: str) -> str:
         """Return the id under which a session has gone on in the background, or "".
@@ -112,7 +133,7 @@ class Catalog:
             return False
         previous = self.records.snapshot_of(session)
         header = previous.header if previous else {}
-        rewound = bridge.taken_back(self.store, State(self.store, session), path)
+        rewound = rewinds.taken_back(self.store, State(self.store, session), path)
         # A session that was killed after a rewind leaves a snapshot that has too much.
         has_rewound_words = len(rewound) != value_at(header, int, "rewound")
         covered = 0 if has_rewound_words else value_at(header, int, "covers")
@@ -126,7 +147,7 @@ class Catalog:
         path = self._transcript_path(session)
         if path and not self.records.snapshot_of(session):
             return project_sessions.began_in(self.store.project, path)
-        return bool(environment.transcript_of(session))
+        return bool(self.usable_transcript(session))
 
     def _snapshot_from_transcript(self, session: str) -> Snapshot:
         from eidos_hooks.history import snapshot

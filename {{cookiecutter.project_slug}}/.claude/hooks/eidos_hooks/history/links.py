@@ -1,44 +1,53 @@
 """Keeps track of which session has resumed which, so that a deleted one does not break the chain.
 
 A snapshot's header names the records that its session has resumed, but that goes with the file. So
-a session's mark in seen/ also lists the sessions that have taken up its work, one id to a line.
-Release 0.4 listed only the last of them.
+a session's mark in seen/ also lists the sessions that have taken up its work.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from eidos_hooks.history import contents
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.items import Item, of_kind
-from eidos_hooks.storage.store import SEEN, Store
-from eidos_hooks.util import files
-
-MARK_LIMIT = 1 << 16  # Bytes.
+from eidos_hooks.storage import seen
+from eidos_hooks.storage.seen import Mark
+from eidos_hooks.storage.store import Store
 
 
 def noted_after(store: Store, session: str) -> list[str]:
     """Return the sessions that a session's mark lists. One may have rewound its resume since."""
-    try:
-        return files.read(store.path(SEEN, session), MARK_LIMIT).decode("ascii").split()
-    except (OSError, ValueError):
-        return []
+    return list(seen.read(store, session).taken_up_by)
 
 
 def note(store: Store, earlier: str, later: str) -> None:
     """Note that a session has taken up the work of an earlier one, which has a snapshot."""
-    noted = noted_after(store, earlier)
-    if later not in (earlier, *noted):
-        files.touch(store.path(SEEN, earlier), "\n".join([*noted, later]))
+
+    def with_later(mark: Mark) -> Mark:
+        if later in (earlier, *mark.taken_up_by):
+            return mark
+        return mark._replace(taken_up_by=[*mark.taken_up_by, later])
+
+    _try_to_change(store, earlier, with_later)
 
 
 def _strike(store: Store, earlier: str, later: str) -> None:
-    noted = noted_after(store, earlier)
-    if later in noted:
-        noted.remove(later)
-        files.touch(store.path(SEEN, earlier), "\n".join(noted) + "\n")
+    def without_later(mark: Mark) -> Mark:
+        if later not in mark.taken_up_by:
+            return mark
+        return mark._replace(taken_up_by=[other for other in mark.taken_up_by if other != later])
+
+    _try_to_change(store, earlier, without_later)
+
+
+def _try_to_change(store: Store, session: str, changed: Callable[[Mark], Mark]) -> None:
+    """Change a mark. A failure is only logged, since the handover matters more."""
+    try:
+        seen.change(store, session, changed)
+    except OSError as error:
+        store.log_error("links", session, error)
 
 
 def update_marks(records: Records, snapshot: Record, kept: list[Item], read: list[Item]) -> None:
@@ -47,7 +56,7 @@ def update_marks(records: Records, snapshot: Record, kept: list[Item], read: lis
     `read` has all items of its transcript, among them the resumes that were replaced or rewound.
     """
     store = records.store
-    files.touch(store.path(SEEN, snapshot.session))
+    _try_to_change(store, snapshot.session, lambda mark: mark._replace(had_snapshot=True))
     earlier = _resumed_sessions(records, kept)
     for session in _resumed_sessions(records, read) - earlier:
         _strike(store, session, snapshot.session)
@@ -127,9 +136,7 @@ def _sessions_before(records: Records, session: str) -> list[str]:
 def _noted_before(records: Records) -> dict[str, list[str]]:
     """Return for each session those whose marks list it. All marks are read, so this is kept."""
     earlier_by_later: dict[str, list[str]] = {}
-    for name, info in files.stats(records.store.path(SEEN)).items():
-        is_mark = "." not in name  # The bridge keeps its notes of rewinds in the same folder.
-        if is_mark and info.st_size:
-            for later in noted_after(records.store, name):
-                earlier_by_later.setdefault(later, []).append(name)
+    for earlier, mark in seen.read_all(records.store).items():
+        for later in mark.taken_up_by:
+            earlier_by_later.setdefault(later, []).append(earlier)
     return earlier_by_later

@@ -6,13 +6,14 @@ import functools
 
 from eidos_hooks.claude import environment
 from eidos_hooks.history import links
+from eidos_hooks.history.document import UUID_IN_ID
 from eidos_hooks.history.records import NOTES, SNAPSHOT, Record, Records
 from eidos_hooks.items import Item
+from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import BLOCK, DAY, MONTH
 
-NEWEST_RECORDS = 50  # So many stay however old they are.
+NEWEST_RECORDS = 50  # So many stay at any age, unless `cleanupPeriodDays` is set.
 RECORDS_SIZE = 200 << 20  # All records together take at most so many bytes.
-UUID_IN_ID = 17  # An item's id begins with so many characters from the end of its row's uuid.
 
 
 def prune(records: Records) -> None:
@@ -31,6 +32,25 @@ def prune(records: Records) -> None:
         size += max(record.size, BLOCK)
         if size > RECORDS_SIZE:
             records.remove(record)
+
+
+def remove_overdue(records: Records) -> None:
+    """Remove the records that have outlived `cleanupPeriodDays`, whatever needs them.
+
+    Claude Code may not obey a period that a project's file sets. Such a period removes a record
+    only once Claude Code has removed its transcript. Until then the record is merely not used.
+    """
+    if not (records.period and records.overdue):
+        return
+    spared = environment.sessions_with_transcripts() if records.period.is_from_project else set()
+    for record in records.overdue:
+        if record.session in spared:
+            continue
+        is_last_snapshot = record.is_snapshot and not records.snapshot_of(record.session)
+        if record.session and is_last_snapshot:
+            # No person has deleted it, so the session gets a new one if it goes on.
+            seen.set_had_snapshot(records.store, record.session, False)
+        records.remove(record)
 
 
 def _needed(records: Records) -> dict[str, Record]:

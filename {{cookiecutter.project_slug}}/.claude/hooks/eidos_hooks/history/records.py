@@ -11,8 +11,9 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from eidos_hooks import Json
+from eidos_hooks.claude import retention
 from eidos_hooks.core.state import State
-from eidos_hooks.storage import cache
+from eidos_hooks.storage import cache, seen
 from eidos_hooks.storage.store import RECORDS, Store, UnsavedError, stamp
 from eidos_hooks.util import files, fitting
 
@@ -113,8 +114,28 @@ class Records:
         self._by_beginning: dict[str, list[Record]] = {}
 
     @cached_property
+    def period(self) -> retention.Period | None:
+        return retention.period(self.store.root)
+
+    def is_overdue(self, last_written: float) -> bool:
+        """Tell whether a record or a transcript of this time has outlived `cleanupPeriodDays`."""
+        return self.period is not None and self.period.is_over_for(last_written)
+
+    @cached_property
     def all(self) -> list[Record]:
-        """Every record, the newest first."""
+        """Every record that may be used, the newest first."""
+        return [record for record in self._as_listed if not self.is_overdue(record.saved)]
+
+    @cached_property
+    def overdue(self) -> list[Record]:
+        """The records that only wait to be removed."""
+        return [record for record in self._as_listed if self.is_overdue(record.saved)]
+
+    def on_disk(self) -> list[Record]:
+        return self.all + self.overdue
+
+    @cached_property
+    def _as_listed(self) -> list[Record]:
         folder = self.store.path(RECORDS).replace(os.sep, "/")
         old_index = cache.load(self.store, INDEX, " ".join(INDEXED_KEYS)) or {}
         index = {}
@@ -138,9 +159,10 @@ class Records:
         """Return the records that people see, the newest first."""
         return [record for record in self.all if record.kind != NOTES]
 
-    def number_of(self, record: Record) -> int:
-        """Return the number by which people know a listed record. The newest has 1."""
-        return self.listed().index(record) + 1
+    def number_of(self, record: Record) -> int | None:
+        """Return the number by which people know a record, from 1 on. A stand-in has none."""
+        listed = self.listed()
+        return listed.index(record) + 1 if record in listed else None
 
     def of(self, session: str) -> list[Record]:
         """Return a session's snapshots and checkpoints, the newest first."""
@@ -205,6 +227,10 @@ class Records:
                 os.utime(path, (saved, saved))
         except OSError as error:
             raise UnsavedError(error.strerror) from error
+        # `forget` marks a session and then lists its records, so one of us sees the other.
+        if seen.read(self.store, str(header.get("session"))).is_forgotten:
+            files.remove(path)
+            raise UnsavedError("the session has been forgotten")
         record = Record(path, saved or time.time(), len(data), header)
         self._set_all(_newest_first([record, *others]))
         return record

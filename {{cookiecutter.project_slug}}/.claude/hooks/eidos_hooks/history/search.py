@@ -14,7 +14,7 @@ from eidos_hooks import redact
 from eidos_hooks.claude.voices import PASTE_EDGE
 from eidos_hooks.history import contents, labels, titles
 from eidos_hooks.history.catalog import Catalog
-from eidos_hooks.history.records import Record, Records
+from eidos_hooks.history.records import SHORT_ID, Record, Records
 from eidos_hooks.items import KINDS, Item, is_saved
 from eidos_hooks.prose import terms
 from eidos_hooks.util import numbers
@@ -36,6 +36,7 @@ Source = tuple["Record | None", list[Item]]
 class Archive:
     """The records of all sessions but the asking one. Making it saves the missing snapshots.
 
+    A snapshot that cannot be saved is searched all the same, under a stand-in for its record.
     Unless it `has_time`, it stops after SECONDS. `on_progress` is told how many sessions are left.
     """
 
@@ -59,6 +60,9 @@ class Archive:
         records = self._catalog.records
         deadline = time.monotonic() + self._seconds
         covered_sessions = {self._catalog.own_session} - {""}
+        for snapshot in self._catalog.unsaved:
+            covered_sessions.add(snapshot.record.session)
+            yield snapshot.record, without_summaries(snapshot.items)
         for record in records.listed():
             if record.session in covered_sessions or records.is_paused(record.session):
                 continue
@@ -104,7 +108,9 @@ class Hit(NamedTuple):
         session = "this conversation"
         if self.record:
             title = labels.of_record(records, self.record)
-            session = f'"{title}" (record {records.number_of(self.record)})'
+            number = records.number_of(self.record)
+            place = f"record {number}" if number else f"session {self.record.session[:SHORT_ID]}"
+            session = f'"{title}" ({place})'
         speaker = SPEAKERS.get(self.speaker) or KINDS[self.item.kind].heading.lower()
         output = ", with output after |" if self.item.output else ""
         return f"{date}, {session}, {speaker}{output}"

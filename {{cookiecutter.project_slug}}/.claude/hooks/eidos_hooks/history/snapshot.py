@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from eidos_hooks.claude import environment, transcript
 from eidos_hooks.claude.events import Event
-from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.claude.transcript.conversation import Conversation
+from eidos_hooks.core import forks, rewinds
 from eidos_hooks.core.context import Context
-from eidos_hooks.core.forks import inherit_pause
 from eidos_hooks.core.state import State
-from eidos_hooks.history import contents, document, gathering, headers, links, pruning
+from eidos_hooks.history import contents, document, gathering, headers, links, pruning, withholding
 from eidos_hooks.history.records import SNAPSHOT, Record, Records, new_name
 from eidos_hooks.items import Item, of_kind
-from eidos_hooks.meter import bridge
 from eidos_hooks.storage.store import UnsavedError
 
 
@@ -68,8 +66,8 @@ def snapshot_session(
     if not path and (record := records.fullest_of(state.session_id)):
         return from_record(records, record)
 
+    forks.inherit(records.store, state, path)  # No hook may have seen this transcript yet.
     snapshot, talk = _read_transcript(records, state, path, live, is_in_turn)
-    inherit_pause(records.store, state, path)  # No hook may have seen this transcript yet.
     has_begun = is_in_turn or of_kind(snapshot.items, "user", "headless", "resumed")
     is_worth_saving = has_begun or records.snapshot_of(state.session_id)
     if state.session.paused or not is_worth_saving:
@@ -99,14 +97,8 @@ def _read_transcript(
     """Return a snapshot that is not saved yet, and the conversation that it was made from."""
     size = transcript.size(path)
     last_used = os.path.getmtime(path) if path and not live else time.time()
-    rewound = bridge.taken_back(records.store, state, path)
-    talk = conversation.read(
-        path,
-        rewound=rewound,
-        is_in_turn=is_in_turn,
-        tasks=state.session.inherited_tasks,
-        is_paused=records.is_paused,
-    )
+    rewound = rewinds.taken_back(records.store, state, path)
+    talk = withholding.read(records.store, state, path, rewound=rewound, is_in_turn=is_in_turn)
     items = gathering.gather(talk, state, records, live)
     header = headers.describe(items, talk, path, state, records, live)
     header.update(covers=size, rewound=len(rewound))

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from eidos_hooks.claude import environment
-from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.core import rewinds
 from eidos_hooks.core.state import State
-from eidos_hooks.history import links, secrets, snapshot
+from eidos_hooks.history import links, secrets, snapshot, withholding
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.items import Item, of_kind
-from eidos_hooks.meter import bridge
 
 
 class Step(NamedTuple):
@@ -35,7 +33,7 @@ def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
         if session in visited or catalog.is_withheld(session):
             continue
         visited.add(session)
-        path = environment.transcript_of(session)
+        path = catalog.usable_transcript(session)
         if path:
             items = _from_transcript(catalog, session, path, number)
         else:
@@ -56,12 +54,10 @@ def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
 def _from_transcript(catalog: Catalog, session: str, path: str, number: int) -> list[Item]:
     """Return a session's items, among which the wanted step is whole and cleared of secrets."""
     store = catalog.records.store
-    talk = conversation.read(
-        path,
-        rewound=bridge.taken_back(store, State.read(store, session), path),
-        is_in_turn=True,
-        is_paused=catalog.records.is_paused,
-        wanted_step=number,
+    state = State.read(store, session)
+    rewound = rewinds.taken_back(store, state, path)
+    talk = withholding.read(
+        store, state, path, rewound=rewound, is_in_turn=True, wanted_step=number
     )
     others = [item for item in talk.items if item.step != number]
     if talk.whole_step is None:

@@ -6,6 +6,7 @@ import importlib
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable
 from typing import Optional
 
@@ -82,7 +83,7 @@ def respond(store: Store, event: events.Event) -> str:
     if why_unsaved and isinstance(event, SEEN_BY_USER):
         merged += reply.unsaved_notice(context, why_unsaved)
     if isinstance(event, (events.Start, events.End)):
-        context.attempt("pruning", store.prune)
+        context.attempt("pruning", lambda: _prune(store))
     return reply.render(event, merged)
 
 
@@ -119,6 +120,17 @@ def _open_store(store: Store, event: events.Event) -> None:
         store.log_error(event.NAME, "store", error)
 
 
+def _prune(store: Store) -> None:
+    """Remove what is too old, whichever features are on."""
+    from eidos_hooks.claude import retention
+
+    store.prune()
+    if retention.period(store.root):
+        from eidos_hooks.history import pruning, records
+
+        pruning.remove_overdue(records.Records(store))
+
+
 def _load_handlers(context: Context) -> list[tuple[Feature, Handler]]:
     """Load the features that are on and handle this event. One that fails to load is logged."""
     kind = type(context.event)
@@ -141,11 +153,14 @@ def _update_state(context: Context) -> None:
     tracker = tracking.Tracker(state, context.position, instructions)
     if event.moved_from and not state.session.continues:
         tracker.take_over(State.read(context.store, event.moved_from))
+        from eidos_hooks.core import forks
+
+        forks.inherit_spans(context.store, event.moved_from, event.session, time.time())
     tracker.follow(event, lambda: _may_be_subagents_compaction(context))
     if state.session.copied_at:
         from eidos_hooks.core import forks
 
-        forks.inherit_pause(context.store, state, event.transcript)
+        forks.inherit(context.store, state, event.transcript)
     if isinstance(event, events.Start) and event.after_compaction:
         notes.forget(context)
     if not context.in_subagent:
@@ -166,8 +181,10 @@ def _may_be_subagents_compaction(context: Context) -> bool:
 def _run_features(context: Context, handlers: list[tuple[Feature, Handler]]) -> None:
     """Run the features until one holds the event, and gather their outputs in the context."""
     context.room = reply.room_for_model(context.event)
+    is_forgotten = context.is_forgotten
     for feature, handler in handlers:
-        if context.state.session.paused and not feature.while_paused:
+        is_silenced = context.state.session.paused or (is_forgotten and feature.keeps_history)
+        if is_silenced and not feature.while_paused:
             continue
         yielded = _run_feature(context, feature, handler)
         context.feature_outputs += [FeatureOutput(feature, output) for output in yielded]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -17,11 +16,7 @@ IGNORED_BY_OLD = "Older versions of Claude Code ignore the whole file."
 DISABLE = "disableAllHooks"
 # The options of this built-in plugin hold an organisation's rules for other plugins.
 GUARD = "cc-plugin-sec-default@builtin"
-# An administrator's settings are in this file.
-MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
-    "win32": "C:/Program Files/ClaudeCode/managed-settings.json",
-}.get(sys.platform, "/etc/claude-code/managed-settings.json")
+MANAGED = settings.MANAGED
 
 # For these reasons hooks may be off although the files seem right.
 UNSEEN_CAUSES = (

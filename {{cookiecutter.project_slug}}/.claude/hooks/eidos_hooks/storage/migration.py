@@ -10,7 +10,8 @@ import re
 import stat
 
 from eidos_hooks.claude import environment
-from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SEEN, SESSIONS, Store, lock
+from eidos_hooks.storage import seen
+from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SESSIONS, Store, lock
 from eidos_hooks.util import files, git
 
 # These two patterns match paths inside .eidos/. A file that matches neither is not ours.
@@ -137,7 +138,7 @@ def _move(store: Store, file: OldFile) -> None:
     """Copy a file into the store if it is worth keeping, and remove it from the project."""
     if file.session:
         # With this mark, a record that the user has deleted is not made again from the transcript.
-        files.write(store.prepare(SEEN, file.session), b"")
+        seen.set_had_snapshot(store, file.session, True)
     if file.is_worth_moving:
         _copy(file, store.prepare(file.subfolder, file.name))
     os.remove(file.path)

@@ -12,6 +12,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from eidos_hooks import Json
 from eidos_hooks.claude import environment, value_at
@@ -32,7 +33,8 @@ OWNER = "project"  # This file holds the path of the project that the store belo
 RECORDS = "checkpoints"
 SESSIONS = "sessions"
 CACHE = "cache"
-SEEN = "seen"  # This folder has a mark for each session that has had a record.
+SEEN = "seen"  # This folder has a mark for each session, which seen.py explains.
+AUDIT = "audit.jsonl"
 ERRORS = "errors.jsonl"
 
 LOG_LIMIT = 1 << 20
@@ -119,6 +121,18 @@ class Store:
         finally:
             os.close(lock_handle)
 
+    def filter_log(self, name: str, is_kept: Callable[[bytes], bool]) -> None:
+        """Remove lines from a log, and from its full predecessor."""
+        path = self.prepare(name)
+        lock_handle = lock(f"{path}.lock")
+        try:
+            for log_path in filter(os.path.exists, (path, f"{path}.1")):
+                with open(log_path, "rb") as file:
+                    kept = b"".join(line for line in file if is_kept(line))
+                files.write(log_path, kept)
+        finally:
+            os.close(lock_handle)
+
     def log_error(self, event: str, feature: str, error: BaseException) -> None:
         """Log an error for `doctor`. It can quote the user, so it is cleared of secrets first."""
         from eidos_hooks import redact
@@ -131,6 +145,11 @@ class Store:
             self.log(ERRORS, entry)
         except OSError:
             return  # The hook's reply tells the user that the store cannot be written.
+
+    def sessions_with_state(self) -> list[str]:
+        names = files.names(self.path(SESSIONS))
+        stems = [name.removesuffix(".json") for name in names if name.endswith(".json")]
+        return [stem for stem in stems if not stem.startswith("process-")]
 
     def paused_sessions(self) -> list[str]:
         """List the ids of the sessions that the user has paused."""

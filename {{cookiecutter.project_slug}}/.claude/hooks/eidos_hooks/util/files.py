@@ -77,19 +77,6 @@ def rewrite(path: str, data: bytes) -> None:
     os.chmod(path, mode)  # The umask may have narrowed it.
 
 
-def touch(path: str, note: str = "") -> None:
-    """Create a file that serves as a mark, and ignore a failure.
-
-    The note is the file's text. Without a note, an existing file stays as it is.
-    """
-    try:
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        if note or not os.path.exists(path):
-            write(path, note.encode())
-    except OSError:
-        return
-
-
 def remove(path: str) -> None:
     """Remove a file, and ignore a failure."""
     try:
