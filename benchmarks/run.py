@@ -13,6 +13,7 @@ from pathlib import Path
 
 import compaction
 import fresh
+import quick
 import real_program
 from harness import TEMPLATE, Bench, Check
 from workload import add_library, add_records, make_transcript
@@ -144,6 +145,7 @@ PARTS = {
     "generation": generation,
     "claude": in_claude_code,
     "fresh": fresh.measure,
+    "quick": quick.measure,
 }
 
 

@@ -39,6 +39,9 @@ remember_nudge: false
 # Hold /compact once if there is no fresh checkpoint.
 compact_guard: false
 
+# Compact in seconds, with a handover for a summary.
+quick_compaction: false
+
 # Give the model the rules in eidos/rules/ when they match.
 tool_rules: true
 

@@ -28,15 +28,17 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     command = [claude.program, "plugin", "validate", project.root / BRIDGE]
     done = subprocess.run(command, env=claude.environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "classic." not in done.stdout
+    # Managed settings keep such events from the bridge, which then makes no quick compaction.
+    assert set(re.findall(r"classic\.\w+", done.stdout)) == {"classic.SessionStart"}
     source = "".join(bridge_sources(project.root).values())
-    assert sorted(set(re.findall(r"\$\.([\w.]+)\(", source))) == [
+    assert set(re.findall(r"\$\.([\w.]+)\(", source)) == {
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
         *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
         *("prompt.fill", "prompt.read", "prompt.submit", "session.append", "session.id"),
         *("session.messages", "session.model", "session.repo", "session.root", "session.turns"),
         *("session.usage", "settings.read", "ui.invalidate"),
-    ]
+        *("process.run", "session.cwd", "session.version"),
+    }
 
 
 def test_it_changes_no_event_and_no_request(api, claude, project):

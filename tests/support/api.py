@@ -9,9 +9,9 @@ SUMMARY = "<summary>Some work was done.</summary>"
 ids = itertools.count()
 
 
-def answer(text="Done.", tokens=20_000, *calls):
+def answer(text="Done.", tokens=20_000, *calls, thinking=""):
     """One reply of the model. Each call is (tool, input)."""
-    return {"text": text, "tokens": tokens, "calls": calls}
+    return {"text": text, "tokens": tokens, "calls": calls, "thinking": thinking}
 
 
 def strings(value):
@@ -39,6 +39,7 @@ class Api(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
+        self.summariser = lambda request: answer(SUMMARY, 1000)
         self.requests, self.summaries, self.other_hosts = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -46,7 +47,7 @@ class Api(ThreadingHTTPServer):
         request = Request(body)
         if "detailed summary of the conversation" in request.news:
             self.summaries.append(request)
-            return answer(SUMMARY, 1000)
+            return self.summariser(request)
         if not body.get("tools"):  # A title for the session, or the like.
             return answer("Aside", 10)
         self.requests.append(request)
@@ -99,6 +100,9 @@ def stream(chosen, model):
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     parts = [({"type": "text", "text": ""}, {"type": "text_delta", "text": chosen["text"]})]
     parts = parts if chosen["text"] else []
+    if chosen["thinking"]:
+        block = {"type": "thinking", "thinking": chosen["thinking"], "signature": ""}
+        parts.insert(0, (block, {"type": "signature_delta", "signature": "signed"}))
     for name, given in chosen["calls"]:
         block = {"type": "tool_use", "id": f"toolu_{next(ids)}", "name": name, "input": {}}
         parts.append((block, {"type": "input_json_delta", "partial_json": json.dumps(given)}))

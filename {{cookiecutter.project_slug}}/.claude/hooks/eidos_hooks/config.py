@@ -108,6 +108,7 @@ class Config:
     semantic_checkpoints = Key(SWITCH, False, "Also ask at turning points of the conversation.")
     remember_nudge = Key(SWITCH, False, "Ask once a session whether a spec needs an update.")
     compact_guard = Key(SWITCH, False, "Hold /compact once if there is no fresh checkpoint.")
+    quick_compaction = Key(SWITCH, False, "Compact in seconds, with a handover for a summary.")
     tool_rules = Key(SWITCH, True, "Give the model the rules in eidos/rules/ when they match.")
     spec_context = Key(SWITCH, True, "Give the model a spec's tldr when it touches its files.")
     edit_recovery = Key(SWITCH, True, "After a rejected Edit, say why and what to do.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from eidos_hooks.briefing import pages
+from eidos_hooks.core import outputs
 from eidos_hooks.history import handover
 from eidos_hooks.history.records import Records
 from eidos_hooks.history.snapshot import Snapshot
@@ -28,3 +29,16 @@ def compose(
         return pages.Briefing([], "")
     share = pages.WINDOW_SHARE_ALONE if is_resumed else pages.WINDOW_SHARE
     return pages.lay_out(whole, opening, page_sizes, window, records.store.copy.command, share)
+
+
+def compose_in_place_of_summary(
+    records: Records, source: Snapshot, window: int, *, trusts_run: bool
+) -> pages.Briefing:
+    """Lay a session out for its own quick compaction, on one page as large as its share allows."""
+    whole = handover.build(records, source, is_resumed=False, trusts_run=trusts_run, is_quick=True)
+    if not whole.newest:
+        return pages.Briefing([], "")
+    share = pages.WINDOW_SHARE_ALONE
+    page_size = max(int(window * share * pages.BYTES_PER_TOKEN), pages.LEAST_BYTES)
+    command = records.store.copy.command
+    return pages.lay_out(whole, outputs.text("recall"), [page_size], window, command, share)

@@ -18,7 +18,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from eidos_hooks.claude import hook_output, settings
+from eidos_hooks.claude import events, hook_output, settings
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Hold, Outputs, Show, Tell
 from eidos_hooks.storage.store import SESSIONS, Store, lock
@@ -90,7 +90,10 @@ def deliver(context: Context, route: Route, entry: int, occasion: str, render: R
     """Yield one entry's page. `occasion` tells this briefing from another at about that time."""
     if entry not in route.order:  # Another settings file has more entries than ours.
         return
-    exchange = Exchange(context.store, context.state.session_id, route, occasion, render)
+    owner = context.state.session_id
+    if context.in_subagent:  # Several subagents can compact at once, so each has its own files.
+        owner += "." + events.file_name(context.position.agent)
+    exchange = Exchange(context.store, owner, route, occasion, render)
     shares = context.state.without_lock(lambda: exchange.collect(entry, context.room))
     if text := shares.texts[entry]:
         yield Tell(text)

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from eidos_hooks import Json, T
 
+TRANSCRIPT_LAG = 0.15  # The newest rows take so many seconds to reach the transcript.
+
 
 def value_at(data: Json, kind: type[T], *path: str) -> T:
     """Return the value at a path of keys if it is of that kind, or else "", 0, False, [] or {}."""

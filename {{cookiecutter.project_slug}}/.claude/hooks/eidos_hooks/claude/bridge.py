@@ -1,11 +1,12 @@
 """The contract between the hooks and the bridge, the JavaScript in .claude/skills/eidos-meter/.
 
 The bridge runs inside Claude Code, where it can learn and do what no hook can. All that passes
-between the two is named here and in the bridge's contract.js. It goes in three ways:
+between the two is named here and in the bridge's contract.js. It goes in four ways:
 
 1. The bridge sets environment variables, which the hooks inherit.
 2. The bridge writes a note of each /rewind into the store.
 3. The hooks write keys into the session's state, which the bridge reads.
+4. The bridge runs the hooks itself to offer a quick compaction, and reads their answer.
 
 A variable is also inherited by a subagent's hook, by a nested `claude` and by later events. So
 each value that the hooks read names the session that it is meant for.
@@ -31,6 +32,8 @@ TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"
 OFFER_VARIABLE = "CLAUDE_EIDOS_FRESH"
 # This is set once the wake-up prompt is sent. Only a second copy of the bridge reads it.
 WOKEN_VARIABLE = "CLAUDE_EIDOS_WOKEN"
+# This holds "<session's id> <a `Way`>" while the main conversation is being compacted.
+COMPACTION_VARIABLE = "CLAUDE_EIDOS_COMPACTION"
 
 MOST_TOKENS = 10**9
 COMPARED_ENDING = 500  # A reply's ending is looked for in this many of its last characters.
@@ -57,6 +60,7 @@ class SessionKey:
     # The bridge divides by one of these two for a reply that no hook has measured.
     FOOTER_WINDOW = "footer_window"  # The last footer was worked out with this window.
     CONFIGURED_WINDOW = "set_window"  # This is `context_window`, if the user has set it.
+    OFFER_COMMAND = "offer_command"  # `offer_command` below makes this.
 
 
 class TurnKey:
@@ -64,6 +68,38 @@ class TurnKey:
 
     ACCEPTED_OFFER = "accepted_offer"  # The bridge clears if this equals its offer.
     WAKE_UP_PROMPT = "wake_up"  # The bridge sends this after a move to the background.
+
+
+# 4. The offer of a quick compaction
+
+# The offer is an `events.CompactOffer`. The answer is an `Acceptance` as JSON, or this.
+DECLINE = "{}"
+# Claude Code gives these to a hook, but not to a program that the bridge runs.
+HOOKS_ENVIRONMENT = ("CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_PID")
+
+
+class Acceptance(NamedTuple):
+    """The texts that the bridge needs for a quick compaction. The fields are the JSON's keys."""
+
+    handover: str
+    # These two stand in the summary's row, around the handover if that has to go there.
+    opening: str
+    closing: str
+    instructions: str  # The summariser is told this.
+    filler: str  # The summariser is shown this in place of the conversation.
+
+    def as_json(self) -> str:
+        return json.dumps(self._asdict())
+
+
+class Way:
+    """The ways in which a compaction can go. All but the first lead to a real summary."""
+
+    QUICK = "quick"
+    DECLINED = "declined"
+    UNANSWERED = "unanswered"
+    FAILED = "failed"  # The quick compaction has failed, and this is the second attempt.
+    NOT_OFFERED = ""
 
 
 class Figures(NamedTuple):
@@ -129,6 +165,18 @@ def offer_to_clear(event: events.Event) -> str:
     offer = os.environ.get(OFFER_VARIABLE, "")
     session_id = offer.partition(" ")[0]
     return offer if _is_session_of(event, session_id) else ""
+
+
+def offer_command(arguments: list[str]) -> dict[str, Json]:
+    """Return what the bridge needs to run a command as if it were one of this session's hooks."""
+    variables = {name: os.environ[name] for name in HOOKS_ENVIRONMENT if name in os.environ}
+    return {"argv": arguments, "env": variables}
+
+
+def way_of_compaction(event: events.Event) -> str:
+    """Return the `Way` of the main conversation's compaction that an event is a part of."""
+    session_id, _, way = os.environ.get(COMPACTION_VARIABLE, "").partition(" ")
+    return way if _is_session_of(event, session_id) else Way.NOT_OFFERED
 
 
 def _is_session_of(event: events.Event, session_id: str) -> bool:

@@ -10,7 +10,7 @@ import re
 from typing import ClassVar, Final
 
 from eidos_hooks import Json
-from eidos_hooks.claude import objects_at, value_at, voices
+from eidos_hooks.claude import environment, objects_at, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.util import files
 
@@ -210,6 +210,27 @@ class Compact(Event):
         self.is_manual: Final = value_at(data, str, "trigger") == "manual"
 
 
+class CompactOffer(Event):
+    """The bridge offers to make a compaction a quick one. It sends this event itself."""
+
+    NAME = "CompactOffer"
+    HANDLER = "on_offer"
+
+    def __init__(self, data: Json) -> None:
+        transcript = environment.transcript_of(file_name(value_at(data, str, "session_id")))
+        super().__init__({**value_at(data, dict), "transcript_path": transcript})
+        self.made_at: Final = value_at(data, int, "made_at") / 1000  # In seconds since the epoch.
+        numbers = re.findall(r"\d{1,9}", value_at(data, str, "version"))
+        self.version: Final = tuple(map(int, numbers))
+        self.is_interactive: Final = value_at(data, bool, "is_interactive")
+        self.is_manual: Final = value_at(data, str, "trigger") == "manual"
+        self.is_from_plugin: Final = value_at(data, str, "trigger") == "plugin"
+        self.has_instructions: Final = bool(value_at(data, str, "instructions").strip())
+        self.last_call: Final = value_at(data, str, "last_call")  # It has the newest result.
+        groups_after = objects_at(data, "hooks", "PostCompact")
+        self.has_hook_after: Final = any(group.get("hooks") for group in groups_after)
+
+
 class AgentStart(Event):
     """A subagent starts."""
 
@@ -256,6 +277,7 @@ KINDS: dict[str, type[Event]] = {
         ToolResults,
         Stop,
         Compact,
+        CompactOffer,
         AgentStart,
         AgentStop,
         Failure,

@@ -17,6 +17,7 @@ from eidos_hooks.doctor import (
     config_file,
     figures,
     folders,
+    last_compaction,
     past_runs,
     settings_files,
     specs_and_rules,
@@ -68,6 +69,7 @@ def _report(setup: Setup) -> dict[str, Any]:
         "settings": {name: config.value(KEYS[name]) for name in KEYS if name not in SWITCHES},
         "overrides": overrides,
         "window": figures.report(setup.store, config),
+        "last_compaction": last_compaction.report(setup.store),
         "events": events,
         "errors": errors,
         "findings": [finding._asdict() for finding in findings],
@@ -102,6 +104,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield from _event_lines(report["events"])
     yield ""
     yield from figures.lines(report["window"], report["settings"]["context_delivery"])
+    if report["features"]["quick_compaction"]:
+        yield last_compaction.describe(report["last_compaction"])
     yield ""
     for finding in report["findings"]:
         colour = RED if finding["level"] == FAULT else YELLOW

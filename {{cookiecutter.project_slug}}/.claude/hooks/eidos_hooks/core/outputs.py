@@ -72,6 +72,10 @@ class Confirm(Output):
     """A question that has the user decide whether a tool call runs."""
 
 
+class Answer(Output):
+    """The whole reply to an event that the bridge has sent, which is printed as it is."""
+
+
 # A feature may yield these at each kind of event. Anything else would reach nobody.
 TAKEN_AT: dict[type[events.Event], tuple[type[Output], ...]] = {
     events.Start: (Tell, Show),
@@ -82,6 +86,7 @@ TAKEN_AT: dict[type[events.Event], tuple[type[Output], ...]] = {
     events.ToolResults: (Tell, Show, Note),
     events.Stop: (Show, Ask, Reading),
     events.Compact: (Tell, Hold),
+    events.CompactOffer: (Answer,),
 }
 
 

@@ -8,6 +8,7 @@ from eidos_hooks.claude.events import (
     AgentStart,
     AgentStop,
     Compact,
+    CompactOffer,
     End,
     Expansion,
     Failure,
@@ -101,6 +102,12 @@ FEATURES = (
         keys=[Config.write_guard],
         events=[ToolCall, ToolResults],
         needs_state=False,
+    ),
+    Feature(
+        "quick_compaction",
+        keys=[Config.checkpoints, Config.quick_compaction],
+        events=[Start, Prompt, CompactOffer],
+        while_paused=True,
     ),
     # The recall takes all the room that is left at a start, so it comes after the others.
     Feature("recall", keys=[Config.checkpoints], events=[Start, StartPart], needs_state=False),

@@ -1,10 +1,14 @@
-"""Gives the model the conversation and its work back after a compaction."""
+"""Gives the model the conversation and its work back after a compaction.
+
+A subagent gets its own task and work, and nothing of the main conversation.
+"""
 
 from __future__ import annotations
 
 import functools
 from typing import TYPE_CHECKING
 
+from eidos_hooks.claude import bridge
 from eidos_hooks.claude.events import Event, Start, StartPart
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -15,14 +19,23 @@ if TYPE_CHECKING:
 
 
 def on_start(event: Start | StartPart, context: Context) -> Outputs:
-    if not event.after_compaction or context.in_subagent:
+    if not event.after_compaction:
         return
+    if context.in_subagent:
+        # Old versions do not say whose compaction it is, and another's task would mislead it.
+        is_known = event.agent or len(context.state.turn.running_agents) == 1
+        if not is_known:
+            return
+        render = functools.partial(_render_for_subagent, event, context)
+    elif bridge.way_of_compaction(event) == bridge.Way.QUICK:
+        return  # The bridge has the handover.
+    else:
+        render = functools.partial(_render, event, context)
     from eidos_hooks.briefing import parts
 
     order = (parts.MAIN, *parts.further_entries(context, Start.NAME))
     entry = event.part if isinstance(event, StartPart) else parts.MAIN
     occasion = str(context.state.session.compactions)
-    render = functools.partial(_render, event, context)
     yield from parts.deliver(context, parts.Route(Start.NAME, order), entry, occasion, render)
 
 
@@ -47,3 +60,16 @@ def _render(event: Event, context: Context, page_sizes: list[int]) -> RenderedBr
     )
     news = f"eidos: brought back {briefing.news}." if briefing.pages else ""
     return parts.RenderedBriefing(briefing.pages, news)
+
+
+def _render_for_subagent(event: Event, context: Context, page_sizes: list[int]) -> RenderedBriefing:
+    """Lay a subagent's own conversation out on pages. The user is not told of that."""
+    from eidos_hooks.briefing import parts, subagent
+    from eidos_hooks.history.records import Records
+    from eidos_hooks.meter.measuring import Meter
+
+    window = Meter(context.store, context.config, context.state).likely_window(event)
+    briefing = subagent.compose(
+        Records(context.store), event.transcript, context.position.agent, page_sizes, window.tokens
+    )
+    return parts.RenderedBriefing(briefing.pages, news="")

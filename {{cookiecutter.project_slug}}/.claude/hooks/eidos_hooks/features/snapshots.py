@@ -6,6 +6,7 @@ import os
 import time
 from typing import TYPE_CHECKING
 
+from eidos_hooks.claude import TRANSCRIPT_LAG, bridge
 from eidos_hooks.claude.events import Compact, End, Event, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -15,9 +16,6 @@ from eidos_hooks.meter import current
 
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
-
-
-LAG = 0.15  # The newest request takes so many seconds to reach the transcript.
 
 
 class Memory(Session):
@@ -51,7 +49,10 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
 
 
 def on_compact(event: Compact, context: Context) -> Outputs:
-    if not context.in_subagent:
+    """Save a snapshot, and advise the summariser. A quick compaction needs neither."""
+    if context.in_subagent:  # It has no snapshot, but its recall also reads its transcript next.
+        context.state.without_lock(lambda: time.sleep(TRANSCRIPT_LAG))
+    elif bridge.way_of_compaction(event) != bridge.Way.QUICK:
         yield Tell(outputs.text("summariser"))
         context.state.without_lock(lambda: _save_before_compaction(event, context))
 
@@ -65,7 +66,7 @@ def on_end(event: End, context: Context) -> None:
 
 def _save_before_compaction(event: Compact, context: Context) -> None:
     """Save a snapshot, and wait for the transcript to catch up, as the recall reads it next."""
-    caught_up = time.monotonic() + LAG
+    caught_up = time.monotonic() + TRANSCRIPT_LAG
     _save(event, context, is_in_turn=not event.is_manual)
     if os.path.isfile(event.transcript):
         time.sleep(max(caught_up - time.monotonic(), 0))

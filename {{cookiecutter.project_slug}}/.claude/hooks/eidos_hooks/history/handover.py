@@ -44,11 +44,19 @@ class SessionPart(NamedTuple):
     is_past_size: bool = False
 
 
-def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: bool) -> Handover:
+def build(
+    records: Records,
+    source: Snapshot,
+    *,
+    is_resumed: bool,
+    trusts_run: bool,
+    is_quick: bool = False,
+) -> Handover:
     """Join a session with those that it has resumed, and drop what later items have overtaken.
 
     is_resumed  says that another session gets it. Otherwise its own does, after a compaction.
     trusts_run  says that a headless run gets its own work, whose prompts are its user's words.
+    is_quick    says that the compaction writes no summary, so that an earlier one still counts.
     """
     own_items = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
     parts = list(_chain(records, source._replace(items=own_items)))
@@ -65,7 +73,7 @@ def build(records: Records, source: Snapshot, *, is_resumed: bool, trusts_run: b
     newest = _distinct(newest)
 
     last_of_kind = {item.kind: item for item in earlier + newest}
-    if not is_resumed:
+    if not is_resumed and not is_quick:
         last_of_kind.pop("summary", None)  # The compaction has just written a newer one.
     earlier = _without_overtaken(earlier, last_of_kind, is_past_context=True)
     newest = _without_overtaken(newest, last_of_kind, is_past_context=False)

@@ -9,7 +9,7 @@ from eidos_hooks.claude import events, hook_output
 from eidos_hooks.core import outputs, stop
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.feature import FeatureOutput
-from eidos_hooks.core.outputs import Confirm, Hold, Note, Output, Show, Tell
+from eidos_hooks.core.outputs import Answer, Confirm, Hold, Note, Output, Show, Tell
 from eidos_hooks.meter import current
 from eidos_hooks.specs import notes
 from eidos_hooks.storage.store import PRIVATE
@@ -74,6 +74,8 @@ def render(event: events.Event, merged: list[Output]) -> str:
         texts = [output.text for output in merged if isinstance(output, kind) and output.text]
         return fitting.clip(gap.join(texts), room)
 
+    if isinstance(event, events.CompactOffer):
+        return "".join(output.text for output in merged if isinstance(output, Answer))
     return hook_output.render(
         event,
         block=join(Hold, room_for_model(event)),

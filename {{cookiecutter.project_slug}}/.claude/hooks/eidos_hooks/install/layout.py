@@ -33,6 +33,7 @@ BRIDGE_TEXTS = {
     f"{BRIDGE}/hooks/hooks.json": ["./register.js"],
     BRIDGE_MODULE: ["export function register("],
     f"{BRIDGE}/hooks/background.js": [],
+    f"{BRIDGE}/hooks/compaction.js": [],
     f"{BRIDGE}/hooks/contract.js": [bridge.EVENT_FIGURES_VARIABLE],
     f"{BRIDGE}/hooks/deadline.js": [],
     f"{BRIDGE}/hooks/figures.js": ["$.session.usage("],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 from typing import Final, Literal
 
 CopyKind = Literal["project", "personal", "plugin"]
@@ -13,6 +14,8 @@ PROJECT_LOCK: Final = ".lock"
 PERSONAL_LOCK: Final = ".user.lock"
 PLUGIN_LOCK: Final = ".plugin.lock"
 LOCK_SUFFIXES: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
+# hook/start.py knows a copy by these flags. A project's copy that is at hand needs none.
+ENTRY_FLAGS: Final = {"project": "--local", "personal": "--user", "plugin": "--plugin"}
 # This command runs a project's copy from the project's top folder.
 AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
 
@@ -41,3 +44,8 @@ class Copy:
         if self.is_at_hand:
             return AT_ROOT
         return f"python3 {shlex.quote(self.script)}"
+
+    def hook_command(self, event_name: str) -> list[str]:
+        """Return the arguments that start this copy's hook for an event, with this very Python."""
+        flags = [] if self.is_at_hand else [ENTRY_FLAGS[self.kind]]
+        return [sys.executable, "-IS", self.script, "hook", event_name, *flags]

@@ -66,6 +66,47 @@ export function setWoken($) {
   return $.env.set("CLAUDE_EIDOS_WOKEN", "1");
 }
 
+export const WAY = {
+  quick: "quick",
+  declined: "declined",
+  unanswered: "unanswered",
+  failed: "failed",
+};
+
+// Return the way in which this session is being compacted. A nested `claude` inherits its parent's.
+export async function getWayOfCompaction($) {
+  const [session, way] = (await $.env.get("CLAUDE_EIDOS_COMPACTION"))?.split(" ") ?? [];
+  return session === (await $.session.id()) ? way : undefined;
+}
+
+export async function setWayOfCompaction($, way) {
+  return $.env.set("CLAUDE_EIDOS_COMPACTION", way && `${await $.session.id()} ${way}`);
+}
+
+// From the bridge to the hooks and back, through a process
+
+const ANSWER_MS = 20_000;
+
+// Offer the hooks a quick compaction, and return their answer, which has no handover if they
+// decline. The promise is rejected if they cannot be run, or give no answer in time.
+export async function askForHandover($, offerCommand, compaction, isInteractive) {
+  const results = compaction.messages.flatMap((message) => message.toolResults ?? []);
+  const offer = {
+    session_id: await $.session.id(),
+    cwd: await $.session.cwd(),
+    made_at: Date.now(),
+    version: (await $.session.version()).version,
+    is_interactive: isInteractive,
+    trigger: compaction.trigger,
+    instructions: compaction.instructions,
+    last_call: results.at(-1)?.tool_use_id,
+    hooks: (await $.settings.read()).hooks,
+  };
+  const options = { env: offerCommand.env, stdin: JSON.stringify(offer), timeoutMs: ANSWER_MS };
+  const { stdout } = await $.process.run(offerCommand.argv, options);
+  return JSON.parse(stdout);
+}
+
 // From the bridge to the hooks, in a file
 
 export function writeRewindNote($, session, { time, tokens, last }) {
@@ -85,6 +126,7 @@ export async function readState($) {
     footerNeedsPath: stored.session?.footer_needs,
     footerWindow: stored.session?.footer_window,
     configuredWindow: stored.session?.set_window,
+    offerCommand: stored.session?.offer_command,
     acceptedOffer: stored.turn?.accepted_offer,
     wakeUpPrompt: stored.turn?.wake_up,
   };

@@ -11,17 +11,20 @@
 //   rewinds.js     Leaves a note of each /rewind, which runs no hook.
 //   fresh.js       Clears and resumes for /eidos-fresh.
 //   background.js  Starts a turn again that the move to the background has halted.
+//   compaction.js  Carries out a quick compaction.
 //   store.js       Finds the folder in which the hooks keep the session's state.
 //   deadline.js    Gives up on a call that Claude Code does not answer.
 //
 // `$` is Claude Code's interface for plugins. Each handler lets its event go on by calling `next`,
 // and the event's Python hooks run inside that call. The bridge uses only events that version
-// 2.1.300 has, and that an organisation's settings leave to a person's plugins.
+// 2.1.300 has. An organisation's settings keep those of a quick compaction from a person's plugins,
+// and leave all the others.
 //
 // A project's copy and a personal copy of the bridge can be loaded together. They share the
 // environment variables, and use them to avoid doing a thing twice.
 
 import { wakeUpInBackground } from "./background.js";
+import { noteKindOfSession, onCompaction, onCompactionRow, onStartHooks } from "./compaction.js";
 import { setEventFigures } from "./contract.js";
 import { inTime, tick, TICK_MS } from "./deadline.js";
 import {
@@ -69,6 +72,9 @@ export function register(on) {
   on("command.run", { command: "autocompact" }, onChangeOfWindow);
   on("session.append", { door: "prompt" }, onNewMessage);
   on("session.append", { door: "command" }, onNewMessage);
+  on("session.compact", onCompaction);
+  on("classic.SessionStart", onStartHooks);
+  on("session.append", { door: "compaction" }, onCompactionRow);
   on("ui.render", { component: "SessionMode" }, onFooter);
 }
 
@@ -76,6 +82,7 @@ export function register(on) {
 function onStart($, event, next) {
   const ignoreError = () => {};
   const hasMadeRequest = () => requestCount > 0;
+  noteKindOfSession(event);
   $.clock.every(TICK_MS, () => {
     tick();
     if (event.isInteractive) pollForChanges($).catch(ignoreError);

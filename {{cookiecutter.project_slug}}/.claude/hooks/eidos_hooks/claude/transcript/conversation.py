@@ -91,11 +91,16 @@ def read_subagent(session_path: str, agent: str) -> Conversation:
 
     Its steps have no numbers, as `eidos.py show` knows only those of the main conversation.
     """
-    path = os.path.join(_subagents_folder(session_path), f"agent-{agent}.jsonl")
+    path = subagent_path(session_path, agent)
     scan = Scan(path, of_subagent=True)
     _read_sections(scan, transcript.size(path))
     own = _assemble(path, scan, [], is_cut_short=False)
     return own._replace(items=[item._replace(step=0) for item in own.items])
+
+
+def subagent_path(session_path: str, agent: str) -> str:
+    """Return the path of the transcript of one subagent of a session."""
+    return os.path.join(_subagents_folder(session_path), f"agent-{agent}.jsonl")
 
 
 def _subagents_folder(session_path: str) -> str:

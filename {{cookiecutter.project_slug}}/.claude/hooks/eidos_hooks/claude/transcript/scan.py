@@ -156,7 +156,8 @@ class Scan:
 
     def _see_summary(self, offset: int, row: Json) -> None:
         """Keep a compaction's summary, unless a handover of ours stands in its place."""
-        text = transcript.text(row)
+        # Some versions put their own opening back in front of ours.
+        text = re.sub(turns.BEFORE_SUMMARY, "", transcript.text(row))
         if marks.is_in_place_of_summary(text):
             self.turns.keep_answers()
             self.buffer.last_step = max(self.buffer.last_step, marks.last_step_in(text))
