@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-# The first hook has left a copy of itself in the stash, and the new package is in .claude/hooks.
+# The first hook has left a copy of itself in .eidos/, and the new package is in .claude/hooks.
 sys.dont_write_bytecode = True
 sys.path += [os.path.abspath(".eidos/unfinished-update"), os.path.abspath(".claude/hooks")]
 
@@ -34,7 +34,6 @@ from pre_gen_project import (  # noqa: E402
     SETTINGS,
     STARTER_SPEC,
     STARTERS,
-    STASH,
     VENDORED,
     WORKFLOW,
     RefusalError,
@@ -76,6 +75,7 @@ try:
     )
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
+    from eidos_hooks.storage import backups
     from eidos_hooks.storage.copies import AT_ROOT, Copy
     from eidos_hooks.storage.store import Store
     from eidos_hooks.util import files, git
@@ -168,9 +168,8 @@ class Plan:
         self.complete_config()
         self.replace_workflow()
         self.retitle_starters()
-        self.settings = self.wire(wiring.target("."))
-        if self.settings.name != LOCAL and wiring.is_wired(".", LOCAL):
-            self.wire(LOCAL)
+        documents = [self.wire(name) for name in wiring.targets(".")]
+        self.settings = documents[0]
 
     def wire(self, name: str) -> JsonText:
         """Plan to bring our entries in a settings file up to date, and return its new text."""
@@ -328,11 +327,11 @@ def link_or_copy(source: Path, target: Path) -> None:
 def put_back(name: str, old_version: Path, written: bytes) -> None:
     """Undo the writing of a file. If it was edited since, that version is set aside."""
     real = Path(name).resolve()
-    link_or_copy(real, safeguard.SCRATCH)
+    link_or_copy(real, safeguard.scratch())
     safeguard.move(old_version, real)
-    if safeguard.SCRATCH.read_bytes() != written:
-        safeguard.move(safeguard.SCRATCH, safeguard.free_place_aside(name))
-    safeguard.delete(safeguard.SCRATCH)
+    if safeguard.scratch().read_bytes() != written:
+        safeguard.move(safeguard.scratch(), safeguard.free_place_aside(name))
+    safeguard.delete(safeguard.scratch())
 
 
 def carry_out(plan: Plan) -> None:
@@ -348,7 +347,7 @@ def carry_out(plan: Plan) -> None:
             old_version = safeguard.free_place_aside(name)
             try:
                 link_or_copy(real, old_version)
-                files.rewrite(name, data)
+                transaction.rewrite(real, data, safeguard.scratch())
             except OSError:
                 safeguard.delete(old_version)
                 raise
@@ -401,18 +400,29 @@ def prune(folder: Path) -> None:
             old.unlink()
 
 
+def project_store() -> Store:
+    return Store(os.getcwd(), Copy(os.path.abspath(SCRIPT), is_at_hand=True))
+
+
 def make_backups() -> list[str]:
-    """Turn what this run and killed ones set aside into backups, and return their folders."""
-    backups = []
-    for number in files.names(str(safeguard.SET_ASIDE)):  # The oldest has the lowest number.
-        folder = safeguard.SET_ASIDE / number
+    """Turn what this run and killed ones set aside into backups, and return the lines to report.
+
+    The backups that an earlier release kept in the project move to the store too.
+    """
+    store = project_store()
+    lines = []
+    obstacle = files.obstacle_to_writing(store.path(backups.FOLDER))
+    for number in files.names(str(safeguard.aside_folder())):  # The oldest has the lowest number.
+        folder = safeguard.aside_folder() / number
         prune(folder)
-        if folder.exists():
-            backup = transaction.new_backup_folder()
-            safeguard.move(folder, Path(backup))
-            backups.append(backup)
+        if folder.exists() and obstacle:
+            lines.append(f"What was replaced stays in {folder}, as {obstacle} cannot be written.")
+        elif folder.exists():
+            lines.append(f"What was replaced is saved in {backups.take_folder(store, str(folder))}")
+    if not obstacle and backups.move_out_of(store, store.root):
+        lines.append(f"Moved earlier backups out of the project, to {store.path(backups.FOLDER)}")
     safeguard.remove_our_folder_if_unused()
-    return backups
+    return lines
 
 
 # The report
@@ -425,7 +435,7 @@ def outcome_of(name: str, plan: Plan) -> str:
     if not safeguard.exists(name):
         return "removed"
     if name in VENDORED:
-        is_changed = vendored_texts(STASH / name) != vendored_texts(Path(name))
+        is_changed = vendored_texts(safeguard.stash_folder() / name) != vendored_texts(Path(name))
     else:
         is_changed = name in plan.contents
     return "updated" if is_changed else "kept"
@@ -435,7 +445,9 @@ def headline() -> str:
     """Return the report's first line, which names the old version and the new one."""
     if not IS_UPDATE:
         return f"Installed eidos {VERSION}."
-    old_version = layout.version_in(STASH / layout.FOLDER) or "an unknown version"
+    old_version = (
+        layout.version_in(safeguard.stash_folder() / layout.FOLDER) or "an unknown version"
+    )
     if old_version == VERSION:
         return f"This project has eidos {VERSION}, as before."
     return f"Updated eidos from {old_version} to {VERSION}."
@@ -443,8 +455,7 @@ def headline() -> str:
 
 def findings() -> list[Finding]:
     """Return what `doctor` would say of the things around the hooks, which the check cannot see."""
-    copy = Copy(os.path.abspath(SCRIPT), is_at_hand=True)
-    setup = Setup(Store(os.getcwd(), copy))
+    setup = Setup(project_store())
     return [
         *settings_files.findings(setup),
         *config_file.findings(setup.root, Config(setup.root, {})),
@@ -605,7 +616,7 @@ def main() -> None:
         stale_commands = set_stale_commands_aside()
         lines = summary(plan, stale_commands)
         RUN.end()
-        lines += [f"What was replaced is saved in {folder}" for folder in make_backups()]
+        lines += make_backups()
     except OSError as error:
         safeguard.stop(error, "The new version is in place, and the next run will tidy up.")
     lines.append("\nChecked by running the wired commands:")

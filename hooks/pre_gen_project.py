@@ -7,7 +7,7 @@ of the user's files meanwhile. If a run is killed, the next one begins by rollin
 One rule holds throughout: a run deletes only bytes that it wrote itself. Any other version of a
 file stays in place or is set aside, and what is set aside becomes a backup when a run ends well.
 
-Cookiecutter runs a hook as a lone file, so this one copies itself into the stash, and
+Cookiecutter runs a hook as a lone file, so this one copies itself beside the journal, and
 post_gen_project.py imports it from there.
 """
 
@@ -32,6 +32,7 @@ SEED = "eidos/seed.md"
 STARTER_SPEC = "eidos/spec - context tracking - the model knows how full its window is.md"
 CONFIG = ".eidos-config.yaml"
 SETTINGS = ".claude/settings.json"
+LOCAL_SETTINGS = ".claude/settings.local.json"
 WORKFLOW = ".github/workflows/eidos.yml"
 PACKAGE = ".claude/hooks/eidos_hooks"
 
@@ -63,16 +64,13 @@ FOLDERS = sorted(
 )
 
 OUR_FOLDER = Path(".eidos")  # Git ignores this folder.
-SET_ASIDE = OUR_FOLDER / "set-aside"
-BACKUPS = OUR_FOLDER / "backups"
-STASH = OUR_FOLDER / "unfinished-update"
-JOURNAL = STASH / "journal.json"
-SCRATCH = STASH / "scratch"  # A file waits here on its way into or out of its place.
+RUN_FOLDER = OUR_FOLDER / "unfinished-update"
+JOURNAL = RUN_FOLDER / "journal.json"
 # This file has the text of each rendered file, by which Cookiecutter's writing is told from the
 # user's. The template's file whose name starts with a blank writes it. Cookiecutter renders this
 # hook too, so the next line is no mere comment: it tells that file where to write.
 # {{ cookiecutter.update(_renderings=".eidos/unfinished-update/renderings.json") or "" }}
-RENDERINGS = STASH / "renderings.json"
+RENDERINGS = RUN_FOLDER / "renderings.json"
 
 # A run asks for more room than the template needs, since no hook can step in if the disk fills
 # while Cookiecutter writes.
@@ -169,9 +167,48 @@ def move_if_free(source: Path, target: Path) -> bool:
     return True
 
 
+def git_folder(checkout: Path) -> Path:
+    """Return the folder in which git keeps a checkout's data. In a worktree, .git only names it."""
+    dot_git = checkout / ".git"
+    if not dot_git.is_file():
+        return dot_git
+    return checkout / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir:").strip()
+
+
+def shelter() -> Path:
+    """Return the folder for the versions of the user's files that a run moves out of the way.
+
+    Git may ignore such a file, and a build would pack its copy from the working tree. So the folder
+    is inside git's own, which is nearly always on the same disk. Failing that, it is .eidos/.
+    """
+    project = Path.cwd()
+    checkouts = [folder for folder in (project, *project.parents) if exists(folder / ".git")]
+    if not checkouts or not os.access(git_folder(checkouts[0]), os.W_OK):
+        return OUR_FOLDER
+    way_down = os.fsencode(
+        project.relative_to(checkouts[0])
+    )  # A repository may have many projects.
+    return git_folder(checkouts[0]) / f"eidos-{digest(way_down)[:8]}"
+
+
+def stash_folder() -> Path:
+    """Return the stash, in which the project's files wait while a run is unfinished."""
+    return shelter() / RUN_FOLDER.name
+
+
+def aside_folder() -> Path:
+    """Return the folder of the versions that had to give way, and are to become backups."""
+    return shelter() / "set-aside"
+
+
+def scratch() -> Path:
+    """Return the path at which a file waits on its way into or out of its place."""
+    return stash_folder() / "scratch"
+
+
 def free_place_aside(name: str) -> Path:
-    """Return an unused path, .eidos/set-aside/<n>/<name>, for a version that has to give way."""
-    places = (SET_ASIDE / str(number) / name for number in itertools.count())
+    """Return an unused path, set-aside/<n>/<name>, for a version that has to give way."""
+    places = (aside_folder() / str(number) / name for number in itertools.count())
     return next(place for place in places if not exists(place))
 
 
@@ -312,18 +349,18 @@ class Run:
             return
         data = path.read_bytes()
         if self.wrote(name, data):
-            move(path, SCRATCH)  # Moving first means that no later edit can be deleted.
-            was_saved_just_now = SCRATCH.read_bytes() != data
-            if was_saved_just_now and not move_if_free(SCRATCH, path):
-                move(SCRATCH, free_place_aside(name))
-            delete(SCRATCH)
+            move(path, scratch())  # Moving first means that no later edit can be deleted.
+            was_saved_just_now = scratch().read_bytes() != data
+            if was_saved_just_now and not move_if_free(scratch(), path):
+                move(scratch(), free_place_aside(name))
+            delete(scratch())
         elif self.may_have_written(name, data):
             move(path, free_place_aside(name))
 
     def give_back(self) -> None:
         """Move the user's files back from the stash, except where a newer version is in place."""
         for name in RENDERED:
-            original = STASH / name
+            original = stash_folder() / name
             if not exists(original):
                 continue
             self.withdraw(name)
@@ -343,13 +380,13 @@ class Run:
 
     def roll_back(self) -> None:
         """Undo the run. If this is interrupted, it can be done again."""
-        delete(SCRATCH)
+        delete(scratch())
         for name in VENDORED:
-            is_stashed = exists(STASH / name)
+            is_stashed = exists(stash_folder() / name)
             if is_stashed or name in self.journal.absent:
                 self.withdraw_vendored(name)
             if is_stashed:
-                move(STASH / name, Path(name))
+                move(stash_folder() / name, Path(name))
         self.give_back()
         for name in RENDERED:
             if name in self.journal.absent:
@@ -361,7 +398,10 @@ class Run:
         try:
             self.roll_back()
         except OSError as second_error:
-            stop(second_error, f"Your files are safe in {STASH}, and the next run puts them back.")
+            stop(
+                second_error,
+                f"Your files are safe in {stash_folder()}, and the next run puts them back.",
+            )
         stop(error, "Nothing was changed.")
 
     def end(self) -> None:
@@ -378,39 +418,57 @@ class Run:
 
 
 def make_stash(journal: Journal) -> None:
-    """Create the stash, hidden from git, with the journal and a copy of this hook in it."""
+    """Create the stash, and write the journal and a copy of this hook, hidden from git."""
     OUR_FOLDER.mkdir(0o700, exist_ok=True)
     ignore = OUR_FOLDER / ".gitignore"
     if not ignore.exists() or not ignore.stat().st_size:
         ignore.write_bytes(b"*\n")
-    STASH.mkdir()
-    shutil.copyfile(__file__, STASH / "pre_gen_project.py")
-    SCRATCH.write_text(json.dumps(journal._asdict()))
-    os.replace(SCRATCH, JOURNAL)
+    RUN_FOLDER.mkdir()
+    shelter().mkdir(0o700, exist_ok=True)
+    stash_folder().mkdir(exist_ok=True)
+    shutil.copyfile(__file__, RUN_FOLDER / "pre_gen_project.py")
+    draft = JOURNAL.with_suffix(".tmp")
+    draft.write_text(json.dumps(journal._asdict()))
+    os.replace(draft, JOURNAL)
 
 
 def stash(name: str, stand_in: bytes | None) -> None:
     """Move a path into the stash. If a stand-in is given, put a writable file with it in place."""
     if stand_in is not None:
-        SCRATCH.write_bytes(stand_in)
-        SCRATCH.chmod(os.stat(name).st_mode | stat.S_IRUSR | stat.S_IWUSR)
-    move(Path(name), STASH / name)
+        scratch().write_bytes(stand_in)
+        scratch().chmod(os.stat(name).st_mode | stat.S_IRUSR | stat.S_IWUSR)
+    move(Path(name), stash_folder() / name)
     if stand_in is not None:
-        move_if_free(SCRATCH, Path(name))
+        move_if_free(scratch(), Path(name))
 
 
 def clear_stash() -> None:
     """Remove a stash that has no journal. The files that were replaced are set aside."""
     for name in RENDERED + VENDORED:
-        if exists(STASH / name):
-            move(STASH / name, free_place_aside(name))
-    delete(STASH)
+        if exists(stash_folder() / name):
+            move(stash_folder() / name, free_place_aside(name))
+    delete(stash_folder())
+    delete(RUN_FOLDER)
+
+
+def adopt_stash_in_project() -> None:
+    """Move into the stash what a killed run has left beside its journal.
+
+    Releases up to 0.4 had their stash there, and so has a run in a folder without a repository.
+    """
+    if stash_folder() == RUN_FOLDER:
+        return
+    for name in RENDERED + VENDORED:
+        if exists(RUN_FOLDER / name):
+            is_taken = exists(stash_folder() / name)
+            move(RUN_FOLDER / name, free_place_aside(name) if is_taken else stash_folder() / name)
 
 
 def remove_our_folder_if_unused() -> None:
-    """Remove .eidos/ if it holds nothing but our .gitignore and empty folders in set-aside/."""
-    for path in everything_in(SET_ASIDE):
+    """Remove the shelter and .eidos/, if they hold only empty folders and our .gitignore."""
+    for path in everything_in(aside_folder()):
         remove_if_empty(path)
+    remove_if_empty(shelter())
     if not is_plain_folder(OUR_FOLDER):
         return
     ignore = OUR_FOLDER / ".gitignore"
@@ -433,7 +491,7 @@ def check_project() -> None:
     for name in RENDERED:
         if os.path.isdir(name):
             raise RefusalError(f"{name} has to be a file. Rename it and try again.")
-    folders = [*map(Path, FOLDERS), OUR_FOLDER, BACKUPS]
+    folders = [*map(Path, FOLDERS), OUR_FOLDER]
     for name in VENDORED:
         folders += filter(is_plain_folder, everything_in(Path(name)))
     for folder in filter(exists, folders):
@@ -445,8 +503,8 @@ def check_project() -> None:
 
 def check_room() -> None:
     """Raise OSError on a disk that is nearly full. It writes a file, as only that shows a quota."""
-    SCRATCH.write_bytes(os.urandom(ROOM_IN_BYTES))
-    SCRATCH.unlink()
+    scratch().write_bytes(os.urandom(ROOM_IN_BYTES))
+    scratch().unlink()
     if sys.platform != "win32":
         disk = os.statvfs(".")
         if disk.f_files and disk.f_favail < ROOM_IN_FILES:
@@ -455,7 +513,7 @@ def check_room() -> None:
 
 def set_temporary_files_aside() -> None:
     """Set aside each <name>.<process>.tmp, which a run leaves if it is killed as it writes."""
-    for name in RENDERED:
+    for name in (*RENDERED, LOCAL_SETTINGS):
         for path in list(Path().glob(f"{name}.[0-9]*.tmp")):
             move(path, free_place_aside(path.as_posix()))
 
@@ -465,20 +523,25 @@ def recover() -> None:
     try:
         stored = json.loads(JOURNAL.read_bytes())
     except FileNotFoundError:
+        adopt_stash_in_project()
         clear_stash()  # If there is one, its run had not yet begun, or had ended.
         return
     except ValueError:  # A power cut has emptied it, but the stash shows what stood in.
-        stashed = [name for name in RENDERED if os.path.isfile(STASH / name)]
-        stand_ins = {name: digest((STASH / name).read_bytes()) for name in stashed}
+        adopt_stash_in_project()
+        stashed = [name for name in RENDERED if os.path.isfile(stash_folder() / name)]
+        stand_ins = {name: digest((stash_folder() / name).read_bytes()) for name in stashed}
         stored = Journal(0, empty=False, absent=[], process="", stand_ins=stand_ins)._asdict()
     if "process" not in stored:
         raise RefusalError(
-            f"An update by eidos 0.1 was interrupted here. Your original files are in {STASH}. "
+            "An update by eidos 0.1 was interrupted here. "
+            f"Your original files are in {RUN_FOLDER}. "
             "Move back those that you want, delete that folder, and try again."
         )
     run = Run(Journal(**stored))
     if run.journal.is_of_living_run():
         raise RefusalError(BUSY)
+    adopt_stash_in_project()
+    stash_folder().mkdir(parents=True, exist_ok=True)
     set_temporary_files_aside()
     run.roll_back()
     print("Recovered from an interrupted run.")
@@ -498,8 +561,8 @@ def explain(error: BaseException) -> str:
 def stop(error: BaseException, outcome: str) -> NoReturn:
     """Exit with an error's explanation, and with `outcome`, which says how the project was left."""
     lines = [f"eidos: {explain(error)}", outcome]
-    if SET_ASIDE.exists():
-        lines.append(f"Versions of files that had to give way are in {SET_ASIDE}.")
+    if aside_folder().exists():
+        lines.append(f"Versions of files that had to give way are in {aside_folder()}.")
     sys.exit("\n".join(lines))
 
 

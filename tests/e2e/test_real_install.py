@@ -258,6 +258,7 @@ def guard(**hook):
         guard(timeout=0.5),
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": ":", "timeout": "5"}]}]}},
         {"hooks": {"_comment": "Ours."}},
+        {"hooks": {"PreToolUse": None, "Stop": {}}, "enableAllProjectMcpServers": None},
         {"permissions": {"defaultMode": "manual"}, "attribution": False, "env": {"A": 1}},
     ],
     ids=json.dumps,

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from support.project import tree
+from support.project import Project, tree
 
 HERE = "project_slug=."
 PACKAGE = ".claude/hooks/eidos_hooks"
@@ -82,7 +82,7 @@ def visible(folder):
 
 def saved(folder):
     """The contents of the backups."""
-    return list(tree(folder / ".eidos/backups").values())
+    return list(tree(Project(folder).stored / "backups").values())
 
 
 def everything(folder):

@@ -28,10 +28,13 @@ from support.project import REPOSITORY, TREE, tree
 STASH = ".eidos/unfinished-update"
 AFTER_README = "^open .claude/hooks/eidos.py"  # Cookiecutter has passed the README, and writes on.
 HOOK = runpy.run_path(str(REPOSITORY / "hooks/pre_gen_project.py"))
-# To keep the copies small, __init__.py stands for the whole package.
+# To keep the copies small, __init__.py stands for the whole package. Backups go with them.
 COPY = """
     state=../states/$(ls ../states | wc -l | tr -d ' ') && mkdir $state
     tar -cf - --exclude 'eidos_hooks/[!_]*' . | tar -xf - -C $state
+    for backups in "$HOME"/.claude/projects/*/eidos/backups; do
+        [ ! -d "$backups" ] || { mkdir -p $state/.eidos && cp -R "$backups" $state/.eidos; }
+    done
 """
 
 
@@ -64,11 +67,22 @@ def installed(generate, project):
     (project.root / "eidos/rules/interactive-commands.md").unlink()
     project.write(".claude/hooks/eidos.py", "edited")
     project.write(".eidos-config.yaml", "work_loop: false\n")
-    shutil.rmtree(project.root / ".eidos")
+    shutil.rmtree(project.stored)
     return project
 
 
-@pytest.mark.parametrize("start", ["project", "installed"])
+@pytest.fixture
+def repository(installed):
+    """An install in a repository, whose stash is in git's folder."""
+    git(installed.root, "init", "-q", "--template=")
+    return installed
+
+
+def all_contents(folder):
+    return {path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("start", ["project", "repository"])
 def test_a_kill_at_any_step_loses_nothing(generate, request, work, flags, start):
     request.getfixturevalue(start)
     before = without_modules(visible(work))
@@ -76,9 +90,9 @@ def test_a_kill_at_any_step_loses_nothing(generate, request, work, flags, start)
     after = visible(work)
     unrecovered = [shutil.copytree(state, f"{state}-again") for state in states[15::30]]
     for number, state in enumerate(states):
-        assert set(before.values()) <= set(tree(state).values()), number
+        assert set(before.values()) <= all_contents(state), number
         recover(state)
-        assert set(before.values()) <= set(tree(state).values()), number
+        assert set(before.values()) <= all_contents(state), number
         assert not (state / STASH).exists()
         for name, data in visible(state).items():
             is_in_part = data not in (before.get(name), after.get(name))
@@ -196,7 +210,7 @@ def test_a_line_added_before_every_step_is_never_lost(generate, installed, work,
     do = f'echo "# edit $$." | tee -a ../lines >> {name}'
     generate("-f", "-s", HERE, **stepping(work, "", do, once=False))
     lines = (work.parent / "lines").read_bytes().splitlines()
-    on_disk = b"".join(tree(work).values())
+    on_disk = b"".join([*tree(work).values(), *saved(work)])
     assert len(lines) > 50
     assert [line for line in lines if line not in on_disk] == []
 

@@ -26,10 +26,11 @@ def as_ordinary_user():
 
 @pytest.mark.parametrize(
     "folder",
-    [".", ".claude", ".claude/commands", "eidos/rules", f"{PACKAGE}/cli", ".eidos/backups"],
+    [".", ".claude", ".claude/commands", "eidos/rules", f"{PACKAGE}/cli", ".eidos"],
 )
 def test_a_read_only_folder_is_refused(generate, command, project, work, folder):
     generate("-f", HERE)
+    (work / ".eidos").mkdir()
     (work / folder).chmod(0o555)
     before = everything(work)
     done = command(".", preexec_fn=as_ordinary_user)
@@ -94,7 +95,6 @@ def on_small_disk(work):
 @pytest.mark.parametrize("free", [0, 8, 40, 300, 1500])
 def test_a_full_disk_is_refused(generate, project, work, on_small_disk, free):
     generate("-f", HERE)
-    shutil.rmtree(work / ".eidos")
     before = everything(work)
     done = on_small_disk(free)
     assert "eidos: No space left on device. Free 2 MB" in done.stderr

@@ -1,7 +1,8 @@
 """Finds the values for which Claude Code drops a settings file, with every hook in it.
 
-Claude Code's schema is far larger. These are the mistakes that people make, each of them tried in
-versions 2.1.119 and 2.1.358. For the others, `doctor` looks at whether our hooks really ran.
+Claude Code's schema is far larger, and changes. These are only the common mistakes, each of them
+tried in version 2.1.358. A value that is not certain to drop the file belongs in no list here, as
+our hooks would then overlook a good file. For the rest, `doctor` looks at whether they really ran.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ class Flaw(NamedTuple):
     problem: str
     fix: str
     is_shape: bool = False  # The flaw is in the nesting of `hooks`, so we cannot edit the file.
-    only_old: bool = False  # Only old versions of Claude Code drop the file for it.
+    only_old: bool = False  # Recent versions skip the value. Old ones may drop the file for it.
 
 
 class Expected(NamedTuple):
@@ -71,7 +72,6 @@ KINDS: dict[JsonPath, Expected] = {
     ("autoCompactEnabled",): BOOLEAN,
     ("cleanupPeriodDays",): WHOLE,
     ("disableAllHooks",): BOOLEAN,
-    ("enableAllProjectMcpServers",): BOOLEAN,
     ("enabledPlugins",): OBJECT,
     ("env",): OBJECT,
     ("includeCoAuthoredBy",): BOOLEAN,
@@ -119,13 +119,14 @@ def flaws(values: Json) -> Iterator[Flaw]:
 def _hooks_flaws(events: Json) -> Iterator[Flaw]:
     """Yield the flaws in the value of `hooks`, which maps each event to a list of groups."""
     if not OBJECT.accepts(events):
-        yield _misshapen(("hooks",), OBJECT)
+        yield _misshapen(("hooks",), OBJECT)._replace(only_old=True)
         return
     for event, groups in events.items():
         is_guarding = event in GUARDING_EVENTS
         if is_guarding or event in OTHER_EVENTS.split():
             for flaw in _event_flaws(("hooks", event), groups):
-                yield flaw._replace(only_old=not is_guarding)
+                is_fatal = is_guarding and groups is not None
+                yield flaw._replace(only_old=not is_fatal)
 
 
 def _event_flaws(place: JsonPath, groups: Json) -> Iterator[Flaw]:

@@ -26,6 +26,11 @@ from eidos_hooks.doctor import (
 from eidos_hooks.features import FEATURES
 from eidos_hooks.storage.store import ERRORS, RECORDS, Store
 
+ONLY_COMMON_CASES = (
+    "Of the settings values that turn hooks off, this check knows only the common ones.\n"
+    "If a session runs none of our hooks, run `claude doctor`, which lists the values it rejects."
+)
+
 
 def run(store: Store, arguments: Namespace) -> int:
     """Print the report. Return 1 if it has a fault."""
@@ -111,6 +116,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         colour = RED if finding["level"] == FAULT else YELLOW
         yield f"{paint(finding['level'], colour)}: {finding['problem']}"
         yield f"  fix: {finding['fix']}\n"
+    yield f"{ONLY_COMMON_CASES}\n"
     yield "No faults." if report["ok"] else "Mend the faults above, then run this again."
 
 

@@ -21,7 +21,7 @@ def run(store: Store, arguments: Namespace) -> int:
         return 0
     root = Path(store.root)
     only_local = arguments.local and not arguments.purge
-    transaction = Transaction(root, dry_run=arguments.dry_run)
+    transaction = Transaction(root, store, dry_run=arguments.dry_run)
     names = [LOCAL] if only_local else [SHARED, LOCAL]
     for name in names:
         if (root / name).exists():

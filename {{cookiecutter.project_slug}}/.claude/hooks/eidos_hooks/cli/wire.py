@@ -11,6 +11,7 @@ from eidos_hooks.install import personal, settings_file, wiring
 from eidos_hooks.install.transaction import Transaction
 from eidos_hooks.storage.store import Store
 from eidos_hooks.util import git
+from eidos_hooks.util.files import BadFileError
 
 
 def run(store: Store, arguments: Namespace) -> int:
@@ -19,17 +20,20 @@ def run(store: Store, arguments: Namespace) -> int:
         personal.install(store.copy, dry_run=arguments.dry_run, force=arguments.force)
         return 0
     root = store.root
-    name = LOCAL if arguments.local else wiring.target(root)
+    names = [LOCAL] if arguments.local else wiring.targets(root)
     config = Config(root, {})
     for problem, fix in config.problems:
         _warn(f"{problem} {fix}")
-    document = settings_file.load_or_start_anew(root, name, force=arguments.force)
-    wiring.wire(root, document, config)
-    transaction = Transaction(root, dry_run=arguments.dry_run)
-    transaction.save_settings(document)
+    transaction = Transaction(root, store, dry_run=arguments.dry_run)
+    hazards: list[BadFileError] = []
+    for name in names:
+        document = settings_file.load_or_start_anew(root, name, force=arguments.force)
+        wiring.wire(root, document, config)
+        transaction.save_settings(document)
+        hazards += settings_file.hazards(document, root)
     transaction.commit()
 
-    for hazard in settings_file.hazards(document, root):
+    for hazard in hazards:
         _warn(str(hazard))
     if arguments.local and git.top(root) != root:
         _warn(

@@ -11,10 +11,9 @@ from eidos_hooks import OPT_IN, SPECS, VERSION
 from eidos_hooks.claude import settings
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import ignored, layout, wiring
-from eidos_hooks.storage import migration, store
+from eidos_hooks.storage import backups, migration, store
 from eidos_hooks.util import files, git
 
-JOURNAL = "unfinished-update/journal.json"  # hooks/pre_gen_project.py of the template writes it.
 FOLDERS_THAT_HOOKS_READ = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
 
 
@@ -82,9 +81,13 @@ def _specs_folder_findings(root: str, *, is_projects_copy: bool) -> Iterator[Fin
 
 def _store_findings(setup: Setup) -> Iterator[Finding]:
     """Yield the findings on an interrupted update, an unwritable store, and old files left over."""
-    if Path(setup.root, store.IN_PROJECT, JOURNAL).exists():
-        problem = f"An update was interrupted, and files of yours are still in {store.IN_PROJECT}/."
+    if Path(setup.root, store.IN_PROJECT, backups.JOURNAL).exists():
+        problem = "An update was interrupted, and files of yours are still set aside."
         yield Finding(FAULT, problem, "Run the update again, which puts them back.")
+    if copies := backups.left_in(setup.root):
+        problem = f"Backups such as {min(copies)} lie in the project, where a build can pack them."
+        destination = setup.store.path(backups.FOLDER)
+        yield Finding(WARNING, problem, f"The next session moves them to {destination}.")
     for name in (store.SESSIONS, store.RECORDS):
         if folder := files.obstacle_to_writing(setup.store.path(name)):
             yield Finding(FAULT, f"{folder} cannot be written.", "Make it a folder that you own.")

@@ -26,8 +26,8 @@ def _file_findings(root: str, name: str) -> Iterator[Finding]:
     except BadFileError as error:
         yield Finding(FAULT, error.problem, error.fix)
         return
-    for duplicate in document.duplicates():
-        yield Finding(WARNING, duplicate.problem, duplicate.fix)
+    for blemish in settings_file.blemishes(document):
+        yield Finding(WARNING, blemish.problem, blemish.fix)
     for event in wiring.second_runs(document):
         problem = f"{name}: a command of yours for {event} runs our hook a second time."
         yield Finding(WARNING, problem, "Take that part out of it.")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eidos_hooks import VERSION
-from eidos_hooks.claude import settings
+from eidos_hooks.claude import old_copies, settings
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import FILE, KEYS, Config, spell
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
@@ -26,6 +26,9 @@ def findings(setup: Setup) -> Iterator[Finding]:
     """Yield the findings on how the personal hooks, the plugin and the project are wired."""
     yield from _personal_findings(setup)
     yield from _plugin_findings(setup)
+    for scope, version in old_copies.old_plugins(setup.root).items():
+        problem = f"The plugin is {version}, which saves conversations in the project's .eidos/."
+        yield Finding(WARNING, problem, f"Run: {old_copies.command_to_update_plugin(scope)}")
     config = Config(setup.root, {})  # `wire` goes by the file alone.
     if setup.relies_on_other:
         yield from _keys_without_effect(config)
@@ -71,11 +74,14 @@ def _project_file_findings(setup: Setup, name: str, config: Config) -> Iterator[
     root = setup.root
     try:
         document = settings_file.load(root, name)
-        disagreements = wiring.disagreements(root, document, config)
     except BadFileError:
         return  # settings_files.py reports this fault.
     fix = f"Run: {setup.command} wire --local" if name == LOCAL else f"Run: {setup.command} wire"
     yield from _entry_findings(document, FAULT, fix)
+    try:
+        disagreements = wiring.disagreements(root, document, config)
+    except BadFileError:
+        return  # settings_files.py reports this fault too.
     for key in disagreements:
         setting = f"{key}: {spell(config.value(KEYS[key]))}"
         yield Finding(FAULT, f"{name}: it disagrees with `{setting}` in {FILE}.", fix)

@@ -25,6 +25,7 @@ from eidos_hooks.core.feature import Feature, Instruction
 FEATURES = (
     Feature("commands", events=[Prompt], while_paused=True),
     Feature("guidance", events=[Start], needs_state=False),
+    Feature("old_copy", events=[Start], while_paused=True, needs_state=False),
     Feature(
         "reading",
         keys=[Config.context_tracking],

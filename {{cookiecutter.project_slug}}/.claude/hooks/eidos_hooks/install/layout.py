@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from eidos_hooks import MARK
-from eidos_hooks.claude import bridge
+from eidos_hooks.claude import bridge, old_copies
 from eidos_hooks.util import files
 
 FOLDER = ".claude"
@@ -16,7 +16,7 @@ PACKAGE = "hooks/eidos_hooks"
 BRIDGE = "skills/eidos-meter"
 COMMANDS = "commands/eidos-*.md"
 # Only the user's own folder has this file. It holds the version, and its time dates the install.
-PERSONAL_MARK = f"{PACKAGE}/personal-install"
+PERSONAL_MARK = old_copies.PERSONAL_MARK
 LIST = f"{PACKAGE}/FILES"  # This file names the commands and the package's files.
 CONFLICT = "\n<<<<<<< "  # Git begins a conflict of a merge with this line.
 # Python, linters and file managers leave these behind in our folders.

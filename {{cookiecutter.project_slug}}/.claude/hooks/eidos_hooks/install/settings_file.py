@@ -12,7 +12,7 @@ from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonPath, JsonText
 
 IGNORED = "Claude Code ignores the whole file."
-IGNORED_BY_OLD = "Older versions of Claude Code ignore the whole file."
+IGNORED_BY_OLD = "Claude Code skips that part, and older versions may ignore the whole file."
 DISABLE = "disableAllHooks"
 # The options of this built-in plugin hold an organisation's rules for other plugins.
 GUARD = "cc-plugin-sec-default@builtin"
@@ -39,7 +39,7 @@ class Hook(NamedTuple):
 def load(root: str, name: str) -> JsonText:
     """Open a settings file. A missing file counts as an empty one.
 
-    Raise BadFileError if the file cannot be understood.
+    Raise BadFileError if the file cannot be understood, by us or by Claude Code.
     """
     try:
         return _parse(name, settings.text(os.path.join(root, name)))
@@ -50,7 +50,8 @@ def load(root: str, name: str) -> JsonText:
 def load_to_edit(root: str, name: str) -> JsonText:
     """Open a settings file so that saving it keeps every byte that is not edited.
 
-    Unlike `load`, this also refuses a file that is not UTF-8 or has a key twice.
+    Unlike `load`, this also refuses a file that is not UTF-8, has a key twice, or has any hooks
+    that are nested wrongly.
     """
     path = os.path.join(root, name)
     document = load(root, name)
@@ -60,8 +61,8 @@ def load_to_edit(root: str, name: str) -> JsonText:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise BadFileError(name, line, "not UTF-8", "Save it as UTF-8.") from None
-    if duplicate := next(document.duplicates(), None):
-        raise duplicate
+    if blemish := next(blemishes(document), None):
+        raise blemish
     return document
 
 
@@ -76,12 +77,20 @@ def load_or_start_anew(root: str, name: str, *, force: bool) -> JsonText:
 
 
 def _parse(name: str, text: str) -> JsonText:
-    """Parse a file's text. Raise BadFileError for bad JSON, or hooks that are nested wrongly."""
+    """Parse a file's text. Raise BadFileError for bad JSON, or a nesting that drops the file."""
     document = JsonText(name, text, consequence=IGNORED)
     for flaw in schema.flaws(document.value()):
-        if flaw.is_shape:
+        if flaw.is_shape and not flaw.only_old:
             raise _error(document, flaw)
     return document
+
+
+def blemishes(document: JsonText) -> Iterator[BadFileError]:
+    """Yield an error for each thing that Claude Code puts up with, but that stops our editing."""
+    for flaw in schema.flaws(document.value()):
+        if flaw.is_shape:
+            yield _error(document, flaw)
+    yield from document.duplicates()
 
 
 def _error(document: JsonText, flaw: schema.Flaw) -> BadFileError:

@@ -4,27 +4,50 @@ from __future__ import annotations
 
 import contextlib
 import difflib
+import errno
 import os
 import shutil
 from pathlib import Path
 
-from eidos_hooks.storage.store import IN_PROJECT, stamp
+from eidos_hooks.storage import backups
+from eidos_hooks.storage.store import IN_PROJECT, Store, stamp
 from eidos_hooks.util import files
 from eidos_hooks.util.jsontext import JsonText
 
 
-def new_backup_folder() -> str:
-    """Return a path for one run's backups, relative to the root. It does not exist yet."""
-    return f"{IN_PROJECT}/backups/{stamp()}"
+def rewrite(path: Path, data: bytes, draft: Path) -> None:
+    """Replace a user's file in one step, keeping its mode and any link to it.
+
+    The new content waits at `draft`, outside the working tree, so that a kill leaves no copy there.
+    Only if that is on another file system does it wait beside the file.
+    """
+    try:
+        files.write(str(draft), data)
+        shutil.copymode(path, draft)
+        os.replace(draft, path.resolve())
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        files.rewrite(str(path), data)
+    finally:
+        files.remove(str(draft))
 
 
 class Transaction:
-    """One run's changes below a folder. Nothing happens, or is printed, before `commit`."""
+    """One run's changes below a folder. Nothing happens, or is printed, before `commit`.
 
-    def __init__(self, root: str | Path, *, dry_run: bool) -> None:
+    A project's backups go into its `store`. The user's own Claude folder has no store, and keeps
+    its backups in a .eidos/ of its own.
+    """
+
+    def __init__(self, root: str | Path, store: Store | None = None, *, dry_run: bool) -> None:
         self.root = Path(root)
+        self._store = store
         self._dry_run = dry_run
-        self._backups = self.root / new_backup_folder()
+        if store:
+            self._backups = Path(backups.new_folder(store))
+        else:
+            self._backups = self.root / IN_PROJECT / backups.FOLDER / stamp()
         self._contents: dict[Path, bytes | None] = {}  # A path that is to be removed has None.
         self._report: list[str] = []
 
@@ -62,6 +85,8 @@ class Transaction:
             self._change_all_or_nothing()
         for line in self._report:
             print(line)
+        if self._store and not self._dry_run and backups.move_out_of(self._store, str(self.root)):
+            print(f"Moved earlier backups out of the project, to {self._backups.parent}")
 
     def report_backups(self) -> None:
         """Tell the user where the backups are, if any were made."""
@@ -71,25 +96,34 @@ class Transaction:
     def _change_all_or_nothing(self) -> None:
         """Make every change, or else put everything back and raise ValueError.
 
-        Putting back takes only renames, so it works on a full disk.
+        Within one file system, putting back takes only renames, so it works on a full disk.
         """
-        backups = {path: self._backup_of(path) for path in self._contents}
-        for path in backups:
+        for path in self._contents:
             _require_writable(path)
-        modes = {path: path.stat().st_mode for path in backups if path.exists()}
-        folders = {folder for path in (*backups, *backups.values()) for folder in path.parents}
+        modes = {path: path.stat().st_mode for path in self._contents if path.exists()}
+        if modes:
+            self._require_place_for_backups()
+        copies = {path: self._backup_of(path) for path in self._contents}
+        folders = {folder for path in (*copies, *copies.values()) for folder in path.parents}
         new_folders = [folder for folder in folders if not folder.exists()]
         try:
             for path, data in self._contents.items():
                 self._change(path, data)
         except (OSError, KeyboardInterrupt) as error:
-            for path, backup in backups.items():
+            for path, backup in copies.items():
                 _put_back(path, backup, modes.get(path))
             for folder in sorted(new_folders, reverse=True):
                 with contextlib.suppress(OSError):
                     folder.rmdir()
             reason = error.strerror if isinstance(error, OSError) else "interrupted"
             raise ValueError(f"{self.root}: {reason}. Everything was put back.") from None
+
+    def _require_place_for_backups(self) -> None:
+        """Claim the store, or raise ValueError if no backup can be written."""
+        if obstacle := files.obstacle_to_writing(str(self._backups)):
+            raise ValueError(f"a backup has to be made, but {obstacle} cannot be written.")
+        if self._store:
+            self._store.claim()
 
     def _change(self, path: Path, data: bytes | None) -> None:
         """Back up one path, and then write it or, for None, remove it."""
@@ -99,9 +133,11 @@ class Transaction:
                 path.parent.rmdir()
                 path.parent.parent.rmdir()
             return
-        if path.exists():
-            files.write(self._prepare_backup(path), path.read_bytes())
-        files.rewrite(str(path), data)
+        if not path.exists():
+            files.rewrite(str(path), data)
+            return
+        files.write(self._prepare_backup(path), path.read_bytes())
+        rewrite(path, data, self._backups / "draft")
 
     def _backup_of(self, path: Path) -> Path:
         return self._backups / path.relative_to(self.root)
@@ -110,7 +146,7 @@ class Transaction:
         """Make the folder for a path's backup, hide it from git, and return the backup's path."""
         os.makedirs(self._backup_of(path).parent, 0o700, exist_ok=True)
         ignore = self.root / IN_PROJECT / ".gitignore"
-        if not ignore.exists():
+        if not self._store and not ignore.exists():
             files.write(str(ignore), b"*\n")
         return str(self._backup_of(path))
 
@@ -128,9 +164,16 @@ def _put_back(path: Path, backup: Path, mode: int | None) -> None:
     if mode is None:
         path.resolve().unlink(missing_ok=True)
     elif os.path.lexists(backup) and not path.is_dir():
+        if _is_unchanged(path, backup):
+            backup.unlink()  # Copying it back from another file system could fail halfway.
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(backup, path.resolve())
         path.chmod(mode)
+
+
+def _is_unchanged(path: Path, backup: Path) -> bool:
+    return path.is_file() and backup.is_file() and path.read_bytes() == backup.read_bytes()
 
 
 def _for_display(path: Path) -> str:

@@ -78,6 +78,13 @@ def target(root: str) -> str:
     return LOCAL if is_wired(root, LOCAL) and not is_wired(root, SHARED) else SHARED
 
 
+def targets(root: str) -> list[str]:
+    """List the files to keep up to date: the target, and the local one if it is wired as well."""
+    name = target(root)
+    is_local_wired_too = name != LOCAL and is_wired(root, LOCAL)
+    return [name, LOCAL] if is_local_wired_too else [name]
+
+
 def commands(document: JsonText) -> dict[str, str]:
     """Return the commands in a project's file that are exactly ours, keyed by their `words`.
 
@@ -97,6 +104,11 @@ def wire(root: str, document: JsonText, config: Config) -> None:
     `config` should come from the file alone. A variable is one person's choice for one moment.
     """
     set_entries(document, ENTRIES)
+    _apply_config(root, document, config)
+
+
+def _apply_config(root: str, document: JsonText, config: Config) -> None:
+    """Edit a project's settings so that they agree with `status_line` and `compact_at`."""
     # Our status line in the local file would hide one that the project has in the shared file.
     hides_theirs = document.name == LOCAL and has_foreign_status_line(root, SHARED)
     set_status_line(document, wanted=config.status_line and not hides_theirs)
@@ -202,7 +214,7 @@ def has_foreign_status_line(root: str, name: str) -> bool:
 def disagreements(root: str, document: JsonText, config: Config) -> list[str]:
     """List the keys of the config whose values a settings file does not reflect."""
     wired = copy.copy(document)
-    wire(root, wired, config)
+    _apply_config(root, wired, config)
     before = document.value()
     after = wired.value()
     keys = []

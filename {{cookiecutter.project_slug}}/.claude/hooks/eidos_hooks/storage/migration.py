@@ -10,7 +10,7 @@ import re
 import stat
 
 from eidos_hooks.claude import environment
-from eidos_hooks.storage import seen
+from eidos_hooks.storage import backups, seen
 from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SESSIONS, Store, lock
 from eidos_hooks.util import files, git
 
@@ -34,6 +34,8 @@ def run(store: Store, session: str = "") -> None:
     The state of `session` moves last, since its arrival tells that session's hooks that all is
     done.
     """
+    for checkout in [*git.twins(store.root), store.root]:
+        backups.move_out_of(store, checkout)
     state_name = f"{session}.json"
     for folder in old_folders(store):
         handle = lock(store.prepare("migration.lock"), LOCK_WAIT)
@@ -156,15 +158,5 @@ def _copy(file: OldFile, target: str) -> None:
 def _remove_empty_folders(folder: str) -> None:
     """Remove the empty subfolders of .eidos/, and that folder if only our .gitignore is left."""
     for subfolder in SUBFOLDERS:
-        _remove_if_empty(os.path.join(folder, subfolder))
-    has_only_gitignore = files.names(folder) == [".gitignore"]
-    if has_only_gitignore and not git.ask(folder, "ls-files", "-z"):
-        files.remove(os.path.join(folder, ".gitignore"))
-    _remove_if_empty(folder)
-
-
-def _remove_if_empty(folder: str) -> None:
-    try:
-        os.rmdir(folder)
-    except OSError:
-        return
+        files.remove_if_empty(os.path.join(folder, subfolder))
+    backups.remove_folder_if_unused(folder)

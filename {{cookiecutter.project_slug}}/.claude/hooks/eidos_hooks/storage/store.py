@@ -24,7 +24,7 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-# This folder in the project holds backups and an update's journal. Hooks write nothing there.
+# This folder in the project holds an update's journal. Hooks write nothing there.
 IN_PROJECT = ".eidos"
 
 # These are the names of the store and of what is in it.

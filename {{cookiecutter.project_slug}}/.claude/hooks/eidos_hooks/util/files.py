@@ -85,6 +85,14 @@ def remove(path: str) -> None:
         return  # The file is gone already, or is not ours to remove.
 
 
+def remove_if_empty(folder: str) -> None:
+    """Remove a folder that holds nothing, and ignore a failure."""
+    try:
+        os.rmdir(folder)
+    except OSError:
+        return
+
+
 def names(folder: str) -> list[str]:
     """List the names in a folder, sorted. A folder that cannot be read has none."""
     try:
