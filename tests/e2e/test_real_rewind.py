@@ -15,7 +15,7 @@ UNDONE = "DROP the ledger table."
 
 def rewind(terminal, project):
     terminal.rewind_last_prompt()
-    terminal.until(lambda: list(project.stored.glob("seen/*.rewound")))
+    terminal.until(lambda: list(project.stored.glob("rewinds/*.json")))
 
 
 def leave(terminal, way):
@@ -90,7 +90,7 @@ def test_a_continued_session_is_rewound_and_left_for_another(api, claude, projec
         terminal.say(f"/eidos-resume {session[:8]}")
     assert KEPT in api.requests[-1].text
     assert "DROP" not in api.requests[-1].text
-    assert [note.stem for note in project.stored.glob("seen/*.rewound")] == [session]
+    assert [note.stem for note in project.stored.glob("rewinds/*.json")] == [session]
 
 
 def test_what_claude_code_brings_back_itself_counts_again(api, claude, project):
@@ -112,7 +112,7 @@ def test_clearing_and_compacting_take_nothing_back(api, claude, project):
             terminal.say(prompt)
         terminal.quit()
     assert all(text in api.requests[-1].text for text in (KEPT, "Go on."))
-    assert list(project.stored.glob("seen/*.rewound")) == []
+    assert list(project.stored.glob("rewinds/*.json")) == []
 
 
 @pytest.mark.parametrize("commands", [["/compact", "Go on."], ["/clear", "/eidos-resume"]])

@@ -40,14 +40,17 @@ COMPARED_ENDING = 500  # A reply's ending is looked for in this many of its last
 
 # 2. The note of a rewind
 
-# The note is the store's seen/<session's id>.rewound. transcript/rewinds.py interprets its keys:
+# The note is the store's rewinds/<session's id>.json. transcript/rewinds.py interprets its keys:
 #   time    is when the bridge last saw the conversation whole.
 #   last    is the uuid of the last message that was kept. Early versions give none.
 #   tokens  is the count of tokens of the last reply that was kept, if there is one.
-REWIND_NOTE_SUFFIX = ".rewound"
+REWIND_NOTES = "rewinds"
 
 
 # 3. The keys of the state
+
+# This folder in the user's Claude folder has the path of each open session's store, under its id.
+SIGNPOSTS = "eidos-sessions"
 
 
 class SessionKey:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from eidos_hooks.claude import bridge
 from eidos_hooks.claude.transcript import rewinds
 from eidos_hooks.core.state import State
-from eidos_hooks.storage.store import SEEN, Store
+from eidos_hooks.storage.store import Store
 from eidos_hooks.util import files
 
 
@@ -34,7 +34,7 @@ def taken_back(store: Store, state: State, transcript_path: str) -> range:
     the model has replied again, as the rows tell from then on. They may say otherwise, since
     `claude --continue` undoes such a rewind.
     """
-    note = files.read_object(store.path(SEEN, state.session_id + bridge.REWIND_NOTE_SUFFIX))
+    note = files.read_object(store.path(bridge.REWIND_NOTES, f"{state.session_id}.json"))
     return rewinds.noted_by_bridge(transcript_path, note) if note else range(0)
 
 

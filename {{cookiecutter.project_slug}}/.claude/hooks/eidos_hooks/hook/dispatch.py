@@ -22,6 +22,7 @@ from eidos_hooks.features import FEATURES
 from eidos_hooks.hook import reply
 from eidos_hooks.meter import current, memory
 from eidos_hooks.specs import notes
+from eidos_hooks.storage import signposts
 from eidos_hooks.storage.store import SESSIONS, BusyError, Store, UnsavedError
 from eidos_hooks.util import fitting
 
@@ -104,7 +105,7 @@ def _read_input() -> bytearray:
 
 
 def _open_store(store: Store, event: events.Event) -> None:
-    """Create the store if need be, and move into it what an earlier release kept in the project.
+    """Create the store if need be, move an earlier release's files into it, and tell the bridge.
 
     An update can come in the middle of a session, so the move is tried not only at a start, but
     whenever the store lacks the session's state.
@@ -116,6 +117,10 @@ def _open_store(store: Store, event: events.Event) -> None:
             from eidos_hooks.storage import migration
 
             migration.run(store, event.session)
+        if isinstance(event, events.End) and not event.agent:
+            signposts.take_down(event.session)
+        else:
+            signposts.put_up(store, event.session)
     except OSError as error:
         store.log_error(event.NAME, "store", error)
 

@@ -1,4 +1,7 @@
-"""Moves what releases 0.1 to 0.3 kept in .eidos/, inside the working tree, into the store.
+"""Moves what earlier releases stored to where it is kept today.
+
+Releases 0.1 to 0.3 kept everything in .eidos/, inside the working tree. Release 0.4 had the store,
+but kept the bridge's notes of rewinds among the marks in seen/.
 
 A file is removed only once it is whole in its new place, so the next run finishes a killed one.
 """
@@ -9,9 +12,9 @@ import os
 import re
 import stat
 
-from eidos_hooks.claude import environment
+from eidos_hooks.claude import bridge, environment
 from eidos_hooks.storage import backups, seen
-from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SESSIONS, Store, lock
+from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SEEN, SESSIONS, Store, lock
 from eidos_hooks.util import files, git
 
 # These two patterns match paths inside .eidos/. A file that matches neither is not ours.
@@ -22,6 +25,7 @@ WORTH_MOVING = r"""(?x)
 """
 DISPOSABLE = r"cache/.*|sessions/.*|.*\.\d+\.tmp|.*\.jsonl\.lock"
 SESSION_IN_HEADER = rb"(?m)^session: *['\"]?([A-Za-z0-9-]+)"
+OLD_NOTE_SUFFIX = ".rewound"
 HEADER_SIZE = 2048
 SUBFOLDERS = (RECORDS, CACHE, SESSIONS)
 SIZE_LIMIT = 64 << 20
@@ -36,6 +40,7 @@ def run(store: Store, session: str = "") -> None:
     """
     for checkout in [*git.twins(store.root), store.root]:
         backups.move_out_of(store, checkout)
+    _move_rewind_notes(store)
     state_name = f"{session}.json"
     for folder in old_folders(store):
         handle = lock(store.prepare("migration.lock"), LOCK_WAIT)
@@ -50,6 +55,16 @@ def run(store: Store, session: str = "") -> None:
             _remove_empty_folders(folder)
         finally:
             os.close(handle)
+
+
+def _move_rewind_notes(store: Store) -> None:
+    for name in files.names(store.path(SEEN)):
+        if name.endswith(OLD_NOTE_SUFFIX):
+            new_name = name.removesuffix(OLD_NOTE_SUFFIX) + ".json"
+            try:
+                os.replace(store.path(SEEN, name), store.prepare(bridge.REWIND_NOTES, new_name))
+            except OSError:
+                continue  # Another hook was quicker, or the store is read-only.
 
 
 def old_folders(store: Store) -> list[str]:

@@ -162,9 +162,9 @@ class Store:
         for folder in ("", RECORDS, SESSIONS, CACHE):
             for name in files.names(self.path(folder)):
                 if name.endswith((".tmp", ".parts")):
-                    _remove_if_older(self.path(folder, name), MINUTE)
+                    remove_if_older(self.path(folder, name), MINUTE)
                 elif folder == CACHE:  # The caches of removed worktrees would pile up.
-                    _remove_if_older(self.path(folder, name), WEEK)
+                    remove_if_older(self.path(folder, name), WEEK)
 
     def _prune_sessions(self) -> None:
         """Remove the state of the sessions that are too old, too many or too large together.
@@ -231,7 +231,7 @@ def _owner(folder: str) -> str:
         return ""
 
 
-def _remove_if_older(path: str, seconds: float) -> None:
+def remove_if_older(path: str, seconds: float) -> None:
     try:
         if time.time() - os.path.getmtime(path) > seconds:
             os.remove(path)

@@ -110,7 +110,7 @@ export async function askForHandover($, offerCommand, compaction, isInteractive)
 // From the bridge to the hooks, in a file
 
 export function writeRewindNote($, session, { time, tokens, last }) {
-  return writeInStore($, `seen/${session}.rewound`, JSON.stringify({ time, tokens, last }));
+  return writeInStore($, session, `rewinds/${session}.json`, JSON.stringify({ time, tokens, last }));
 }
 
 // From the hooks to the bridge, in the session's state
