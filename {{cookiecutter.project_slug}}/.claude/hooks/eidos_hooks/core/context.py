@@ -52,6 +52,11 @@ class Context:
         return seen.read(self.store, self.event.session).is_forgotten
 
     @property
+    def has_withheld_words(self) -> bool:
+        """Tell whether the model may know words that no record may have, such as a past pause's."""
+        return bool(seen.read(self.store, self.event.session).withheld)
+
+    @property
     def is_work(self) -> bool:
         """Tell whether the model is at work, and not answering one of our asides."""
         return self.position.asked is None or self.position.asked.is_work

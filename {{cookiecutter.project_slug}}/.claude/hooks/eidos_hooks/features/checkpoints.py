@@ -90,7 +90,8 @@ def on_stop(event: Stop, context: Context) -> Outputs:
     elif context.is_work:
         context.state.since_compaction.all_work_is_saved = False
         LastWork.of(context.state).digest = fitting.digest(event.reply)
-        if not event.headless:
+        # A checkpoint would retell what was said in a pause, so only the user asks for one then.
+        if not (event.headless or context.has_withheld_words):
             yield from _ask_if_due(event, context)
 
 

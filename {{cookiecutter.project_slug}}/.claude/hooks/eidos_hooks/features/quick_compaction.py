@@ -22,6 +22,7 @@ from eidos_hooks.core.state import Field, Session
 # The reasons for a real summary complete the sentence "It got a real summary, because ...".
 HAS_WORDS = "/compact was given words for the summariser"
 IS_PAUSED = "the session was paused"
+HAS_WITHHELD = "a handover would lack what was said in a pause, or has been forgotten"
 IS_PLUGINS = "another plugin had asked for it"
 HAS_HOOK_AFTER = "your settings have a PostCompact hook, which would get no real summary"
 OTHER_PLUGIN = "the plugin in {folder} compacts too, or reads the summary"
@@ -100,6 +101,8 @@ def _check_that_nothing_is_spoilt(event: CompactOffer, context: Context) -> None
 
     if context.state.session.paused:
         raise NeedsSummaryError(IS_PAUSED)
+    if context.has_withheld_words:
+        raise NeedsSummaryError(HAS_WITHHELD)
     if event.is_from_plugin:
         raise NeedsSummaryError(IS_PLUGINS)
     if event.has_instructions:

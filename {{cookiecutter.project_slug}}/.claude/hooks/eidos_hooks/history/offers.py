@@ -10,21 +10,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from eidos_hooks import Json
 from eidos_hooks.claude import project_sessions, transcript, value_at
 from eidos_hooks.core.state import State
 from eidos_hooks.history import links, titles, worktrees
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.lineage import Lineage
 from eidos_hooks.history.records import Record
-from eidos_hooks.storage import cache
 from eidos_hooks.storage.store import SESSIONS
 from eidos_hooks.util import files, git
 
 MOST_IN_A_HURRY = 200  # A caller that limits the age looks at no more sessions than this.
-GLANCES = "transcripts.json"  # This cache holds a Glance for each transcript.
-GLANCES_PER_SAVE = 20
-MOST_GLANCES = 2 * MOST_IN_A_HURRY
 
 
 class Glance(NamedTuple):
@@ -43,7 +38,7 @@ class Offers:
         self.branch = git.branch(checkout)
         self._catalog = catalog
         self._is_main_checkout = not worktrees.is_in_worktree(catalog.store.project, checkout)
-        self._new_glances = 0
+        self._glances: dict[str, Glance] = {}  # Each is kept under its session.
 
     def first(self, cleared: list[str], within: float = math.inf) -> Record | None:
         """Return the record that /eidos-resume takes if it is given nothing.
@@ -130,24 +125,14 @@ class Offers:
     def _glance_at(self, session: str) -> Glance | None:
         if session not in self._catalog.transcripts:
             return None
-        store = self._catalog.store
-        path, written = self._catalog.transcripts[session]
-        version = f"{session} {written}"
-        if version not in self._glances:
+        if session not in self._glances:
+            store = self._catalog.store
+            path, _ = self._catalog.transcripts[session]
             last = transcript.last_response(path, after=0)
             was_attended = State.read(store, session).session.was_attended
-            self._glances[version] = Glance(
+            self._glances[session] = Glance(
                 branch=value_at(last, str, "gitBranch"),
                 is_headless=transcript.is_from_program(last) and not was_attended,
                 is_in_worktree=worktrees.is_in_worktree(store.project, value_at(last, str, "cwd")),
             )
-            self._new_glances += 1
-            if self._new_glances % GLANCES_PER_SAVE == 0:
-                newest = list(self._glances.items())[-MOST_GLANCES:]
-                cache.save(store, GLANCES, str(Glance._fields), dict(newest))
-        return Glance(*self._glances[version])
-
-    @cached_property
-    def _glances(self) -> dict[str, Json]:
-        """The fields of each Glance, by its session and the time of its transcript."""
-        return cache.load(self._catalog.store, GLANCES, str(Glance._fields)) or {}
+        return self._glances[session]
