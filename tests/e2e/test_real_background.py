@@ -130,7 +130,7 @@ def test_it_is_attended_but_a_run_that_it_starts_is_not(api, claude, project):
         terminal.expect("context 5%")
         api.script = []
         terminal.type("/eidos-fresh")
-        terminal.expect("eidos: resumed")
+        terminal.expect(": resumed")
         terminal.until(lambda: len(work(api)) == 4)
     assert "No, use POSTGRES." in work(api)[3].opening
     assert any("POSTGRES" in record.read_text() for record in project.records("snapshot"))

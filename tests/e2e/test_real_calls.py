@@ -66,7 +66,7 @@ def test_an_mcp_call_and_the_newest_edit_outlive_a_compaction_and_a_fresh_start(
         terminal.rest()
         compacted = api.requests[4]
         terminal.type("/eidos-fresh go on")
-        terminal.expect("eidos: resumed")
+        terminal.expect(": resumed")
         terminal.until(lambda: len(api.requests) == 6)
         assert re.search(r"steps of work, in about [\d,]+ tokens", terminal.screen)
     assert (len(api.summaries), api.requests[5].turns) == (1, 0)

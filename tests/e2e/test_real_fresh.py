@@ -22,7 +22,7 @@ def start_afresh(api, terminal, command=f"/eidos-fresh {WORDS}"):
     before = len(api.requests)
     terminal.type(command)
     terminal.until(lambda: len(api.requests) > before)
-    terminal.expect("eidos: resumed")
+    terminal.expect(": resumed")
     terminal.rest()
     terminal.until(lambda: "eidos-fresh" not in terminal.box)
     [request] = api.requests[before:]

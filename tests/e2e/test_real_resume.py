@@ -326,7 +326,7 @@ def test_the_plan_the_summary_and_the_last_reply_are_resumed_by_words(api, any_c
     told = api.requests[-1].news
     assert said_by("User", told) == ["Plan the invoice export."]
     assert said_by("You", told) == ["It has run.", "Some work was done."]
-    assert f"approved is in:\n> {plans[0]}" in told
+    assert f"the user approved:\n> {plans[0]}\n| A plan." in told
 
 
 def test_search_answers_from_an_earlier_session_with_one_request(api, any_claude):

@@ -45,6 +45,11 @@ class Kind(NamedTuple):
 
 KINDS = {
     "user": Kind("user", "What the user said", "[{number}] User{comma}{about}:"),
+    "choice": Kind(
+        "user",
+        "What the user typed to resume",
+        "The user chose the earlier work to take up, by typing:",
+    ),
     # The model itself may have started such a run.
     "headless": Kind(
         "notes",
@@ -81,7 +86,22 @@ KINDS = {
     "message": Kind("work", "Messages from others", "A message{comma}{about}:"),
     "event": Kind("work", "Events of monitors", "A monitor's event{comma}{about}:"),
     "image": Kind("list", "Pasted images", "The images in that message are these files:"),
-    "plan": Kind("list", "Approved plan", "The plan that the user approved is in:"),
+    "plan": Kind("list", "Approved plan", "The plan that the user approved:"),
+    "draft": Kind(
+        "list",
+        "Draft of a plan",
+        "Your draft of a plan, which is not approved. If plan mode now names another file, put the"
+        " plan there:",
+    ),
+    "skill": Kind(
+        "list",
+        "Skills that were loaded",
+        "A skill that you had loaded{comma}{about}. Keep to it, but do not carry it out anew. If"
+        " the work still needs it, and its text is cut or missing here, load it again before you"
+        " go on:",
+    ),
+    "goal": Kind("list", "", "This /goal was not met yet. Claude Code no longer checks it:"),
+    "folder": Kind("list", "", "Your shell was in this folder, and may be in another now:"),
     "resumed": Kind(
         "list", "Resumed here", "(That was an earlier session. Its record is {about}.)"
     ),

@@ -60,6 +60,8 @@ WEIGHTS = {
     "named document": (Weight(6, 3), Weight(60, 40)),
     "read of a document": (Weight(3, 0.4, span=8), Weight(24, 2, span=8)),
     "edit of a document": (Weight(4, 0.4, span=8, line=2), Weight(14, 1.5, span=8)),
+    "plan": (Weight(6, 6), Weight(60, 40)),
+    "skill": (Weight(6, 6), Weight(24, 6, most=20_000)),  # The model can load the rest again.
     # The lists at the end.
     "standing": (Weight(6, 6), NONE),
     "commit": (Weight(0.6, 0.6), NONE),

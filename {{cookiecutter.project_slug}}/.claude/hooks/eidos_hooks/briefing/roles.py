@@ -13,13 +13,16 @@ from eidos_hooks.items import Item, is_document, of_kind
 
 ROLE_OF_KIND = {
     "user": "typed",
+    "choice": "typed",
     "headless": "typed",
     "assignment": "typed",
     "ending": "typed",  # Without its ending, an interrupted request would pass for finished.
     "image": "typed",
     "resumed": "typed",
     "notes": "checkpoint",
-    "plan": "standing",
+    "draft": "plan",
+    "goal": "standing",
+    "folder": "standing",
     "running": "standing",
     "task": "standing",
     "call": "command",

@@ -1,12 +1,13 @@
 """The contract between the hooks and the bridge, the JavaScript in .claude/skills/eidos-meter/.
 
 The bridge runs inside Claude Code, where it can learn and do what no hook can. All that passes
-between the two is named here and in the bridge's contract.js. It goes in four ways:
+between the two is named here and in the bridge's contract.js. It goes in five ways:
 
 1. The bridge sets environment variables, which the hooks inherit.
 2. The bridge writes a note of each /rewind into the store.
 3. The hooks write keys into the session's state, which the bridge reads.
 4. The bridge runs the hooks itself to offer a quick compaction, and reads their answer.
+5. The hooks leave the bridge a file with the handover for /eidos-fresh.
 
 A variable is also inherited by a subagent's hook, by a nested `claude` and by later events. So
 each value that the hooks read names the session that it is meant for.
@@ -20,6 +21,8 @@ from typing import NamedTuple, Optional
 from eidos_hooks import Json
 from eidos_hooks.claude import events, value_at
 
+NAMES = ("eidos-meter", "eidos-meter-personal", "eidos")  # The bridge's copies go by these.
+
 # 1. The variables
 
 # This holds `Figures` as JSON while the hooks of a prompt, /compact or /clear run.
@@ -30,6 +33,11 @@ REPLY_FIGURES_VARIABLE = "CLAUDE_EIDOS_REPLY"
 TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"
 # This holds an offer to clear, "<session's id> <time>", while the hooks of /eidos-fresh run.
 OFFER_VARIABLE = "CLAUDE_EIDOS_FRESH"
+# This holds {"session": id, "pieces": [...]} as JSON beside the offer to clear. It has a piece of
+# each prompt that was typed in the session.
+TYPED_VARIABLE = "CLAUDE_EIDOS_TYPED"
+# This holds "<session's id> <plugin's name>" while the hooks of a plugin's prompt run.
+SENDER_VARIABLE = "CLAUDE_EIDOS_SENDER"
 # This is set once the wake-up prompt is sent. Only a second copy of the bridge reads it.
 WOKEN_VARIABLE = "CLAUDE_EIDOS_WOKEN"
 # This holds "<session's id> <a `Way`>" while the main conversation is being compacted.
@@ -103,6 +111,25 @@ class Way:
     UNANSWERED = "unanswered"
     FAILED = "failed"  # The quick compaction has failed, and this is the second attempt.
     NOT_OFFERED = ""
+
+
+# 5. The file for /eidos-fresh
+
+# The hooks leave a `FreshStart` as JSON in the store's sessions/<session's id>.fresh.parts. The
+# bridge empties the file before it clears, and the store's pruning removes it.
+FRESH_START_SUFFIX = ".fresh.parts"
+# The bridge sends this to begin the turn if no words were typed. It is never taken for the user's.
+PROMPT_WITHOUT_WORDS = "[eidos: go on from the handover]"
+
+
+class FreshStart(NamedTuple):
+    """What the bridge puts into the session after its /clear. The fields are the JSON's keys."""
+
+    handover: str
+    news: list[str]  # The user is shown these lines.
+    tasks: list[Json]  # These open tasks are created again. `tasks.to_create` has their keys.
+    tasks_note: str  # The model is told this once they are.
+    prompt_without_words: str = PROMPT_WITHOUT_WORDS
 
 
 class Figures(NamedTuple):
@@ -182,16 +209,33 @@ def way_of_compaction(event: events.Event) -> str:
     return way if _is_session_of(event, session_id) else Way.NOT_OFFERED
 
 
+def typed_pieces(event: events.Event) -> list[str]:
+    """Return a piece of each prompt that the bridge has seen the user type in this session."""
+    typed = _read_object(TYPED_VARIABLE)
+    is_ours = _is_session_of(event, value_at(typed, str, "session"))
+    return [str(piece) for piece in value_at(typed, list, "pieces")] if is_ours else []
+
+
+def is_from_other_plugin(event: events.Prompt) -> bool:
+    """Tell whether another plugin has sent a prompt, which to a hook looks typed."""
+    session_id, _, plugin = os.environ.get(SENDER_VARIABLE, "").partition(" ")
+    return _is_session_of(event, session_id) and plugin not in NAMES
+
+
 def _is_session_of(event: events.Event, session_id: str) -> bool:
     return events.file_name(session_id) == event.session
 
 
-def _read_figures(variable: str) -> Figures:
-    """Parse the figures in a variable. They are empty if the variable is missing or damaged."""
+def _read_object(variable: str) -> dict[str, Json]:
+    """Parse the JSON object in a variable. It is empty if the variable is missing or damaged."""
     try:
-        data = value_at(json.loads(os.environ.get(variable, "{}")), dict)
+        return value_at(json.loads(os.environ.get(variable, "{}")), dict)
     except (ValueError, RecursionError):
-        data = {}
+        return {}
+
+
+def _read_figures(variable: str) -> Figures:
+    data = _read_object(variable)
     return Figures(
         session=value_at(data, str, "session"),
         event=value_at(data, str, "event"),

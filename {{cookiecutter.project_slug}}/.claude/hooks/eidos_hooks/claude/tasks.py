@@ -11,6 +11,7 @@ from eidos_hooks.claude import environment, value_at
 from eidos_hooks.util import files, fitting
 
 OPEN = ("pending", "in_progress")
+CARRIED_KEYS = ("id", "subject", "description", "activeForm", "metadata", "status", "blockedBy")
 LONGEST_STORED_SUBJECT = 300
 
 
@@ -31,6 +32,12 @@ def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
     tasks = _stored(list_id) or todos
     open_ids = {str(task.get("id")) for task in tasks if value_at(task, str, "status") in OPEN}
     return [Task(task, open_ids) for task in tasks]
+
+
+def to_create(list_id: str) -> list[Json]:
+    """Return a list's open tasks, with what it takes to create them again in another session."""
+    tasks = [task for task in _stored(list_id) if task.get("status") in OPEN]
+    return [{key: task[key] for key in CARRIED_KEYS if key in task} for task in tasks]
 
 
 def without_secrets(todos: Sequence[Json]) -> list[Json]:

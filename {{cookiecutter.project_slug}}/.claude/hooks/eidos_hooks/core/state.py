@@ -113,6 +113,7 @@ class Session(Scope):
     compacts_by_hand = Field(False)  # The user asked for the last one, so it came between turns.
     prompt_id = Field("")  # The newest event had this id.
     turn_start = Field(0)  # The transcript had this size just before the running turn's prompt.
+    idle_at = Field(0)  # The transcript had this size when an event last found no turn running.
     # These are digests of the prompts that the model has scheduled.
     scheduled_prompts: Field[Sequence[int]] = Field([])
     # The variable named this task list. A terminal that resumes the session may name another.

@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 
-from eidos_hooks.claude import events, voices
+from eidos_hooks.claude import bridge, events, voices
 from eidos_hooks.core.feature import Instruction
 from eidos_hooks.core.state import Field, Fields, State, Turn
 from eidos_hooks.util import fitting
@@ -84,9 +84,13 @@ class Tracker:
             self._follow_stop(event)
         elif isinstance(event, events.End):
             self.session.is_over = True
+            if event.is_clear:
+                self._note_idle(event)
         elif isinstance(event, events.Compact):
             self.session.compactions += 1
             self.session.compacts_by_hand = event.is_manual
+            if event.is_manual:
+                self._note_idle(event)
         # An expansion can come before its own prompt, which would then look queued.
         if event.prompt_id and not isinstance(event, events.Expansion):
             self.session.prompt_id = event.prompt_id
@@ -135,12 +139,18 @@ class Tracker:
             self.position.is_wake_up = self.turn.awaits_wake_up
             self.turn.awaits_wake_up = False
             self.turn.arrived_prompts = [*self.turn.arrived_prompts, fitting.digest(event.text)]
-        elif not event.is_from_another:
+        elif not event.is_from_another and not bridge.is_from_other_plugin(event):
             self._begin_turn(event)
         self.turn.awaits_reply = True
         self.position.prompt_is_queued = self.turn.queued is not None
         if not self.position.prompt_is_queued and os.path.isfile(event.transcript):
             self.session.turn_start = os.path.getsize(event.transcript)
+            self._note_idle(event)
+
+    def _note_idle(self, event: events.Event) -> None:
+        """Note that no turn is running, so that a prompt which has no answer was withdrawn."""
+        if os.path.isfile(event.transcript):
+            self.session.idle_at = os.path.getsize(event.transcript)
 
     def _is_scheduled(self, event: events.Prompt) -> bool:
         """Tell whether a prompt is one that the model has scheduled, although it looks typed."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from eidos_hooks import Json
+from eidos_hooks.claude import bridge
 from eidos_hooks.claude.events import Prompt, Start, Stop, ToolResults
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -144,7 +145,10 @@ def _start_if_asked(event: Prompt, context: Context) -> Outputs:
     if opening is None:
         return
     if not context.position.user_typed:
-        yield Show(f"eidos: no loop has started, as Claude has scheduled these words. {REWORD}")
+        if bridge.is_from_other_plugin(event):
+            yield Show("eidos: no loop has started, as a plugin has sent these words.")
+        else:
+            yield Show(f"eidos: no loop has started, as Claude has scheduled these words. {REWORD}")
         return
     if not opening.stands_alone:
         reason = f"{opening.word} is quoted, or a part of a longer word"

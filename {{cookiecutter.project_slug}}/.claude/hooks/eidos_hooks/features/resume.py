@@ -15,8 +15,6 @@ from eidos_hooks.util import fitting
 
 if TYPE_CHECKING:
     from eidos_hooks.briefing.parts import RenderedBriefing
-    from eidos_hooks.history.records import Record
-    from eidos_hooks.history.snapshot import Snapshot
 
 
 RESUME = "/eidos-resume"
@@ -33,7 +31,7 @@ def on_start(event: Start, context: Context) -> Outputs:
 
 def _offer(event: Start, context: Context) -> Outputs:
     """Tell the model and the user of the earlier work that is waiting."""
-    from eidos_hooks.history import labels
+    from eidos_hooks.history import labels, links
     from eidos_hooks.history.catalog import Catalog
     from eidos_hooks.history.offers import Offers
 
@@ -42,7 +40,8 @@ def _offer(event: Start, context: Context) -> Outputs:
         yield Tell(outputs.text("can-search", command=context.store.copy.command))
     cleared = list(context.state.session.cleared)
     if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
-        return  # /eidos-fresh is about to resume it.
+        links.note(context.store, earlier=cleared[0], later=event.session)
+        return  # The bridge hands that session over, for /eidos-fresh.
     offers = Offers(catalog, context.checkout)
     record = offers.first(cleared, within=WEEK)
     if record is None:
@@ -81,7 +80,7 @@ def _deliver(event: Prompt | Expansion, context: Context, entry: int) -> Outputs
 
 def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) -> RenderedBriefing:
     """Choose the work that is meant, and lay it out on pages."""
-    from eidos_hooks.briefing import composing, parts
+    from eidos_hooks.briefing import composing, parts, resuming
     from eidos_hooks.history import choosing, links
     from eidos_hooks.meter.measuring import Meter
 
@@ -98,10 +97,11 @@ def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) 
         links.note(context.store, earlier=record.session, later=event.session)
 
     window = Meter(context.store, context.config, context.state).likely_window(event)
+    has_prompt = choosing.has_prompt(event.arguments)
     briefing = composing.compose(
         chooser.catalog.records,
         source,
-        _opening(source, newer_state, chooser.branch, choosing.has_prompt(event.arguments)),
+        resuming.opening(source, newer_state, chooser.branch, has_prompt),
         page_sizes,
         window.tokens,
         is_resumed=True,
@@ -115,26 +115,4 @@ def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) 
         choices = "; ".join(map(chooser.describe_choice, alternatives))
         separator = "\n" if newer_state else " "  # A full stop would seem part of the command.
         news += f"{separator}To take another instead: {choices}"
-    return parts.RenderedBriefing(briefing.pages, news)
-
-
-def _opening(source: Snapshot, newer_state: Record | None, branch: str, has_prompt: bool) -> str:
-    """Return the first lines for the model, which is on this `branch`.
-
-    Their mark names the record. By that mark in the transcript, later handovers include it too.
-    """
-    from eidos_hooks.claude.transcript import marks
-    from eidos_hooks.items import is_saved
-
-    saved_ids = [item.id for item in source.items if item.id and is_saved(item)]
-    link = marks.Link(source.record.name, saved_ids[-1] if saved_ids else "")
-    sentences = []
-    if source.record.is_off_branch(branch):
-        sentences.append(outputs.text("resume-branch", branch=source.record.branch))
-    if newer_state:
-        sentences.append(outputs.text("resume-overtaken", path=newer_state.path))
-    if has_prompt:
-        sentences.append(outputs.text("resume-with-prompt"))
-    else:
-        sentences.append(outputs.text("resume-overtaken-alone" if newer_state else "resume-alone"))
-    return outputs.text("resume", mark=marks.for_link(link), next=" ".join(sentences))
+    return parts.RenderedBriefing(briefing.pages, "\n".join([news, *resuming.goal_news(source)]))

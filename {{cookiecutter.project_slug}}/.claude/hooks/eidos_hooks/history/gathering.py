@@ -59,7 +59,8 @@ def _without_dead_background_work(items: list[Item], state: State) -> list[Item]
 def _without_replaced_resumes(items: list[Item]) -> list[Item]:
     """Drop each resume that another has followed with no message between, as it was a mistake.
 
-    What the model said of it goes too. Its calls stay, since they have had their effects.
+    What the model said of it goes too. Its calls stay, since they have had their effects, and so
+    do the words by which the user chose anew.
     """
     kept: list[Item] = []
     open_resume = None  # This is the index of a resume that no message has followed yet.
@@ -67,7 +68,9 @@ def _without_replaced_resumes(items: list[Item]) -> list[Item]:
         if item.kind == "resumed":
             if open_resume is not None:
                 since = kept[open_resume:]
-                kept[open_resume:] = [done for done in since if KINDS[done.kind].whose == "work"]
+                kept[open_resume:] = [
+                    done for done in since if KINDS[done.kind].whose in ("work", "user")
+                ]
             open_resume = len(kept)
         elif item.kind in ("user", "headless"):
             open_resume = None

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from eidos_hooks import prose
-from eidos_hooks.history import links, snapshot
+from eidos_hooks.history import carrying, links, snapshot
 from eidos_hooks.history.records import NOTES, Record, Records
 from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item, of_kind
@@ -19,8 +19,8 @@ from eidos_hooks.items import Item, of_kind
 # Past so many bytes of earlier records, only what the user said is passed on. Choosing among all
 # their items would take too long.
 CHAIN_SIZE = 8 << 20
-KEPT_PAST_SIZE = ("user", "headless", "notes", "resumed")
-ONLY_NEWEST = ("checkpoint", "summary", "plan")  # An item of these kinds replaces the one before.
+KEPT_PAST_SIZE = ("user", "choice", "headless", "notes", "resumed")
+ONLY_NEWEST = ("checkpoint", "summary")  # An item of these kinds replaces the one before.
 TASKS = ("task", "finished task")
 GONE = "Earlier work was resumed here. The user has since deleted or paused it."
 TO_CREATE = "from an earlier session. Create them again, unless your task list has them"
@@ -59,6 +59,8 @@ def build(
     is_quick    says that the compaction writes no summary, so that an earlier one still counts.
     """
     own_items = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
+    if not is_resumed:
+        own_items = carrying.after_compaction(own_items)
     parts = list(_chain(records, source._replace(items=own_items)))
     sessions = [
         of_kind(part.items, *KEPT_PAST_SIZE) if part.is_past_size else part.items for part in parts
@@ -77,6 +79,7 @@ def build(
         last_of_kind.pop("summary", None)  # The compaction has just written a newer one.
     earlier = _without_overtaken(earlier, last_of_kind, is_past_context=True)
     newest = _without_overtaken(newest, last_of_kind, is_past_context=False)
+    earlier, newest = carrying.carry_forward(earlier, newest)
     tasks = _open_tasks(sessions[: newest_count + 1], is_resumed)
 
     past_size = _distinct(_joined([part.items for part in parts if part.is_past_size]))
@@ -93,9 +96,8 @@ def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) 
     accepts those that come before the person's first.
     """
     if source.record.is_headless and not trusts_run:
-        return [
-            item._replace(kind="headless") if item.kind == "user" else item for item in source.items
-        ]
+        items = [item for item in source.items if item.kind != "choice"]
+        return [item._replace(kind="headless") if item.kind == "user" else item for item in items]
     items = []
     is_in_opening = True
     for item in source.items:

@@ -43,6 +43,7 @@ def read(
         path,
         rewound=rewound,
         is_in_turn=is_in_turn,
+        before_idle=range(state.session.process_began_at, state.session.idle_at),
         tasks=state.session.inherited_tasks,
         is_paused=is_left_out,
         wanted_step=wanted_step,

@@ -39,9 +39,11 @@ BRIDGE_TEXTS = {
     f"{BRIDGE}/hooks/figures.js": ["$.session.usage("],
     f"{BRIDGE}/hooks/footer.js": [],
     f"{BRIDGE}/hooks/fresh.js": [],
+    f"{BRIDGE}/hooks/prompts.js": [],
     f"{BRIDGE}/hooks/reading.js": [],
     f"{BRIDGE}/hooks/rewinds.js": [],
     f"{BRIDGE}/hooks/store.js": [],
+    f"{BRIDGE}/hooks/tasks.js": [],
 }
 
 

@@ -7,7 +7,7 @@
 // Claude Code loads a module only if it spells out a variable's name at each use, so each variable
 // has functions here and no constant. Setting a variable to `undefined` removes it.
 
-import { readStateFile, writeInStore } from "./store.js";
+import { readInStore, readStateFile, writeInStore } from "./store.js";
 
 // From the bridge to the hooks, in environment variables
 
@@ -56,6 +56,15 @@ export function getOfferToClear($) {
 
 export function setOfferToClear($, offer) {
   return $.env.set("CLAUDE_EIDOS_FRESH", offer);
+}
+
+export function setTypedPieces($, typed) {
+  const value = typed && JSON.stringify({ session: typed.session, pieces: typed.pieces });
+  return $.env.set("CLAUDE_EIDOS_TYPED", value);
+}
+
+export function setSender($, session, plugin) {
+  return $.env.set("CLAUDE_EIDOS_SENDER", session && `${session} ${plugin}`);
 }
 
 export function getWoken($) {
@@ -111,6 +120,24 @@ export async function askForHandover($, offerCommand, compaction, isInteractive)
 
 export function writeRewindNote($, session, { time, tokens, last }) {
   return writeInStore($, session, `rewinds/${session}.json`, JSON.stringify({ time, tokens, last }));
+}
+
+// From the hooks to the bridge, in a file
+
+// Return what the hook of /eidos-fresh has left, or throw if it has left nothing. The file is
+// emptied, since a handover holds output that no record may keep.
+export async function takeFreshStart($) {
+  const session = await $.session.id();
+  const path = `sessions/${session}.fresh.parts`;
+  const left = await readInStore($, session, path);
+  await writeInStore($, session, path, "");
+  return {
+    handover: left.handover,
+    news: left.news,
+    tasks: left.tasks,
+    tasksNote: left.tasks_note,
+    promptWithoutWords: left.prompt_without_words,
+  };
 }
 
 // From the hooks to the bridge, in the session's state

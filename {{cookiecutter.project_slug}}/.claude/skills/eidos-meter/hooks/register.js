@@ -10,6 +10,8 @@
 //   reading.js     Tells the model the percentage in a turn that no hook begins.
 //   rewinds.js     Leaves a note of each /rewind, which runs no hook.
 //   fresh.js       Clears and resumes for /eidos-fresh.
+//   tasks.js       Creates the open tasks again after that.
+//   prompts.js     Tells the hooks who has sent a prompt, and which ones were typed.
 //   background.js  Starts a turn again that the move to the background has halted.
 //   compaction.js  Carries out a quick compaction.
 //   store.js       Finds the folder in which the hooks keep the session's state.
@@ -48,6 +50,7 @@ import {
   watchFooter,
 } from "./footer.js";
 import { isOfferAccepted, offerToClear, startAfresh } from "./fresh.js";
+import { forgetTyped, noteTyped, runHooksWithSender } from "./prompts.js";
 import {
   cancelOwedReading,
   makeOwedReadingDue,
@@ -104,15 +107,19 @@ async function onPrompt($, event, next) {
   const isFresh = /(^|:)eidos-fresh$/.test(event.command?.name);
   if (isFresh) await inTime(() => offerToClear($));
 
-  const result = await runHooksWithFigures($, "UserPromptSubmit", () => next(event));
+  const runHooks = () => runHooksWithSender($, event, () => next(event));
+  const result = await runHooksWithFigures($, "UserPromptSubmit", runHooks);
+  await inTime(() => noteTyped($, event, result));
 
   const wasRefused = result.drop !== undefined;
   if (wasRefused && event.text.startsWith("/eidos")) {
     $.clock.after(REFILL_MS, () => inTime(() => takeOutOfPromptBox($, event.text)));
   }
   if (isFresh && (await isOfferAccepted($))) {
+    const requestCountAtSave = requestCount;
+    const hasMadeRequestSince = () => requestCount !== requestCountAtSave;
     // Claude Code refuses to run a command from inside this handler.
-    $.clock.after(0, () => startAfresh($, event.command));
+    $.clock.after(0, () => startAfresh($, event.command, hasMadeRequestSince));
   }
   return result;
 }
@@ -129,6 +136,7 @@ async function takeOutOfPromptBox($, command) {
 
 // Give the hooks of /compact and /clear the figures.
 function onCommandWithHook($, event, next) {
+  if (event.command === "compact") forgetTyped();
   cancelOwedReading();
   return runHooksWithFigures($, HOOK_OF_COMMAND[event.command], () => next(event));
 }

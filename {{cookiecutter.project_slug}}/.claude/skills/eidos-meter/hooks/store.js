@@ -9,11 +9,15 @@
 export async function readStateFile($) {
   const session = await $.session.id();
   try {
-    const store = await storeOf($, session);
-    return JSON.parse(await $.fs.read(`${store}/sessions/${session}.json`));
+    return await readInStore($, session, `sessions/${session}.json`);
   } catch {
     return {};
   }
+}
+
+// Return a parsed file of a session's store.
+export async function readInStore($, session, path) {
+  return JSON.parse(await $.fs.read(`${await storeOf($, session)}/${path}`));
 }
 
 // Write a file into a session's store.

@@ -9,6 +9,8 @@ typed.py         finds the user's own words.
 turns.py         finds what the model wrote, and how each turn ended.
 work.py          pairs calls with their results, of which results.py makes items.
 background.py    follows background tasks, and reads messages from other senders.
+surroundings.py  follows the skills, the plans, /goal and the shell's folder.
+unwritten.py     finds out whether prompts never reached the file.
 exposure.py      finds the secrets that the model has seen.
 printed.py       finds those of them that a command such as `op read` has printed.
 rewinds.py       finds what was undone, and repeats.py what was written twice.

@@ -18,7 +18,11 @@ from eidos_hooks.claude.transcript.results import BACKGROUND, FinishedCall, Limi
 from eidos_hooks.claude.voices import within
 from eidos_hooks.items import Item
 
-STOPPERS = ("TaskStop", "KillShell")
+STOPPERS = ("TaskStop", "KillShell", "CronDelete")
+OUTPUT_FILE = re.compile(r"Output is being written to: (.+?\.output)\b")
+BEFORE_OUTPUT_FILE = "\nIts output goes to "
+COMES_ONCE = "a prompt that you have scheduled once"
+RECURS = "a prompt that you have scheduled to recur"
 MESSAGE = re.compile(
     r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
     r"(?P<facts>(?: [^>\n]*)?)>(?P<body>.*?)</(?P=tag)>"
@@ -42,14 +46,24 @@ class Background:
         if agent:
             self.subagents.setdefault(agent, offset)
         if task := value_at(outcome, str, "backgroundTaskId"):
-            self.start(task, results.describe(call), offset)
+            self.start(task, results.describe(call) + _output_file_line(finished), offset)
         elif outcome.get("status") == "async_launched":
             purpose = results.for_task(call.given("description") or call.tool)
             self.start(agent or value_at(outcome, str, "taskId"), f"a subagent, {purpose}", offset)
         elif call.tool == "Monitor" and (task := value_at(outcome, str, "taskId")):
             self.start(task, f"a monitor, {results.for_task(call.given('description'))}", offset)
+        elif call.tool == "CronCreate" and (task := value_at(outcome, str, "id")):
+            what = RECURS if outcome.get("recurring") else COMES_ONCE
+            when = results.for_task(call.given("cron"))
+            self.start(task, f"{what}, {when}: {in_quotes(call.given('prompt'), 300)}", offset)
         elif call.tool in STOPPERS:
-            self.running.pop(call.given("task_id") or call.given("shell_id"), None)
+            task = call.given("task_id") or call.given("shell_id") or call.given("id")
+            self.running.pop(task, None)
+
+    def see_scheduled_prompt(self, task: str) -> None:
+        """Note that a scheduled prompt has come. Unless it recurs, that was its end."""
+        if task in self.running and self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
+            del self.running[task]
 
     def start(self, task: str, description: str, offset: int) -> None:
         self.running[task] = Item("running", f"{task}: {description}", id=task, offset=offset)
@@ -101,10 +115,21 @@ class Background:
     def _ended(self, task: str, output: str, limits: Limits, *, has_failed: bool) -> Item:
         started = self.running.pop(task, None)
         command = started.text.partition(": ")[2] if started else f"(the task {task})"
+        command = without_output_file(command)
         if has_failed:
             return results.failure(command, output, limits)._replace(about=BACKGROUND)
         output = results.cut_output(output, limits)
         return Item("command", command, f"and ended {BACKGROUND}", unsaved_output=output)
+
+
+def _output_file_line(finished: FinishedCall) -> str:
+    """Return the line that names a background command's output file. Only its result has that."""
+    match = OUTPUT_FILE.search(results.text_of(finished.result))
+    return BEFORE_OUTPUT_FILE + match[1] if match else ""
+
+
+def without_output_file(description: str) -> str:
+    return description.partition(BEFORE_OUTPUT_FILE)[0]
 
 
 def shortened(item: Item) -> Item:

@@ -23,6 +23,7 @@ from eidos_hooks.items import Item, of_kind
 SIZE_LIMIT = 400 << 20
 SUBAGENTS_LIMIT = 50 << 20
 MOST_EARLIER = 10  # Transcripts that continue one another.
+OF_THE_MOMENT = ("running", "goal", "folder")  # These say how things stand at a transcript's end.
 INHERITED = -1  # This is the offset of an item from a transcript that the session continues.
 
 
@@ -57,6 +58,7 @@ def read(
     *,
     rewound: range = NOTHING,
     is_in_turn: bool = False,
+    before_idle: range = NOTHING,
     watcher: Watcher | None = None,
     tasks: Mapping[str, str] | None = None,
     is_paused: Callable[[str], bool] = lambda session: False,
@@ -66,6 +68,8 @@ def read(
 
     rewound      is a rewind that the transcript does not show yet.
     is_in_turn   says that a turn is running, so that the model may have yet to answer.
+    before_idle  has the offsets after which their process was seen to be idle. A last prompt among
+                 them that has no answer was withdrawn. Any other may have been cut off.
     watcher      is shown every row of the session's own transcript.
     tasks        ran in the background when the session began: the text of each, by its id.
     is_paused    tells by a session's id whether it is to be left out, if this one continues it.
@@ -80,8 +84,10 @@ def read(
     if not is_in_turn:
         if scan.turns.ends_in_call:
             scan.turns.end(turns.CUT_OFF, size - 1, {})
-        if scan.unanswered is not None:
-            withdrawn = range(scan.unanswered, size)
+        if scan.unanswered and scan.unanswered.offset in before_idle:
+            withdrawn = range(scan.unanswered.offset, size)
+        elif scan.unanswered:
+            scan.turns.end(turns.UNANSWERED, scan.unanswered.offset + 1, scan.unanswered.row)
     own = _assemble(path, scan, [rewound, withdrawn], is_cut_short=False)
     return _with_earlier(own, scan, path, is_paused, MOST_EARLIER)
 
@@ -131,8 +137,9 @@ def _assemble(
     if scan.lines.skipped:
         left_out.append("rows of the transcript that are too large to read")
     whole_step = scan.buffer.whole_step
+    standing = [item for item in items if item.offset not in undone]
     return Conversation(
-        items=[item for item in items if item.offset not in undone],
+        items=scan.surroundings.settle(standing, undone),
         taken_back=[item for item in items if item.offset in undone],
         secrets_seen=scan.work.exposure.secrets() | subagents.secrets_seen,
         undone=undone,
@@ -223,7 +230,7 @@ def _with_earlier(
     if not earlier.items or is_paused(os.path.basename(earlier_path).removesuffix(".jsonl")):
         left_out = [*own.left_out, "the start, whose session is paused or gone"]
         return own._replace(is_partial=True, left_out=left_out)
-    inherited = [item for item in earlier.items if item.kind != "running"]
+    inherited = [item for item in earlier.items if item.kind not in OF_THE_MOMENT]
     inherited = [item._replace(offset=INHERITED) for item in inherited]
     inherited_ids = {item.id for item in inherited}
     return own._replace(

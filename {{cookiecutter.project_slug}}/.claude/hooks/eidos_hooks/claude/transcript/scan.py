@@ -7,11 +7,11 @@ from array import array
 from collections.abc import Callable
 
 from eidos_hooks import Json, prose
-from eidos_hooks.claude import objects_at, transcript, value_at, voices
+from eidos_hooks.claude import bridge, objects_at, transcript, value_at, voices
 from eidos_hooks.claude.events import without_plugins_name
-from eidos_hooks.claude.transcript import marks, results, turns, typed
+from eidos_hooks.claude.transcript import background, marks, results, surroundings, turns, typed
 from eidos_hooks.claude.transcript.branch import Branch
-from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place
+from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.lines import Lines
 from eidos_hooks.claude.transcript.repeats import Repeats
 from eidos_hooks.claude.transcript.rewinds import Rewinds
@@ -34,6 +34,7 @@ class Scan:
         self.buffer = ItemBuffer(wanted_step)
         self.turns = turns.Turns(self.buffer)
         self.work = Work(self.buffer)
+        self.surroundings = surroundings.Surroundings(self.buffer)
         self.rewinds = Rewinds()
         self.branch = Branch()
         self.began = ""  # The timestamp of the first row.
@@ -43,10 +44,11 @@ class Scan:
         self.is_headless = False  # Programs have sent it prompts, and no person has.
         self.compactions: dict[int, str] = {}  # The uuid of each, by its offset.
         self.prompts = array("q")  # The offset of each prompt, whoever sent it.
-        self.unanswered: int | None = None  # The last prompt, if Escape may have withdrawn it.
+        self.unanswered: Place | None = None  # The last prompt, if Escape may have withdrawn it.
         self.opening: Json = {}  # The first prompt's row, if that is a summary or a plan.
         self._of_subagent = of_subagent
         self._repeats = Repeats()
+        self._seen_notes: set[str] = set()  # The uuids of the notes that the bridge has added.
         self._has_prompt = False
         self._follows_wake_up = False
 
@@ -85,6 +87,7 @@ class Scan:
     def _see_row(self, offset: int, row: dict[str, Json], previous_uuid: str) -> None:
         self.began = self.began or value_at(row, str, "timestamp")
         self.branch.see(row)
+        self.surroundings.see_folder(row)
         kind = row.get("type")
         if kind == "assistant":
             self._see_response(offset, row)
@@ -120,6 +123,7 @@ class Scan:
         for block in calls:
             self.turns.see_call(is_reply=results.sends_reply(value_at(block, str, "name")))
             self.work.see_call(offset, row, block)
+            self.surroundings.see_call(block)
 
     def _see_prompt(self, offset: int, row: Json) -> None:
         """Read whatever stands in the user's place, other than a tool's result."""
@@ -132,9 +136,13 @@ class Scan:
         # On some versions, a wake-up that the model has scheduled has no mark of its own.
         is_wake_up = self._follows_wake_up and not is_human
         self._follows_wake_up = False
+        self.work.background.see_scheduled_prompt(value_at(row, str, "scheduledTaskId"))
+        plugin = typed.sending_plugin(row)
         if row.get("isCompactSummary"):
             self._see_summary(offset, row)
         elif row.get("planContent"):
+            plan = surroundings.plan_item("", value_at(row, str, "planContent"))
+            self.buffer.add(Place(offset, row).of(plan, "plan"))
             self._keep_words(offset, row, [typed.on_plan(row)])
         elif hosts_text.startswith(typed.BLOCK_FEEDBACK):
             self.turns.see_stop_request(hosts_text)
@@ -143,6 +151,11 @@ class Scan:
             self.turns.end(turns.INTERRUPTED, offset, row)
         elif not is_wake_up and (words := typed.in_prompt(row)):
             self._begin_turn(offset, row, words)
+        elif plugin in bridge.NAMES and row.get("isMeta"):
+            self._see_marks(offset, row, hosts_text)
+        elif plugin and plugin not in bridge.NAMES and not row.get("isMeta"):
+            self.turns.see_prompt()
+            self._keep_plugins_prompt(offset, row, plugin, hosts_text)
         elif self._of_subagent and not (row.get("isMeta") or voices.sender_tag(hosts_text)):
             self.turns.see_prompt()
             task = Item("assignment", voices.without_additions(hosts_text))
@@ -153,6 +166,7 @@ class Scan:
         else:  # This is the text of a command or a skill, a scheduled prompt, or an image's path.
             self.turns.keep_answers()
             self._keep_images(offset, row, hosts_text)
+            self.surroundings.see_hidden_text(offset, row, hosts_text)
 
     def _see_summary(self, offset: int, row: Json) -> None:
         """Keep a compaction's summary, unless a handover of ours stands in its place."""
@@ -175,8 +189,9 @@ class Scan:
         had_no_person = self.is_headless or not self._has_prompt
         self.is_headless = had_no_person and transcript.is_from_program(row)
         self._has_prompt = True
-        self.unanswered = offset if typed.can_be_withdrawn(row) else None
-        self._keep_words(offset, row, [Item("user", _without_steering(words, command, arguments))])
+        self.unanswered = Place(offset, row) if typed.can_be_withdrawn(row) else None
+        self._keep_words(offset, row, [_without_steering(words, command, arguments)])
+        self.surroundings.see_command(row, command)
 
     def _see_attachment(self, offset: int, row: Json) -> None:
         attachment = value_at(row, dict, "attachment")
@@ -190,6 +205,24 @@ class Scan:
                 for text in texts:
                     self.turns.see_stop_request(text)
             self._see_marks(offset, row, "\n".join(texts))
+        elif attachment.get("type") == "plugin_note" and attachment.get("plugin") in bridge.NAMES:
+            self._see_bridges_note(offset, row, attachment)
+        elif attachment.get("type") == "goal_status":
+            self.surroundings.see_goal(offset, row, attachment)
+        elif attachment.get("type") == "plan_mode":
+            self.surroundings.see_plan_mode(offset, value_at(attachment, str, "planFilePath"))
+
+    def _see_bridges_note(self, offset: int, row: Json, note: Json) -> None:
+        """Read a note such as a handover. It is written once as held, and again when it is sent."""
+        uuid = value_at(note, str, "rowUuid") or str(offset)
+        if uuid not in self._seen_notes:
+            self._seen_notes.add(uuid)
+            texts = value_at(note, list, "heldContent") or value_at(note, list, "content")
+            self._see_marks(offset, row, "\n".join(map(str, texts)))
+
+    def _keep_plugins_prompt(self, offset: int, row: Json, plugin: str, text: str) -> None:
+        message = Item("message", about=f"from the plugin {in_quotes(plugin)}", output=text)
+        self.buffer.add(self.buffer.next_place(offset, row).of(background.shortened(message)))
 
     def _see_queued_prompt(self, offset: int, row: Json, prompt: Json) -> None:
         """Read a prompt or a notice that has arrived in the middle of a turn."""
@@ -207,6 +240,8 @@ class Scan:
 
     def _keep_words(self, offset: int, row: Json, messages: list[Item]) -> None:
         for number, item in enumerate(messages):
+            if transcript.is_headless(row) and item.kind == "choice":
+                continue
             if transcript.is_headless(row):
                 item = item._replace(kind="headless")
             if item.text.strip():
@@ -233,13 +268,15 @@ def _split_first_word(words: str) -> tuple[str, str]:
     return first, "".join(rest)
 
 
-def _without_steering(words: str, command: str, arguments: str) -> str:
-    """Return what a prompt says. A command that only steers eidos says nothing."""
+def _without_steering(words: str, command: str, arguments: str) -> Item:
+    """Return what a prompt says. A command that only steers eidos has an item without a text."""
     if command == "/eidos-resume":
         first, rest = _split_first_word(arguments)
         if first == "--":
-            return rest
-        return arguments if prose.is_follow_up(arguments) else ""
+            return Item("user", rest)
+        if prose.is_follow_up(arguments):
+            return Item("user", arguments)
+        return Item("choice", "" if arguments.isdecimal() else arguments)
     if command == "/eidos-fresh" or (command == "/eidos-checkpoint" and not arguments):
-        return ""
-    return words
+        return Item("user")
+    return Item("user", words)

@@ -20,6 +20,7 @@ AFTER_SUMMARY = "If you need specific details from before compaction"
 ASIDE = r"(?m)^\[eidos aside\]|^\[context used: \d+%\].*\s*\Z"
 INTERRUPTED = "The user interrupted this turn."
 CUT_OFF = "This turn ended without a reply."
+UNANSWERED = "That message got no answer. The user may have withdrawn it, so ask before you act."
 
 
 class Turns:

@@ -8,14 +8,13 @@ from __future__ import annotations
 import re
 
 from eidos_hooks import Json
-from eidos_hooks.claude import objects_at, transcript, value_at, voices
+from eidos_hooks.claude import bridge, objects_at, transcript, value_at, voices
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript.buffer import in_quotes
 from eidos_hooks.items import Item
 
 LONGEST_QUESTION = 300  # Characters.
 INTERRUPTION = "[Request interrupted by user"
-BRIDGES = ("eidos-meter", "eidos-meter-personal", "eidos")  # The bridge goes by these names.
 BLOCK_FEEDBACK = "Stop hook feedback:"
 # Claude Code's own texts begin like this, where they stand in the user's place without a mark.
 HOST_TEXTS = (
@@ -88,13 +87,20 @@ def is_marked_human(marks: Json) -> bool:
     return value_at(marks, str, "origin", "kind") == "human"
 
 
+def sending_plugin(marks: Json) -> str:
+    """Return the name of the plugin that has sent a prompt, or "" if none has."""
+    is_plugins = value_at(marks, str, "origin", "kind") == "plugin"
+    return value_at(marks, str, "origin", "name") if is_plugins else ""
+
+
 def can_be_withdrawn(row: Json) -> bool:
     """Tell whether Escape could take a prompt back, for as long as the model has not answered.
 
-    That needs a terminal. A built-in command expects no answer.
+    That needs a terminal. A built-in command expects no answer, and what the bridge has sent stays.
     """
     is_built_in = transcript.text(row).startswith("<command-name>")
-    return "promptId" in row and not is_built_in and not transcript.is_headless(row)
+    is_from_terminal = not transcript.is_headless(row) and not sending_plugin(row)
+    return "promptId" in row and is_from_terminal and not is_built_in
 
 
 def _with_paste_edges(words: str) -> str:
@@ -115,9 +121,15 @@ def _words_of_prompt(marks: Json, content: Json) -> str:
 
 
 def _is_from_fresh(marks: Json, text: str) -> bool:
-    """Tell whether the bridge has run /eidos-resume, with the words typed after /eidos-fresh."""
-    is_bridges = value_at(marks, str, "origin", "name") in BRIDGES and not marks.get("isMeta")
-    return is_bridges and text.startswith("<command-message>")
+    """Tell whether the bridge has sent the words that were typed after /eidos-fresh.
+
+    It sends them as a prompt of the user's, or else as the arguments of /eidos-resume.
+    """
+    if sending_plugin(marks) not in bridge.NAMES or marks.get("isMeta"):
+        return False
+    if value_at(marks, bool, "origin", "asUser"):
+        return text != bridge.PROMPT_WITHOUT_WORDS
+    return text.startswith("<command-message>")
 
 
 def _is_marked_as_another(marks: Json) -> bool:

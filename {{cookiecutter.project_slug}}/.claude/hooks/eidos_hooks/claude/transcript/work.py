@@ -15,7 +15,7 @@ from typing import NamedTuple
 from eidos_hooks import Json, redact
 from eidos_hooks.claude import transcript, value_at
 from eidos_hooks.claude.calls import Call
-from eidos_hooks.claude.transcript import background, results, typed
+from eidos_hooks.claude.transcript import background, results, surroundings, typed
 from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.exposure import Exposure
 from eidos_hooks.claude.transcript.results import FinishedCall
@@ -144,7 +144,8 @@ class Work:
         """Note what a successful call has changed, and tell whether it needs no item of its own."""
         call, _, outcome = finished
         if call.tool == "ExitPlanMode" and (path := value_at(outcome, str, "filePath")):
-            self._buffer.add(place._replace(step=0).of(Item("plan", path), "plan"))
+            plan = surroundings.plan_item(path, value_at(outcome, str, "plan"))
+            self._buffer.add(place._replace(step=0).of(plan, "plan"))
         elif (todos := call.todos()) is not None:
             self.todo_lists[place.offset] = todos
             self.todo_lists = dict([*self.todo_lists.items()][-MOST_TODO_LISTS:])
