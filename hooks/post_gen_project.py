@@ -46,6 +46,9 @@ NOTE_ON_AUTO = (
     "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
     " costs each turn."
 )
+# These variables send git to another repository's files, or change how it reads a path.
+LEADS_GIT_AWAY = r"""(?x) GIT_ (?: DIR | COMMON_DIR | (?:IMPLICIT_)?WORK_TREE | INDEX_FILE | PREFIX
+    | NAMESPACE | CONFIG | \w*OBJECT_DIRECTOR\w+ | GRAFT_FILE | SHALLOW_FILE | \w+_PATHSPECS )"""
 EVENTS_IN_A_TURN = (
     "PreToolUse",
     "PostToolBatch",
@@ -581,12 +584,22 @@ def is_copy_for_cruft() -> bool:
     return is_cruft and Path.cwd().parent.parent == Path(tempfile.gettempdir()).resolve()
 
 
+def run_git(*words: str) -> subprocess.CompletedProcess[str]:
+    """Run git on the project, even where GIT_DIR names another repository, as in a git hook."""
+    environment = {
+        name: value for name, value in os.environ.items() if not re.fullmatch(LEADS_GIT_AWAY, name)
+    }
+    return subprocess.run(
+        ["git", *words], env=environment, capture_output=True, text=True, errors="replace"
+    )
+
+
 def is_part_of_repository() -> bool:
     """Tell whether the project is inside a git repository that does not ignore it as a whole."""
     if not shutil.which("git"):
         return False
     # The whole path is given, since a blank line in a .gitignore can match ".".
-    process = subprocess.run(["git", "check-ignore", "--quiet", os.getcwd()], capture_output=True)
+    process = run_git("check-ignore", "--quiet", os.getcwd())
     return process.returncode == 1  # Git exits 0 for an ignored folder, 128 outside a repository.
 
 
@@ -596,7 +609,7 @@ def start_repository() -> list[str]:
         return ["git was not found, so this is not a repository yet."]
     if is_part_of_repository():
         return []
-    process = subprocess.run(["git", "init", "--quiet"], capture_output=True, text=True)
+    process = run_git("init", "--quiet")
     return [f"git init failed: {process.stderr}" if process.returncode else "Ran git init."]
 
 

@@ -225,3 +225,10 @@ def test_a_reader_that_has_had_enough_does_not_cost_the_project(work):
     done = subprocess.run(command, cwd=work, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr, (work / "my-project/.git").is_dir()) == (0, b"", True)
+
+
+def test_a_repository_that_the_environment_names_is_left_alone(generate, work, tmp_path):
+    other = tmp_path / "other.git"
+    env = {**os.environ, "GIT_DIR": str(other), "GIT_WORK_TREE": str(tmp_path)}
+    assert "Ran git init." in generate(env=env).stdout
+    assert ((work / "my-project/.git").is_dir(), other.exists()) == (True, False)

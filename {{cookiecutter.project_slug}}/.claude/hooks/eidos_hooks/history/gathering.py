@@ -105,7 +105,7 @@ def _git_items(talk: Conversation, context: Context) -> list[Item]:
     if is_other_branch and baseline.checkout != checkout:
         return []
     began = baseline.began_at or transcript.seconds(talk.began) or time.time()
-    paths, commits = changes.since(checkout, began, baseline.log_size_in(checkout))
+    paths, commits = changes.since(checkout, began, baseline.head)
     newest_commits = _list_items("commit", commits[::-1], MOST_COMMITS)
     return _list_items("file", paths, MOST_FILES) + newest_commits[::-1]
 

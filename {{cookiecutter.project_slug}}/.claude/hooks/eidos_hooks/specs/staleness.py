@@ -13,7 +13,6 @@ from eidos_hooks.specs.documents import Spec
 from eidos_hooks.util import git
 
 MOST_COMMITS = 20_000
-STATUS = ("status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames")
 # In this log no commit comes before its children. Each starts with the byte \1, and has its hash,
 # its parents and then its files.
 LOG = ("log", "--date-order", "--format=%x01%H %P", "--name-only", "--no-renames", "--relative")
@@ -53,7 +52,7 @@ def _real_path(root: str, path: str) -> str:
 def _uncommitted_files(root: str, spec_paths: list[str]) -> set[str] | None:
     """Return the changed and the untracked files in the specs' folders, or None without git."""
     folders = {path.partition("/")[0] for path in spec_paths}
-    status = git.ask(root, *STATUS, "--", "eidos", *folders, seconds=60)
+    status = git.status(root, "--ignored", "--", "eidos", *folders, seconds=60)
     if status is None:
         return None
     # Git's paths follow two letters and a space. They start at the top of the repository, which

@@ -13,7 +13,7 @@ import re
 import stat
 
 from eidos_hooks.claude import bridge, environment
-from eidos_hooks.storage import backups, seen
+from eidos_hooks.storage import backups, seen, strays
 from eidos_hooks.storage.store import CACHE, IN_PROJECT, RECORDS, SEEN, SESSIONS, Store, lock
 from eidos_hooks.util import files, git
 
@@ -38,6 +38,7 @@ def run(store: Store, session: str = "") -> None:
     The state of `session` moves last, since its arrival tells that session's hooks that all is
     done.
     """
+    strays.join(store)
     for checkout in [*git.twins(store.root), store.root]:
         backups.move_out_of(store, checkout)
     _move_rewind_notes(store)

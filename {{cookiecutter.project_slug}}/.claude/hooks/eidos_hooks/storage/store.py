@@ -71,7 +71,7 @@ class Store:
     def __init__(self, root: str, copy: Copy) -> None:
         self.root = root
         self.copy = copy
-        self.project = os.path.realpath(git.shared_root(os.path.realpath(root)))
+        self.project = _project_of(os.path.realpath(root))
         self.folder = _folder_of(self.project)
         self.is_claimed = False
         self._held: list[int] = []  # These descriptors hold the locks that `hold` has taken.
@@ -183,6 +183,26 @@ class Store:
             if is_past_a_limit and not session.is_paused():
                 for path in session.paths:
                     files.remove(path)
+
+
+def _project_of(root: str) -> str:
+    """Return the project's real path in the main checkout.
+
+    If git has no note of that checkout, a store that was made for it still has.
+    """
+    shared_root = git.shared_root(root)
+    if shared_root != root and git.lacks_main_checkout(root):
+        for name in files.names(environment.projects()):
+            owner = _owner(os.path.join(environment.projects(), name, FOLDER))
+            if owner and git.is_main_twin(owner, root):
+                return owner
+    return os.path.realpath(shared_root)
+
+
+def existing_folder_of(project: str) -> str:
+    """Return the folder of the store that a project has claimed, or "" if there is none."""
+    folder = _folder_of(project)
+    return folder if _owner(folder) == project else ""
 
 
 def _folder_of(project: str) -> str:

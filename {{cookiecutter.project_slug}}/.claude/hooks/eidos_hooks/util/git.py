@@ -6,10 +6,8 @@ import os
 
 from eidos_hooks.util import files
 
-HEAD_LOG = "logs/HEAD"  # This file in a git folder has a line for each move of HEAD.
-LOG_TAIL_BYTES = 1 << 18
-MOST_MOVES = 1000
 TIMEOUT = 0.5  # One call of git may take this many seconds.
+SAME_MOMENT = 2.0  # Git writes the files of a new worktree within this many seconds.
 # The options overrule the user's settings that would change git's output or start a program.
 COMMAND = (
     "git",
@@ -20,6 +18,7 @@ COMMAND = (
     *("-c", "diff.renames=false"),
     *("-c", "diff.relative=false"),
     *("-c", "core.fsmonitor=false"),
+    *("-c", "core.hooksPath=/dev/null"),
     *("-c", "diff.orderFile=/dev/null"),
 )
 
@@ -46,18 +45,40 @@ def ask(folder: str, *words: str, given: str = "", seconds: float = TIMEOUT) -> 
     return [field for field in fields if field.strip()]
 
 
+def status(folder: str, *options: str, seconds: float = TIMEOUT) -> list[str] | None:
+    """Return the lines of `git status --porcelain`, or None if git has not answered.
+
+    Git would run a repository's filters on each file that may have changed, so all are turned off.
+    It does not look into submodules, which have filters of their own.
+    """
+    keys = ask(folder, "config", "--list", "--name-only", "-z", seconds=seconds)
+    if keys is None:
+        return None
+    overrides = []
+    for key in keys:
+        if key.startswith("filter."):
+            can_be_named = "=" not in key and "\N{REPLACEMENT CHARACTER}" not in key
+            if not can_be_named:
+                return None
+            overrides += ["-c", f"{key}="]
+    words = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
+    return ask(folder, *overrides, *words, "--untracked-files=all", *options, seconds=seconds)
+
+
 def environment() -> dict[str, str]:
     """Return the environment to run git in.
 
     Most GIT_ variables are left out, since they lead git to other files or change how it reads
-    paths.
+    paths. No protocol is allowed, since a partial clone fetches what it lacks with a program that
+    its config may name.
     """
-    harmless = ("GIT_CONFIG", "GIT_EXEC_PATH")
-    return {
+    harmless = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+    inherited = {
         name: value
         for name, value in os.environ.items()
         if name.startswith(harmless) or not name.startswith("GIT_")
     }
+    return {**inherited, "GIT_ALLOW_PROTOCOL": ""}
 
 
 def folders_up(start: str) -> list[str]:
@@ -117,7 +138,7 @@ def _common_folder(folder: str) -> str:
 
 
 def _is_reftable(git_folder: str) -> bool:
-    """Tell whether a git folder has the format in which only git can read the branch and log."""
+    """Tell whether a git folder has the format in which only git can read the branch."""
     return os.path.isdir(os.path.join(git_folder, "reftable"))
 
 
@@ -135,84 +156,51 @@ def branch(folder: str) -> str:
     return reference.removeprefix("refs/heads/") if is_branch else ""
 
 
-class Move:
-    """One entry in git's log of where HEAD has been: two commits, a Unix time and git's message.
-
-    `old` is empty in the first move of a list.
-    """
-
-    def __init__(self, old: str, new: str, seconds: int, message: str) -> None:
-        self.old = old
-        self.new = new
-        self.seconds = seconds
-        self.message = message
-
-
-def head_log_size(folder: str) -> int:
-    """Return a number that grows whenever HEAD moves: the bytes or the entries of its log."""
-    git_folder = _git_folder(folder)
-    if not git_folder:
-        return 0
-    if _is_reftable(git_folder):
-        answer = ask(folder, "rev-list", "--walk-reflogs", "--count", "HEAD", "--")
-        return int(answer[0]) if answer else 0
-    path = os.path.join(git_folder, HEAD_LOG)
-    return os.path.getsize(path) if os.path.isfile(path) else 0
-
-
-def moves(folder: str, after: int) -> list[Move]:
-    """List the moves of HEAD since `head_log_size` returned `after`, oldest first."""
-    count = min(_count_moves(folder, after), MOST_MOVES)
-    if not count:
-        return []
-    options = [f"--max-count={count}", "-z", "--date=unix", "--format=%H %gd %gs"]
-    entries = ask(folder, "log", "--walk-reflogs", *options, "HEAD", "--") or []
-    oldest_first = []
-    previous_commit = ""
-    for entry in reversed(entries):
-        commit, selector, message = f"{entry} ".split(" ", 2)
-        seconds = selector.partition("{")[2].rstrip("}")  # A selector reads HEAD@{1798220425}.
-        oldest_first.append(Move(previous_commit, commit, int(seconds), message.strip()))
-        previous_commit = commit
-    return oldest_first
-
-
-def _count_moves(folder: str, earlier_size: int) -> int:
-    size = head_log_size(folder)
-    if earlier_size > size:  # Git has shortened the log since.
-        earlier_size = 0
-    git_folder = _git_folder(folder)
-    if size == earlier_size or _is_reftable(git_folder):
-        return size - earlier_size
-    with open(os.path.join(git_folder, HEAD_LOG), "rb") as file:
-        file.seek(max(earlier_size, size - LOG_TAIL_BYTES))
-        return file.read().count(b"\n")
-
-
 def shared_root(root: str) -> str:
     """Return the project's folder in the main checkout, which outlives its worktrees.
 
-    A submodule counts as a repository of its own. A bare repository has no main checkout, so its
-    git folder takes that place.
+    A submodule counts as a repository of its own. Where no main checkout is known, as in a bare
+    repository, the git folder takes that place.
     """
     if not _is_in_linked_worktree(root):
         return root
-    main_checkout = _main_checkout(_common_folder(root))
-    path_from_top = os.path.relpath(root, top(root))
-    return os.path.normpath(os.path.join(main_checkout, path_from_top))
+    return _same_place_in(_main_checkout(root), root)
+
+
+def _same_place_in(checkout: str, folder: str) -> str:
+    """Return the path that a folder of one checkout has in another."""
+    path_from_top = os.path.relpath(folder, top(folder))
+    return os.path.normpath(os.path.join(checkout, path_from_top))
 
 
 def _is_in_linked_worktree(folder: str) -> bool:
     """Tell whether a folder is in a worktree that git has made.
 
-    Any download can have a .git file, so the git folder that it names must point back to it.
+    Any download can have a .git file, so the git folder that it names must vouch for it.
     """
     dot_git = os.path.join(top_or_start(folder), ".git")
     if not os.path.isfile(dot_git):
         return False
     git_folder = _git_folder(folder)
-    points_back = os.path.realpath(_dot_git_of(git_folder)) == os.path.realpath(dot_git)
-    return points_back and git_folder != _common_folder(folder)
+    if git_folder == _common_folder(folder):
+        return False
+    return _points_back(git_folder, dot_git) or _was_moved(git_folder, dot_git)
+
+
+def _points_back(git_folder: str, dot_git: str) -> bool:
+    return os.path.realpath(_dot_git_of(git_folder)) == os.path.realpath(dot_git)
+
+
+def _was_moved(git_folder: str, dot_git: str) -> bool:
+    """Tell whether a .git file is that of a worktree which was moved without telling git.
+
+    The worktree has then left the place that git has noted. Its .git file is as old as that note,
+    which the author of a download cannot know.
+    """
+    note = os.path.join(git_folder, "gitdir")
+    if not os.path.isfile(note) or _git_folder(_dot_git_of(git_folder)) == git_folder:
+        return False
+    return abs(os.path.getmtime(note) - os.path.getmtime(dot_git)) <= SAME_MOMENT
 
 
 def _dot_git_of(git_folder: str) -> str:
@@ -220,33 +208,94 @@ def _dot_git_of(git_folder: str) -> str:
     return os.path.join(git_folder, _first_line(os.path.join(git_folder, "gitdir")))
 
 
-def _main_checkout(common_folder: str) -> str:
-    settings = {}
-    for line in _read(os.path.join(common_folder, "config")).split("\n"):
-        key, _, value = line.partition("=")
-        settings[key.strip()] = value.strip().strip('"')
+def _main_checkout(worktree: str) -> str:
+    """Return the top of a linked worktree's main checkout, or else the repository's git folder."""
+    common_folder = _common_folder(worktree)
+    settings = _core_settings(common_folder)
     if settings.get("worktree"):  # A submodule's config names its checkout.
         return os.path.join(common_folder, settings["worktree"])
-    is_bare = os.path.basename(common_folder) != ".git" or settings.get("bare") == "true"
-    return common_folder if is_bare else os.path.dirname(common_folder)
+    if settings.get("bare") == "true":
+        return common_folder
+    if os.path.basename(common_folder) == ".git":
+        return os.path.dirname(common_folder)
+    # After --separate-git-dir, git has no note of the main checkout. Claude Code makes its
+    # worktrees inside it.
+    outer_checkout = top(os.path.dirname(top(worktree)))
+    while outer_checkout and _is_in_linked_worktree(outer_checkout):
+        outer_checkout = top(os.path.dirname(outer_checkout))
+    is_main = outer_checkout and _git_folder(outer_checkout) == common_folder
+    return outer_checkout if is_main else common_folder
+
+
+def _core_settings(common_folder: str) -> dict[str, str]:
+    """Return the [core] section of the main checkout's config."""
+    settings = {}
+    section = ""
+    for name in ("config", "config.worktree"):
+        for line in _read(os.path.join(common_folder, name)).split("\n"):
+            if line.lstrip().startswith("["):
+                section, _, line = line.strip().removeprefix("[").partition("]")
+            if section.lower() == "core":
+                key, _, value = line.partition("=")
+                settings[key.strip().lower()] = value.strip().strip('"')
+    return settings
+
+
+def lacks_main_checkout(root: str) -> bool:
+    """Tell whether a linked worktree's main checkout exists, but cannot be found.
+
+    Git has no note of a main checkout that was made with --separate-git-dir.
+    """
+    common_folder = _common_folder(root)
+    is_bare = _core_settings(common_folder).get("bare") == "true"
+    return not is_bare and _main_checkout(root) == common_folder
+
+
+def is_main_twin(candidate: str, root: str) -> bool:
+    """Tell whether `candidate` is the folder in the main checkout that `root` is in a worktree."""
+    is_in_main_checkout = _git_folder(candidate) == _common_folder(root)
+    return is_in_main_checkout and _same_place_in(top(candidate), root) == candidate
+
+
+def mistaken_roots(root: str) -> list[str]:
+    """List the folders that release 0.4 may have taken for a project's `shared_root`.
+
+    It took a moved worktree for a main checkout, the git folder for a checkout that lies apart
+    from it, and a config key named `worktree` in any section for the path of the main checkout.
+    """
+    if not top(root):
+        return []
+    common_folder = _common_folder(root)
+    checkouts = [common_folder]
+    dot_git = os.path.join(top(root), ".git")
+    if _is_in_linked_worktree(root) and not _points_back(_git_folder(root), dot_git):
+        checkouts.append(top(root))
+    for line in _read(os.path.join(common_folder, "config")).split("\n"):
+        key, _, value = line.partition("=")
+        if key.strip() == "worktree":
+            checkouts.append(os.path.join(common_folder, value.strip().strip('"')))
+    return [os.path.realpath(_same_place_in(checkout, root)) for checkout in checkouts]
 
 
 def twins(root: str) -> list[str]:
     """List the project's folder in each of the repository's other checkouts."""
     if not top(root):
         return []
-    path_from_top = os.path.relpath(root, top(root))
     main_root = shared_root(root)
     candidates = [main_root]
     worktrees = os.path.join(_common_folder(root), "worktrees")
     for name in files.names(worktrees):
         checkout = os.path.dirname(_dot_git_of(os.path.join(worktrees, name)))
-        candidates.append(os.path.normpath(os.path.join(checkout, path_from_top)))
+        candidates.append(_same_place_in(checkout, root))
 
     def is_same_project(candidate: str) -> bool:
         return os.path.realpath(shared_root(candidate)) == os.path.realpath(main_root)
 
     return [other for other in candidates if other != root and is_same_project(other)]
+
+
+def is_in_same_repository(folder: str, other: str) -> bool:
+    return _common_folder(folder) == _common_folder(other)
 
 
 def created_at(folder: str) -> float:
@@ -302,7 +351,7 @@ class Checkouts:
         folder = self.cwd
         while folder not in self._roots and folder != os.path.dirname(folder):
             is_linked = os.path.isfile(os.path.join(folder, ".git"))
-            if is_linked and _common_folder(folder) == _common_folder(root):
+            if is_linked and is_in_same_repository(folder, root):
                 return folder
             folder = os.path.dirname(folder)
         return ""
