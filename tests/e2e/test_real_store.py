@@ -99,3 +99,25 @@ def test_the_oldest_version_reads_a_record_without_asking(api, old_claude, proje
     old_claude.headless("Read them.")
     told = api.requests[-1].news
     assert ("Keep the LEXER small." in told, "UNASKED" in told) == (True, False)
+
+
+def test_a_relative_claude_folder_stays_where_the_session_began(api, claude, project, home):
+    folder = project.root / "config"
+    project.write(folder / ".claude.json", (home / ".claude.json").read_bytes())
+    project.write("deep/er/a.txt", "")
+    claude.env["CLAUDE_CONFIG_DIR"] = "config"
+    search = "python3 ../../.claude/hooks/eidos.py search LEXER"
+    api.script = [
+        answer("", 20_000, ("Bash", {"command": "cd deep/er"})),
+        answer("Moved.", 40_000),
+    ]
+    with claude.terminal() as terminal:
+        terminal.say("Keep the LEXER small.")
+        terminal.expect("context 10%")
+        terminal.say("/compact")
+        api.script = [answer("", 20_000, ("Bash", {"command": search})), answer("Found.", 40_000)]
+        terminal.say("Go on.")
+        terminal.quit()
+    assert "> Keep the LEXER small." in api.requests[-2].text
+    assert "Keep the LEXER small." in api.requests[-1].news
+    assert [store.parents[2] for store in project.root.rglob("projects/*/eidos")] == [folder]

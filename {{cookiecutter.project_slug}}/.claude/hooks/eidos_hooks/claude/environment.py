@@ -15,7 +15,25 @@ BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 def home() -> str:
     """Return the user's own Claude folder."""
-    return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+    chosen = unicodedata.normalize("NFC", os.environ.get("CLAUDE_CONFIG_DIR", ""))
+    folder = chosen or os.path.expanduser("~/.claude")
+    return os.path.abspath(folder) if os.path.isabs(folder) else _from_launch_folder(folder)
+
+
+def _from_launch_folder(relative_path: str) -> str:
+    """Resolve a relative Claude folder as Claude Code does, from where it was launched.
+
+    Our own working folder follows the model's `cd`. A command that the model runs is not told the
+    start, and a session's start can be a worktree below the launch. So the folders above are tried
+    too, for one that Claude Code has used.
+    """
+    folder = os.path.abspath(start())
+    nearest = os.path.normpath(os.path.join(folder, relative_path))
+    while not os.path.isfile(os.path.join(folder, relative_path, ".claude.json")):
+        if folder == os.path.dirname(folder):
+            return nearest
+        folder = os.path.dirname(folder)
+    return os.path.normpath(os.path.join(folder, relative_path))
 
 
 def start() -> str:

@@ -5,6 +5,8 @@
 // The rules for choosing that folder are in the hooks' storage/store.py, and the bridge does not
 // repeat them. The hooks leave a signpost for each open session, which is a file with the path.
 
+const ABSOLUTE_PATH = /^([A-Za-z]:)?[\\/]/;
+
 // Return the parsed state file of the current session, or {} if the hooks have written none.
 export async function readStateFile($) {
   const session = await $.session.id();
@@ -30,8 +32,9 @@ async function storeOf($, session) {
 }
 
 async function claudeFolder($) {
-  const chosen = await $.env.get("CLAUDE_CONFIG_DIR");
-  if (chosen) return chosen;
+  const chosen = (await $.env.get("CLAUDE_CONFIG_DIR"))?.normalize("NFC");
+  // `$.fs` would resolve a relative path from wherever the model's `cd` has led.
+  if (chosen) return ABSOLUTE_PATH.test(chosen) ? chosen : `${await $.session.root()}/${chosen}`;
   const isWindows = (await $.env.get("OS")) === "Windows_NT";
   const home = isWindows ? await $.env.get("USERPROFILE") : await $.env.get("HOME");
   return `${home}/.claude`;
