@@ -179,6 +179,21 @@ def test_it_does_not_clear_prompts_that_a_full_disk_has_lost(api, claude, either
     assert len(claude.transcripts()) == 1
 
 
+def test_a_prompt_that_was_taken_back_does_not_count_as_lost(api, claude, project, either_version):
+    begun, release = add_slow_hook(project, "UserPromptSubmit", "DROP")
+    with claude.terminal() as terminal:
+        terminal.say(TASK)
+        terminal.type("DROP the table")
+        terminal.until(begun.exists)
+        terminal.press("Escape")
+        terminal.until(lambda: "DROP" in terminal.box)
+        release.touch()
+        terminal.rest()
+        terminal.press("Ctrl+U")
+        told = converse(api, terminal, "/eidos-fresh").text
+    assert said_by("User", told) == [TASK]
+
+
 def test_a_flag_clears_nothing_and_a_slash_waits_in_the_box(api, claude):
     with claude.terminal() as terminal:
         terminal.say(TASK)

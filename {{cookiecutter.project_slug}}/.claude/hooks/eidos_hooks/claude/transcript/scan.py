@@ -230,7 +230,11 @@ class Scan:
             self._keep_words(offset, row, [Item("user", words)])
             return
         texts = [value_at(block, str, "text") for block in objects_at(prompt)]
-        self.work.see_notice(offset, row, value_at(prompt, str) or "\n".join(texts))
+        text = value_at(prompt, str) or "\n".join(texts)
+        if plugin := typed.sending_plugin(row["attachment"]):
+            self._keep_plugins_prompt(offset, row, plugin, text)
+        else:
+            self.work.see_notice(offset, row, text)
 
     def _see_marks(self, offset: int, row: Json, text: str) -> None:
         self.buffer.last_step = max(self.buffer.last_step, marks.last_step_in(text))

@@ -11,7 +11,7 @@ import re
 from eidos_hooks import Json, redact
 from eidos_hooks.claude import value_at
 from eidos_hooks.claude.calls import Call
-from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place
+from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.rewinds import Undone
 from eidos_hooks.items import Item, of_kind
 from eidos_hooks.util import files
@@ -69,7 +69,7 @@ class Surroundings:
             return
         about = ""
         if folder := SKILL_FOLDER.match(text):
-            about = f"from the folder {folder[1]}"
+            about = f"from the folder {in_quotes(folder[1], 300)}"
             text = text[folder.end() :]
         skill = Item("skill", name, about, unsaved_output=redact.without_middle(text, LONGEST_TEXT))
         place = self._buffer.next_place(offset, row)
