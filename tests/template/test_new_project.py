@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from eidos_hooks.config import KEYS, Config
+from eidos_hooks.install import layout
 from support.generation import killed
 from support.project import REPOSITORY, TREE, Project, tree
 
@@ -23,19 +24,8 @@ FILES = {
     ".claude/commands/eidos-search.md",
     ".claude/hooks/eidos.py",
     ".claude/settings.json",
-    ".claude/skills/eidos-meter/.claude-plugin/plugin.json",
     ".claude/skills/eidos-meter/.gitattributes",
-    ".claude/skills/eidos-meter/hooks/background.js",
-    ".claude/skills/eidos-meter/hooks/contract.js",
-    ".claude/skills/eidos-meter/hooks/deadline.js",
-    ".claude/skills/eidos-meter/hooks/figures.js",
-    ".claude/skills/eidos-meter/hooks/footer.js",
-    ".claude/skills/eidos-meter/hooks/fresh.js",
-    ".claude/skills/eidos-meter/hooks/hooks.json",
-    ".claude/skills/eidos-meter/hooks/reading.js",
-    ".claude/skills/eidos-meter/hooks/register.js",
-    ".claude/skills/eidos-meter/hooks/rewinds.js",
-    ".claude/skills/eidos-meter/hooks/store.js",
+    *(f".claude/{name}" for name in layout.BRIDGE_TEXTS),
     ".eidos-config.yaml",
     ".github/workflows/eidos.yml",
     "README.md",
