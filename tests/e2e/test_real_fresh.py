@@ -46,6 +46,7 @@ def is_refused(api, claude, terminal, reason):
     before = len(api.requests)
     terminal.say(f"/eidos-fresh {WORDS}")
     terminal.expect(reason)
+    terminal.until(lambda: "eidos-fresh" not in terminal.box)
     terminal.say("Still here?")
     assert len(api.requests) == before + 1
     assert api.requests[-1].turns == before
