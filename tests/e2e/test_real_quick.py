@@ -206,7 +206,7 @@ def test_escape_leaves_the_conversation_whole(api, modded):
 @pytest.mark.parametrize(
     "obstacle", ["words", "pause", "hook after", "other mod", "managed settings"]
 )
-def test_it_steps_back_and_doctor_says_why(api, modded, project, obstacle):
+def test_it_steps_back_and_doctor_says_why(api, claude, project, obstacle):
     prompts = [TASK, "more", "/compact", "go on"]
     reason = obstacle
     if obstacle == "words":
@@ -220,41 +220,41 @@ def test_it_steps_back_and_doctor_says_why(api, modded, project, obstacle):
         add_mod(project.root / ".claude/skills/theirs", "($, event, next) => next(event)")
         reason = "skills/theirs"
     else:
-        modded.args += GUARD
-    modded.headless(*prompts)
+        claude.args += GUARD
+    claude.headless(*prompts)
     assert len(api.summaries) == 1
     assert_normal(api, api.requests[-1])
     assert api.requests[-1].text.count(HANDOVER) == (obstacle != "pause")
     assert reason in last_compaction(project)["why_not"]
 
 
-def test_a_mod_that_we_have_missed_compacts_the_whole_conversation(api, modded, project):
+def test_a_mod_that_we_have_missed_compacts_the_whole_conversation(api, claude, project):
     theirs = project.root / ".claude/skills/aaa"
     said = '"THEIRS " + event.messages[0].text'
     add_mod(theirs, f'($, event) => ({{messages: [{{role: "user", text: {said}, toolUses: []}}]}})')
     (theirs / "hooks/register.js").rename(theirs / "register.js")  # We search only hooks/.
     (theirs / "hooks/hooks.json").write_text('{"modules": ["../register.js"]}')
     api.script = long_turn()
-    modded.headless(TASK)
+    claude.headless(TASK)
     assert f"THEIRS {TASK}" in api.requests[-1].text
 
 
-def test_a_hook_that_blocks_the_compaction_holds(api, modded, project):
+def test_a_hook_that_blocks_the_compaction_holds(api, claude, project):
     add_hooks(project, PreCompact="exit 2")
-    modded.headless(TASK, "more", "/compact", "go on")
+    claude.headless(TASK, "more", "/compact", "go on")
     assert api.summaries == []
     assert TASK in api.requests[-1].opening
     assert HANDOVER not in api.requests[-1].text
 
 
 @pytest.mark.parametrize("failure", ["missing", "crashing", "hanging", "full disk"])
-def test_without_pythons_handover_there_is_a_summary(api, modded, project, tmp_path, failure):
+def test_without_pythons_handover_there_is_a_summary(api, claude, project, tmp_path, failure):
     script = project.root / ".claude/hooks/eidos.py"
     python = tmp_path / "bin/python3"
     if failure == "missing":
         python.parent.mkdir()
         python.symlink_to(os.path.realpath(sys.executable))
-        modded.env["PATH"] = f"{python.parent}:{modded.environment()['PATH']}"
+        claude.env["PATH"] = f"{python.parent}:{claude.environment()['PATH']}"
     elif failure == "full disk":  # No file can grow beyond a few bytes.
         limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))"
         script.write_text(
@@ -273,15 +273,15 @@ def test_without_pythons_handover_there_is_a_summary(api, modded, project, tmp_p
         return replies.pop(0)
 
     api.script = model
-    assert modded.headless(TASK) == ["All mended."]
+    assert claude.headless(TASK) == ["All mended."]
     assert_normal(api, api.requests[-1])
     assert "no answer" in last_compaction(project)["why_not"]
 
 
-def test_the_handover_outlives_python(api, modded, project):
+def test_the_handover_outlives_python(api, claude, project):
     add_hooks(project, PreCompact="rm .claude/hooks/eidos.py")
     api.script = long_turn()
-    modded.headless(TASK)
+    claude.headless(TASK)
     assert_quick(api, api.requests[-1])
 
 
@@ -301,14 +301,14 @@ def test_a_refused_stub_is_followed_by_a_normal_compaction(api, modded, project)
         ("const isFromClaudeCode =", "handover"),
         ("if (event.agent_id) return", "handover"),
         ("const additionalContext =", "handover"),
-        ("const isSummary =", "both"),
+        ("const isSummary =", "handover and the stub's summary"),
     ],
     ids=["before cutting", "after compacting", "before the start", "after the start", "at the row"],
 )
-def test_a_handler_of_the_bridge_throws(api, modded, project, line, outcome):
+def test_a_handler_of_the_bridge_throws(api, claude, project, line, outcome):
     change_bridge(project, line, f'if (Date.now()) throw new Error("no"); {line}')
     api.script = long_turn()
-    assert modded.headless(TASK) == ["All mended."]
+    assert claude.headless(TASK) == ["All mended."]
     after = api.requests[-1]
     if outcome == "summary":
         assert_normal(api, after)
@@ -318,16 +318,20 @@ def test_a_handler_of_the_bridge_throws(api, modded, project, line, outcome):
     assert said_by("User", after.text) == [TASK]
 
 
-def test_two_copies_of_the_bridge_hand_over_once(api, modded, project, home):
+def test_two_copies_of_the_bridge_hand_over_once(api, claude, project, home):
     copy = shutil.copytree(project.root / BRIDGE, home / ".claude/skills/second")
     (copy / ".claude-plugin/plugin.json").write_text('{"name": "second"}')
     api.script = long_turn()
-    modded.headless(TASK)
+    claude.headless(TASK)
     assert len(api.summaries) == 1
     assert_quick(api, api.requests[-1])
 
 
-@pytest.mark.parametrize("is_on", [True, False], ids=["with the setting", "without it"])
+@pytest.mark.parametrize(
+    ("any_claude", "is_on"),
+    [("claude", True), ("claude", False), ("old_claude", False)],
+    indirect=["any_claude"],
+)
 def test_a_subagent_gets_its_own_work_back(api, any_claude, project, is_on):
     project.configure(quick_compaction=is_on)
     project.write("settings.env", "DB_PASSWORD=marmalade42\n")

@@ -143,7 +143,10 @@ class Terminal:
 
         def answered():
             self.press("Enter")
-            self._read(0.1)
+            # On a busy machine the dialog is slow to go, and a second Enter would send a prompt.
+            deadline = time.monotonic() + 2 * QUIET
+            while question in self.screen and time.monotonic() < deadline:
+                self._read(0.1)
             return question not in self.screen
 
         self.until(answered)
