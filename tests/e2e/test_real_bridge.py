@@ -33,11 +33,11 @@ def test_claude_code_finds_the_plugin_valid(claude, project):
     source = "".join(bridge_sources(project.root).values())
     assert set(re.findall(r"\$\.([\w.]+)\(", source)) == {
         *("clock.after", "clock.every", "clock.now", "clock.sleep", "command.run"),
-        *("env.get", "env.set", "fs.exists", "fs.list", "fs.read", "fs.write"),
+        *("env.get", "env.set", "fs.exists", "fs.read", "fs.write"),
         *("prompt.fill", "prompt.read", "prompt.submit", "session.append", "session.id"),
-        *("session.messages", "session.model", "session.repo", "session.root", "session.turns"),
+        *("session.messages", "session.model", "session.root", "session.turns"),
         *("session.usage", "settings.read", "ui.invalidate"),
-        *("process.run", "session.cwd", "session.version"),
+        *("process.run", "session.cwd", "session.version", "tool.call", "ui.log"),
     }
 
 
