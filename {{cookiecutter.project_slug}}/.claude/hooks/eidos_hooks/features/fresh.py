@@ -58,13 +58,13 @@ def _save_and_accept_offer(event: Prompt, context: Context) -> str:
     saved = context.state.without_lock(lambda: snapshot.save(event, context))
     if saved.error:
         raise saved.error
+    if context.state.session.has_replied and not saved.transcript:
+        return "nothing was cleared, as Claude Code keeps no transcript here. Use /compact."
     if lost_count := unwritten.count_missing(saved.transcript, bridge.typed_pieces(event)):
         lost = numbers.counted(lost_count, "prompt", "prompts")
         why = f"Claude Code's transcript lacks {lost} of yours. The disk may have been full"
         return f"nothing was cleared, as {why}. Use /compact instead."
     if not saved.is_saved:
-        if context.state.session.has_replied and not saved.transcript:
-            return "nothing was cleared, as Claude Code keeps no transcript here. Use /compact."
         return "there is nothing to hand over yet. Type your prompt without /eidos-fresh."
     offer = bridge.offer_to_clear(event)
     if offer and not context.state.obstacle:  # The bridge reads the acceptance from the state.
