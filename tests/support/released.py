@@ -320,36 +320,29 @@ def check_what_was_withheld_stays_so(project):
         assert text not in found + records
 
 
-# The digests in the state of 0.4.0 match nothing today. Each is learnt anew at the next chance.
-
-
-def check_the_loop_goes_on_and_learns_its_command(project):
+def check_the_loop_knows_its_command(project):
     def stop(command):
         running = [{"id": "b1", "type": "shell", "status": "running", "command": command}]
         return project.stop(14, "Nearly.", again=True, background_tasks=running).get("reason", "")
 
     project.switch_to("looping")
-    assert missing(stop("a server of the user's"), "4 of 5", "make the tests pass", "GREEN") == []
-    call = {"tool_name": "Bash", "tool_input": {"command": "npm run e2e"}, "tool_response": ""}
-    project.send("PostToolBatch", tool_calls=[call])
     assert "make the tests pass" not in stop("npm run e2e")
+    assert missing(stop("a server of the user's"), "4 of 5", "make the tests pass", "GREEN") == []
 
 
-def check_the_guard_errs_towards_asking(project):
+def check_what_was_read_is_known(project):
     project.switch_to("looping")
-    for name, gets_rule in (("migrations/001.sql", True), ("migrations/002.sql", False)):
+    for name, is_known in (("migrations/001.sql", True), ("unread.sql", False)):
         project.write(name, "old")
         answer = project.tool("Write", file_path=name, content="")
-        assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
-        assert (RULE in context(answer)) == gets_rule
+        assert ("permissionDecision" not in json.dumps(answer)) == is_known
+        assert (RULE in context(answer)) == is_known  # A rule is sent once more after the update.
     log = (project.stored / "audit.jsonl").read_text().splitlines()
-    assert json.loads(log[0])["tool"] == "Read"
-    assert json.loads(log[-1])["target"] == "migrations/002.sql"
+    assert (json.loads(log[0])["tool"], json.loads(log[-1])["target"]) == ("Read", "unread.sql")
 
 
 def check_the_scheduled_prompt_is_known(project):
     project.switch_to("scheduled")
-    project.stop(10, again=True, session_crons=[{"prompt": "Check whether CI is green"}])
     told = context(project.prompt("Check whether CI is green"))
     assert missing(told, "2 of 3", "ship the release") == []
 
@@ -357,8 +350,8 @@ def check_the_scheduled_prompt_is_known(project):
 FOURTH_STATE_CHECKS = (
     check_the_config_counts,
     check_the_pause_holds,
-    check_the_loop_goes_on_and_learns_its_command,
-    check_the_guard_errs_towards_asking,
+    check_the_loop_knows_its_command,
+    check_what_was_read_is_known,
     check_the_scheduled_prompt_is_known,
 )
 FOURTH_RECORD_CHECKS = (

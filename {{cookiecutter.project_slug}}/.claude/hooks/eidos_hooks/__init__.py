@@ -5,7 +5,7 @@ the path of an ordinary event does without pathlib and dataclasses, and a featur
 part, such as history/, only when it needs it.
 """
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Union
 
 VERSION = "0.4.0"
 SPECS = "eidos"  # A project asks for the hooks by having this folder.
@@ -17,4 +17,5 @@ LABEL = "eidos"
 MARK = b"Managed by cookiecutter-eidos"
 
 Json = Any  # Such a value was parsed from JSON, and its shape has not been checked.
+JsonPath = tuple[Union[str, int], ...]  # These keys and indexes lead to a value in JSON.
 T = TypeVar("T")

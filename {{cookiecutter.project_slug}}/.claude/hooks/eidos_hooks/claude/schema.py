@@ -10,9 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from eidos_hooks import Json
+from eidos_hooks import Json, JsonPath
 from eidos_hooks.claude import value_at
-from eidos_hooks.util.jsontext import JsonPath
 
 # A bad hook for one of these drops the file in every version.
 GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from eidos_hooks.claude import bridge, events, voices
 from eidos_hooks.core.feature import Instruction
 from eidos_hooks.core.state import Field, Fields, State, Turn
+from eidos_hooks.storage import digests
 from eidos_hooks.util import fitting
 
 MOST_SCHEDULED_PROMPTS = 100
@@ -138,7 +139,8 @@ class Tracker:
         if self._is_scheduled(event):
             self.position.is_wake_up = self.turn.awaits_wake_up
             self.turn.awaits_wake_up = False
-            self.turn.arrived_prompts = [*self.turn.arrived_prompts, fitting.digest(event.text)]
+            arrived = digests.of_text(event.text, self.session.scheduled_prompts)
+            self.turn.arrived_prompts = [*self.turn.arrived_prompts, *arrived]
         elif not event.is_from_another and not bridge.is_from_other_plugin(event):
             self._begin_turn(event)
         self.turn.awaits_reply = True
@@ -157,7 +159,7 @@ class Tracker:
         scheduled = self.session.scheduled_prompts
         if event.is_timers_text and scheduled:
             return True  # What was scheduled is only a placeholder for Claude Code's own text.
-        return fitting.digest(event.text) in scheduled
+        return bool(digests.of_text(event.text, scheduled))
 
     def _begin_turn(self, event: events.Prompt) -> None:
         last_turn = Turn(dict(self.turn.stored))
@@ -217,6 +219,6 @@ class Tracker:
 
     def _note_scheduled(self, prompts: Iterable[str]) -> None:
         """Remember prompts that will be sent later, so that they are not taken for the user's."""
-        digests = [fitting.digest(voices.words(prompt)) for prompt in prompts if prompt.strip()]
-        without_repeats = list(dict.fromkeys([*self.session.scheduled_prompts, *digests]))
+        added = [fitting.digest(voices.words(prompt)) for prompt in prompts if prompt.strip()]
+        without_repeats = list(dict.fromkeys([*self.session.scheduled_prompts, *added]))
         self.session.scheduled_prompts = without_repeats[-MOST_SCHEDULED_PROMPTS:]

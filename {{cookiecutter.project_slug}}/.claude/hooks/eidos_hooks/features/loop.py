@@ -15,6 +15,7 @@ from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Ask, Hold, Output, Outputs, Show, Tell
 from eidos_hooks.core.state import Field, Fields, Turn
+from eidos_hooks.storage import digests
 from eidos_hooks.util import fitting
 
 MOST_IDLE_ROUNDS = 3
@@ -48,7 +49,9 @@ class Loop(Fields):
         """
         if task_id in self.earlier_tasks:
             return False
-        return not command or _digest_of_command(command) in self.commands
+        return not command or bool(
+            digests.of_text(command[:COMPARED_COMMAND_LENGTH], self.commands)
+        )
 
     def instruction(self) -> str:
         """Return the text that sends the model into the present round."""
@@ -99,8 +102,8 @@ def on_results(event: ToolResults, context: Context) -> None:
     loop = memory.loop()
     if not loop:
         return
-    digests = [_digest_of_command(call.command) for call in event.calls if call.command]
-    loop.commands = [*loop.commands, *digests][-MOST_COMMANDS:]
+    added = [_digest_of_command(call.command) for call in event.calls if call.command]
+    loop.commands = [*loop.commands, *added][-MOST_COMMANDS:]
     if not context.in_subagent and (context.is_work or context.answers_reading):
         if context.answers_reading:
             memory.asked = ""  # The model has gone back to work instead of answering.

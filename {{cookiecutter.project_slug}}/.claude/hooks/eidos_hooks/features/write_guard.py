@@ -9,6 +9,7 @@ from eidos_hooks.claude.events import Event, ToolCall, ToolResults
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Confirm, Outputs
 from eidos_hooks.core.state import Field, Session
+from eidos_hooks.storage import digests
 from eidos_hooks.util import fitting
 
 MOST_FILES = 2000
@@ -33,7 +34,7 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
     if not event.call.replaces_file or event.headless:
         return
     path = _real_path(event.call.file, event, context)
-    if os.path.isfile(path) and fitting.digest(path) not in Memory.of(context.state).opened:
+    if os.path.isfile(path) and not digests.of_text(path, Memory.of(context.state).opened):
         yield Confirm(f"eidos: this replaces {event.call.file}, which Claude has not opened.")
 
 

@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from eidos_hooks import JsonPath
 from eidos_hooks.claude import schema, settings, value_at
 from eidos_hooks.util import files
 from eidos_hooks.util.files import BadFileError
-from eidos_hooks.util.jsontext import JsonPath, JsonText
+from eidos_hooks.util.jsontext import JsonText
 
 IGNORED = "Claude Code ignores the whole file."
 IGNORED_BY_OLD = "Claude Code skips that part, and older versions may ignore the whole file."

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eidos_hooks import LABEL
+from eidos_hooks import LABEL, JsonPath
 from eidos_hooks.claude import our_command, settings, value_at
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
@@ -17,7 +17,7 @@ from eidos_hooks.install.check import STATUS_LINE
 from eidos_hooks.install.entries import ENTRIES, Entry, Launcher
 from eidos_hooks.install.settings_file import Hook
 from eidos_hooks.util.files import BadFileError
-from eidos_hooks.util.jsontext import JsonPath, JsonText
+from eidos_hooks.util.jsontext import JsonText
 
 HOOKS = "hooks"
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple
 
+from eidos_hooks import JsonPath
 from eidos_hooks.util.files import BadFileError
 
-JsonPath = tuple[Union[str, int], ...]  # These keys and indexes lead to a value.
 DECODER = json.JSONDecoder()
 BYTE_ORDER_MARK = "\ufeff"
 SPACE = re.compile(rf"[ \t\r\n{BYTE_ORDER_MARK}]*")

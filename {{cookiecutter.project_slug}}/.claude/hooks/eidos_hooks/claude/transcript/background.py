@@ -22,6 +22,7 @@ STOPPERS = ("TaskStop", "KillShell", "CronDelete")
 OUTPUT_FILE = re.compile(r"Output is being written to: (.+?\.output)\b")
 BEFORE_OUTPUT_FILE = "\nIts output goes to "
 COMES_ONCE = "a prompt that you have scheduled once"
+AGENT = "a subagent"
 RECURS = "a prompt that you have scheduled to recur"
 MESSAGE = re.compile(
     r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
@@ -49,7 +50,7 @@ class Background:
             self.start(task, results.describe(call) + _output_file_line(finished), offset)
         elif outcome.get("status") == "async_launched":
             purpose = results.for_task(call.given("description") or call.tool)
-            self.start(agent or value_at(outcome, str, "taskId"), f"a subagent, {purpose}", offset)
+            self.start(agent or value_at(outcome, str, "taskId"), f"{AGENT}, {purpose}", offset)
         elif call.tool == "Monitor" and (task := value_at(outcome, str, "taskId")):
             self.start(task, f"a monitor, {results.for_task(call.given('description'))}", offset)
         elif call.tool == "CronCreate" and (task := value_at(outcome, str, "id")):
@@ -74,7 +75,7 @@ class Background:
         output = value_at(task, str, "output")
         if task.get("status") in (None, "running", "pending"):
             return None
-        if task.get("task_type") == "local_bash":
+        if task.get("task_type") == "local_bash" or self._is_plain_call(task_id):
             return self._ended(task_id, output, limits, has_failed=task.get("status") == "failed")
         self.running.pop(task_id, None)
         return results.report(value_at(task, str, "description"), task_id, output, limits)
@@ -106,11 +107,15 @@ class Background:
             report = ""
         else:
             report = within("result", notification)
-        if status and (report or task in self.subagents):
+        if status and (report or task in self.subagents) and not self._is_plain_call(task):
             self.running.pop(task, None)
             yield results.report(name, task, report or summary, results.WHOLE)
         elif status:
-            yield self._ended(task, summary, results.WHOLE, has_failed=status == "failed")
+            yield self._ended(task, report or summary, results.WHOLE, has_failed=status == "failed")
+
+    def _is_plain_call(self, task: str) -> bool:
+        """Tell whether a task is a call in the background. Its result is output, and no report."""
+        return task in self.running and not self.running[task].text.startswith(f"{task}: {AGENT}")
 
     def _ended(self, task: str, output: str, limits: Limits, *, has_failed: bool) -> Item:
         started = self.running.pop(task, None)

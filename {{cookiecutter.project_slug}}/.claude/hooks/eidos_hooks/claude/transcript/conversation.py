@@ -232,6 +232,8 @@ def _with_earlier(
         return own._replace(is_partial=True, left_out=left_out)
     inherited = [item for item in earlier.items if item.kind not in OF_THE_MOMENT]
     inherited = [item._replace(offset=INHERITED) for item in inherited]
+    if not forked_at:  # A plan's session has begun to count its steps anew.
+        inherited = [item._replace(step=0) for item in inherited]
     inherited_ids = {item.id for item in inherited}
     return own._replace(
         items=inherited + [item for item in own.items if item.id not in inherited_ids],
@@ -240,7 +242,7 @@ def _with_earlier(
         began=earlier.began or own.began,
         is_partial=earlier.is_partial or own.is_partial,
         left_out=earlier.left_out + own.left_out,
-        whole_step=earlier.whole_step or own.whole_step,
+        whole_step=(earlier.whole_step if forked_at else None) or own.whole_step,
     )
 
 

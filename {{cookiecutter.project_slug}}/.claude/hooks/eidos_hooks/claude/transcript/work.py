@@ -163,7 +163,8 @@ class Work:
         outcome = {key: finished.outcome.get(key) for key in OUTCOME_KEYS}
         row = {key: place.row.get(key) for key in ("uuid", "timestamp")}
         held = FinishedCall(finished.call, result, outcome)
-        size = min(len(text) + len(finished.call.new_text()), results.NEWEST.unsaved_output)
+        size_of_arguments = sum(len(str(value)) for value in finished.call.arguments.values())
+        size = min(len(text) + size_of_arguments, results.NEWEST.unsaved_output)
         self._newest.append(HeldCall(held, Place(place.offset, row, place.step), size))
         self._newest_size += size
         while self._newest_size > NEWEST_CHARACTERS or len(self._newest) > MOST_NEWEST:
