@@ -99,6 +99,18 @@ def test_a_draft_plan_and_the_goal(api, claude):
     assert "no longer checks it:\n> the TESTS pass\n" in told
 
 
+def test_claude_codes_own_notes_come_by_the_first_result(api, claude, project, either_version):
+    look = ("Read", {"file_path": str(project.write("CLAUDE.md", "Indent with TABS."))})
+    api.script = [answer(), answer("", 20_000, look), answer("Read it.")]
+    with claude.terminal("--permission-mode", "plan") as terminal:
+        terminal.say(TASK)
+        first = converse(api, terminal, f"/eidos-fresh {WORDS}").text
+        terminal.expect("Read it.")
+    assert all(text in first for text in ("Indent with TABS.", "Plan mode is still on"))
+    notes = ("Plan mode is active", "Primary working directory", "skills are available")
+    assert all(note in api.requests[2].text for note in notes)
+
+
 @pytest.mark.parametrize("command", [f"/eidos-fresh {WORDS}", "/eidos-fresh"])
 def test_the_turn_can_be_rewound_and_the_handover_stays(api, claude, project, command):
     notes = project.write("notes.txt", "mine")

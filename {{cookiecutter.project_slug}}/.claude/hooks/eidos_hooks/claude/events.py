@@ -123,6 +123,7 @@ class Prompt(Event):
         typed = "" if self.is_from_another else voices.without_additions(self._whole_prompt)
         # These are the user's words, without an editor's blocks. Another sender leaves it empty.
         self.text: Final = voices.words(typed)
+        self.in_plan_mode: Final = value_at(data, str, "permission_mode") == "plan"
         self.is_timers_text: Final = self.text.startswith(TIMER_TEXTS)
         first_word, *rest = self.text.split(maxsplit=1) or [""]
         self.first_word: Final = without_plugins_name(first_word)

@@ -86,6 +86,10 @@ def _leave_fresh_start(event: Prompt, context: Context, saved: Snapshot) -> None
 
     records = Records(context.store)
     opening = resuming.opening(saved, None, saved.record.branch, has_prompt=bool(event.arguments))
+    # The first request after a plugin's prompt lacks what Claude Code attaches to a typed one.
+    opening += "\n" + outputs.text("fresh-notes-late", checkout=context.checkout)
+    if event.in_plan_mode:
+        opening += " " + outputs.text("fresh-plan-mode")
     entries = (*hook_output.FURTHER_PARTS[Expansion.NAME], parts.MAIN)
     page_sizes = parts.Route(Expansion.NAME, entries).page_sizes()
     window = Meter(context.store, context.config, context.state).likely_window(event)
