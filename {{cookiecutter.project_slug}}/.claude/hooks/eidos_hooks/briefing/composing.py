@@ -16,26 +16,37 @@ def compose(
     page_sizes: list[int],
     window: int,
     *,
-    is_resumed: bool,
-    trusts_run: bool = False,
+    is_for_other_session: bool,
+    headless_prompts_are_users: bool = False,
 ) -> pages.Briefing:
     """Join a session with those that it has resumed, and lay them out after an opening.
 
     A session that has nothing to recall after its compaction gets no pages. `handover.build` and
     `pages.lay_out` explain the arguments.
     """
-    whole = handover.build(records, source, is_resumed=is_resumed, trusts_run=trusts_run)
-    if not (whole.newest or is_resumed):
+    whole = handover.build(
+        records,
+        source,
+        is_for_other_session=is_for_other_session,
+        headless_prompts_are_users=headless_prompts_are_users,
+    )
+    if not (whole.newest or is_for_other_session):
         return pages.Briefing([], "")
-    share = pages.WINDOW_SHARE_ALONE if is_resumed else pages.WINDOW_SHARE
+    share = pages.WINDOW_SHARE_ALONE if is_for_other_session else pages.WINDOW_SHARE
     return pages.lay_out(whole, opening, page_sizes, window, records.store.copy.command, share)
 
 
 def compose_in_place_of_summary(
-    records: Records, source: Snapshot, window: int, *, trusts_run: bool
+    records: Records, source: Snapshot, window: int, *, headless_prompts_are_users: bool
 ) -> pages.Briefing:
     """Lay a session out for its own quick compaction, on one page as large as its share allows."""
-    whole = handover.build(records, source, is_resumed=False, trusts_run=trusts_run, is_quick=True)
+    whole = handover.build(
+        records,
+        source,
+        is_for_other_session=False,
+        headless_prompts_are_users=headless_prompts_are_users,
+        is_quick=True,
+    )
     if not whole.newest:
         return pages.Briefing([], "")
     share = pages.WINDOW_SHARE_ALONE

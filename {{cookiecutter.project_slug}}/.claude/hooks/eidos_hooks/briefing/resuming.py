@@ -9,22 +9,22 @@ from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import is_saved, of_kind
 
 
-def opening(source: Snapshot, newer_state: Record | None, branch: str, has_prompt: bool) -> str:
+def opening(source: Snapshot, newer_stage: Record | None, branch: str, has_prompt: bool) -> str:
     """Return the first lines for the model, which is on this `branch`.
 
     Their mark names the record. By that mark in the transcript, later handovers include it too.
     """
     saved_ids = [item.id for item in source.items if item.id and is_saved(item)]
-    link = marks.Link(source.record.name, saved_ids[-1] if saved_ids else "")
+    link = marks.Link(source.record.file_name, saved_ids[-1] if saved_ids else "")
     sentences = []
     if source.record.is_off_branch(branch):
         sentences.append(outputs.text("resume-branch", branch=source.record.branch))
-    if newer_state:
-        sentences.append(outputs.text("resume-overtaken", path=newer_state.path))
+    if newer_stage:
+        sentences.append(outputs.text("resume-overtaken", path=newer_stage.path))
     if has_prompt:
         sentences.append(outputs.text("resume-with-prompt"))
     else:
-        sentences.append(outputs.text("resume-overtaken-alone" if newer_state else "resume-alone"))
+        sentences.append(outputs.text("resume-overtaken-alone" if newer_stage else "resume-alone"))
     return outputs.text("resume", mark=marks.for_link(link), next=" ".join(sentences))
 
 

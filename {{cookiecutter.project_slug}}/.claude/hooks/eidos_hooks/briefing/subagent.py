@@ -18,11 +18,13 @@ def compose(
 ) -> pages.Briefing:
     """Read the transcript of one of a session's subagents, and lay it out. Nothing is saved."""
     talk = conversation.read_subagent(session_path, agent)
-    items = secrets.cleared(talk.items, talk.taken_back, talk.secrets_seen)
+    items = secrets.redacted(talk.items, talk.taken_back, talk.secrets_seen)
     path = conversation.subagent_path(session_path, agent)
     stand_in = Record(path, 0, 0, {})
     stand_in.header = {}
     source = Snapshot(items, talk.left_out, stand_in, path, talk.folders)
     opening = outputs.text("recall-subagent")
     window = min(main_window, LARGEST_WINDOW)
-    return composing.compose(records, source, opening, page_sizes, window, is_resumed=False)
+    return composing.compose(
+        records, source, opening, page_sizes, window, is_for_other_session=False
+    )

@@ -56,7 +56,9 @@ def _show(records: Records, wanted: str, *, as_json: bool) -> None:
 def _with_resumed_work(records: Records, record: Record) -> str:
     """Return a record's body after all that it has resumed. Alone it might lack the task."""
     source = snapshot.from_record(records, record)
-    whole = handover.build(records, source, is_resumed=True, trusts_run=False)
+    whole = handover.build(
+        records, source, is_for_other_session=True, headless_prompts_are_users=False
+    )
     left_out = whole.source.left_out
     if whole.too_old:
         left_out = [*left_out, f"{len(whole.too_old):,} replies and steps of the oldest sessions"]
@@ -67,7 +69,7 @@ def _with_resumed_work(records: Records, record: Record) -> str:
 def _newest_sessions(records: Records, lineage: Lineage) -> dict[str, str]:
     """Return for each overtaken session the one in which its work now stands."""
     return {
-        record.session: lineage.newest_states(record)[0].session
+        record.session: lineage.newest_stages(record)[0].session
         for record in records.listed()
         if lineage.is_overtaken(record)
     }
@@ -107,7 +109,7 @@ def _list(records: Records, newest_sessions: dict[str, str]) -> None:
         print(
             f"{number_of[record]:>2}",
             numbers.age(record.age).ljust(14),
-            record.name.ljust(36),
+            record.file_name.ljust(36),
             record.session[:SHORT_ID].ljust(SHORT_ID),
             branch.ljust(branch_width),
             title,
@@ -122,7 +124,7 @@ def _facts(records: Records, number: int | None, record: Record) -> dict[str, Js
     """Return what --json gives for one record."""
     return {
         "number": number,
-        "name": record.name,
+        "name": record.file_name,
         "kind": record.kind,
         "path": record.path,
         "session": record.session,

@@ -63,7 +63,7 @@ def _plan(catalog: Catalog, wanted: str) -> Plan:
 def _describe_changes(records: Records, plan: Plan) -> list[str]:
     def describe(record: Record) -> str:
         title = labels.of_record(records, record)
-        return f'{record.name} of the session {record.session[:SHORT_ID]}, "{title}"'
+        return f'{record.file_name} of the session {record.session[:SHORT_ID]}, "{title}"'
 
     lines = [describe(record) for record in plan.records]
     with_records = {record.session for record in plan.records}
@@ -74,7 +74,7 @@ def _describe_changes(records: Records, plan: Plan) -> list[str]:
         lines.append(f"The same words in the session {session[:SHORT_ID]}. The rest of it stays")
     for record in plan.rewritten:
         if record.session not in plan.copies:
-            lines.append(f"What {record.name} retells of it. The rest of that stays")
+            lines.append(f"What {record.file_name} retells of it. The rest of that stays")
     if plan.sessions:
         lines.append("Its state, and its lines in the audit log")
     return [*lines, "The caches, and the log of errors"]

@@ -52,7 +52,7 @@ def _facts(records: Records, hit: search.Hit, passage: str) -> dict[str, Json]:
     assert hit.record  # Only records were searched.
     number = records.number_of(hit.record)
     return {
-        "record": hit.record.name if number else None,
+        "record": hit.record.file_name if number else None,
         "number": number,
         "session": hit.record.session,
         "title": labels.of_record(records, hit.record),

@@ -49,7 +49,7 @@ def _handover(store: Store, catalog: Catalog) -> str:
     entries = (*hook_output.FURTHER_PARTS[Expansion.NAME], parts.MAIN)
     page_sizes = parts.Route(Expansion.NAME, entries).page_sizes()
     briefing = composing.compose(
-        catalog.records, source, "", page_sizes, window.tokens, is_resumed=True
+        catalog.records, source, "", page_sizes, window.tokens, is_for_other_session=True
     )
     size = f"That is the session {source.record.session[:SHORT_ID]}: {briefing.news}."
     return "\n\n".join([*briefing.pages, size]).strip()
@@ -60,7 +60,7 @@ def _newest_snapshot(catalog: Catalog) -> Snapshot:
     for session in _sessions(catalog):
         if catalog.is_withheld(session):
             raise ValueError(f"the newest session, {session[:SHORT_ID]}, is paused or was deleted.")
-        source = catalog.snapshot_of(session)
+        source = catalog.load_snapshot(session)
         if source and source.items:
             return source
     raise ValueError(NO_SESSION)

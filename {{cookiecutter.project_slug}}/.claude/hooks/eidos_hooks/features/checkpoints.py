@@ -163,7 +163,7 @@ def _write_record(event: Stop, context: Context) -> str:
     # The checkpoint may repeat a secret that is known as one only from the conversation.
     past = conversation.read(event.transcript, is_in_turn=True)
     items = [*past.items, Item("checkpoint", excerpt(event.reply, LONGEST_CHECKPOINT))]
-    checkpoint = secrets.cleared(items, past.taken_back, past.secrets_seen)[-1]
+    checkpoint = secrets.redacted(items, past.taken_back, past.secrets_seen)[-1]
     header = {
         "session": event.session,
         "title": titles.of_items([checkpoint]),

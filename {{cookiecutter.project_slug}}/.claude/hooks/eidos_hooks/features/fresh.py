@@ -94,7 +94,7 @@ def _leave_fresh_start(event: Prompt, context: Context, saved: Snapshot) -> None
     page_sizes = parts.Route(Expansion.NAME, entries).page_sizes()
     window = Meter(context.store, context.config, context.state).likely_window(event)
     briefing = composing.compose(
-        records, saved, opening, page_sizes, window.tokens, is_resumed=True
+        records, saved, opening, page_sizes, window.tokens, is_for_other_session=True
     )
     resumed = f"resumed {labels.of_work(records, saved.record)}, with {briefing.news}."
     fresh_start = bridge.FreshStart(

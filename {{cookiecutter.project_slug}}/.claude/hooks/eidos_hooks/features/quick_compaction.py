@@ -130,7 +130,7 @@ def _write_handover(event: CompactOffer, context: Context) -> tuple[str, str]:
         raise NeedsSummaryError(UNSAVED.format(error=own.error))
     window = Meter(context.store, context.config, context.state).likely_window(event)
     briefing = composing.compose_in_place_of_summary(
-        Records(context.store), own, window.tokens, trusts_run=event.headless
+        Records(context.store), own, window.tokens, headless_prompts_are_users=event.headless
     )
     if not briefing.pages:
         raise NeedsSummaryError(NOTHING_TO_TELL)

@@ -55,8 +55,8 @@ def _render(event: Event, context: Context, page_sizes: list[int]) -> RenderedBr
         outputs.text("recall"),
         page_sizes,
         window.tokens,
-        is_resumed=False,
-        trusts_run=event.headless,
+        is_for_other_session=False,
+        headless_prompts_are_users=event.headless,
     )
     news = f"eidos: brought back {briefing.news}." if briefing.pages else ""
     return parts.RenderedBriefing(briefing.pages, news)

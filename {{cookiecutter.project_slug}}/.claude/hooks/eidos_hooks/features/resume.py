@@ -90,7 +90,7 @@ def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) 
     except choosing.NothingToResumeError as error:
         return parts.RenderedBriefing([], f"eidos: {error}")
     record = source.record
-    newer_state = chooser.newer_state(record)
+    newer_stage = chooser.newer_stage(record)
     if source.error:
         context.log(source.error)
     elif record.is_snapshot:
@@ -101,18 +101,18 @@ def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) 
     briefing = composing.compose(
         chooser.catalog.records,
         source,
-        resuming.opening(source, newer_state, chooser.branch, has_prompt),
+        resuming.opening(source, newer_stage, chooser.branch, has_prompt),
         page_sizes,
         window.tokens,
-        is_resumed=True,
-        trusts_run=event.headless and chooser.was_cleared_here(record),
+        is_for_other_session=True,
+        headless_prompts_are_users=event.headless and chooser.was_cleared_here(record),
     )
     news = f"eidos: resumed {chooser.describe(record)}, with {briefing.news}."
-    if newer_state:
-        choice = chooser.describe_choice(newer_state)
+    if newer_stage:
+        choice = chooser.describe_choice(newer_stage)
         news += f" That is an earlier state. The work went on as {choice}"
     if alternatives := chooser.alternatives(record):
         choices = "; ".join(map(chooser.describe_choice, alternatives))
-        separator = "\n" if newer_state else " "  # A full stop would seem part of the command.
+        separator = "\n" if newer_stage else " "  # A full stop would seem part of the command.
         news += f"{separator}To take another instead: {choices}"
     return parts.RenderedBriefing(briefing.pages, "\n".join([news, *resuming.goal_news(source)]))

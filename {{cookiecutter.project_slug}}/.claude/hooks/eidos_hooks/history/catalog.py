@@ -36,7 +36,7 @@ class Catalog:
 
     @cached_property
     def transcripts(self) -> dict[str, tuple[str, float]]:
-        """The path of each session's transcript, and when that was last written to.
+        """Map each session to its transcript's path, and the time at which that was last written.
 
         One that has outlived `cleanupPeriodDays` counts as gone.
         """
@@ -48,17 +48,18 @@ class Catalog:
 
     @cached_property
     def last_used(self) -> dict[str, float]:
-        """When each session but the asking one was last used, the newest first."""
+        """Map each session but the asking one to the time of its last use, the newest first."""
         times = {session: written for session, (_, written) in self.transcripts.items()}
         for record in self.records.listed():
             times[record.session] = max(record.saved, times.get(record.session, 0))
         times.pop(self.own_session, None)
         return dict(sorted(times.items(), key=lambda pair: -pair[1]))
 
-    def record_of(self, session: str) -> Record | None:
-        """Return a session's snapshot, brought up to date, or else its checkpoint.
+    def refreshed_record(self, session: str) -> Record | None:
+        """Return the record of a session's snapshot, or else its checkpoint.
 
-        A paused session has none. On a full disk, the record is a stand-in that is not saved.
+        A snapshot that is missing or out of date is saved first. On a full disk, the record is a
+        stand-in that is not saved. A paused session has no record.
         """
         if self.records.is_paused(session):
             return None
@@ -67,19 +68,20 @@ class Catalog:
             return snapshot.record if snapshot.is_saved or snapshot.error else None
         return self.records.fullest_of(session)
 
-    def snapshot_of(self, session: str) -> Snapshot | None:
+    def load_snapshot(self, session: str) -> Snapshot | None:
         """Return a session's items, from its transcript if possible, as only that has all output.
 
-        For a session that was sent to the background, these are the items of its copy there.
+        Reading the transcript also saves the snapshot. For a session that was sent to the
+        background, the items are those of its copy there.
         """
         from eidos_hooks.history import snapshot
 
         copy = self.background_copy_of(session)
         if copy in self.last_used:
-            return self.snapshot_of(copy)
+            return self.load_snapshot(copy)
         if self._may_read_transcript(session):
             return self._snapshot_from_transcript(session)
-        record = self.record_of(session)
+        record = self.refreshed_record(session)
         return snapshot.from_record(self.records, record) if record else None
 
     def catch_up(self, deadline: float) -> Iterator[int]:
@@ -106,7 +108,7 @@ class Catalog:
         return state.session.paused or mark.is_forgotten or is_deleted
 
     def _has_snapshot_on_disk(self, session: str) -> bool:
-        if self.records.snapshot_of(session):
+        if self.records.snapshot_record(session):
             return True
         return any(each.session == session and each.is_snapshot for each in self.records.overdue)
 
@@ -131,7 +133,7 @@ class Catalog:
         path = self._transcript_path(session)
         if not path:
             return False
-        previous = self.records.snapshot_of(session)
+        previous = self.records.snapshot_record(session)
         header = previous.header if previous else {}
         rewound = rewinds.taken_back(self.store, State(self.store, session), path)
         # A session that was killed after a rewind leaves a snapshot that has too much.
@@ -145,7 +147,7 @@ class Catalog:
         if self.is_withheld(session):
             return False
         path = self._transcript_path(session)
-        if path and not self.records.snapshot_of(session):
+        if path and not self.records.snapshot_record(session):
             return project_sessions.began_in(self.store.project, path)
         return bool(self.usable_transcript(session))
 

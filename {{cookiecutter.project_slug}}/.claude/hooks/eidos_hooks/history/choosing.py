@@ -42,14 +42,14 @@ class Chooser:
         self._context = context
         self.branch = self._offers.branch
         self._lineage = self._offers.lineage
-        self._other_states: list[Record] = []  # The matched work has gone on in these too.
+        self._other_stages: list[Record] = []  # The matched work has gone on in these too.
         self._cleared = list(context.state.session.cleared)  # The newest comes first.
 
     def choose(self, arguments: str) -> Snapshot:
         """Return the work that the command's arguments mean, or raise NothingToResumeError.
 
         They are a record's number or name, a session's id, a file's path, words, or nothing.
-        A record or an id means that very session. Words mean the newest state of the work.
+        A record or an id means that very session. Words mean the newest stage of the work.
         """
         if not arguments or arguments.split()[0] == "--":  # What follows that is for the model.
             return self._snapshot_of(self._offered_session())
@@ -59,7 +59,7 @@ class Chooser:
         if file and not (record and os.path.samefile(file, record.path)):
             return self._notes_from(file, _quotable(wanted))
         if record and record.session == self._event.session:
-            raise self._refusal(f"{record.name} is of this very session.")
+            raise self._refusal(f"{record.file_name} is of this very session.")
         session = record.session if record else self._session_with_id(wanted)
         return self._snapshot_of(session or self._session_matching(wanted))
 
@@ -67,21 +67,21 @@ class Chooser:
         """Tell whether a record is of a session that this terminal has just cleared."""
         return record.is_snapshot and record.session in self._cleared
 
-    def newer_state(self, taken: Record) -> Record | None:
-        """Return where the work stands now, if what was taken is an earlier state of it."""
-        if taken.kind == records.NOTES or not self._lineage.is_overtaken(taken):
+    def newer_stage(self, taken: Record) -> Record | None:
+        """Return where the work stands now, if what was taken is an earlier stage of it."""
+        if taken.kind == records.IMPORTED_FILE or not self._lineage.is_overtaken(taken):
             return None
-        newest = self._lineage.newest_states(taken)[0]
+        newest = self._lineage.newest_stages(taken)[0]
         return newest if newest.session != taken.session else None
 
     def alternatives(self, taken: Record) -> list[Record]:
         """Return the other ways in which the work has gone on, and other work of the last day."""
         is_last_cleared = taken.session in self._cleared[:1]
-        if is_last_cleared or taken.kind == records.NOTES:
+        if is_last_cleared or taken.kind == records.IMPORTED_FILE:
             return []
-        named_already = {record.session for record in (taken, self.newer_state(taken)) if record}
+        named_already = {record.session for record in (taken, self.newer_stage(taken)) if record}
         by_session = {}
-        for record in itertools.chain(self._other_states, self._offers.waiting(within=DAY)):
+        for record in itertools.chain(self._other_stages, self._offers.waiting(within=DAY)):
             if record.session not in named_already:
                 by_session[record.session] = record
             if len(by_session) == MOST_ALTERNATIVES:
@@ -139,21 +139,21 @@ class Chooser:
                 return offered.session
         elif titled and not prose.is_follow_up(words):
             return self._newest_session_of(titled[0])
-        raise self._question(offered, self._lineage.newest_states(matches[0])[0])
+        raise self._question(offered, self._lineage.newest_stages(matches[0])[0])
 
     def _newest_session_of(self, match: Record) -> str:
         """Return where a match's work stands. If it has branched, the rest become alternatives."""
-        newest, *self._other_states = self._lineage.newest_states(match)
+        newest, *self._other_stages = self._lineage.newest_stages(match)
         return newest.session
 
     def _leads_to(self, match: Record, offered: Record) -> bool:
         """Tell whether a match is of the work on offer."""
-        states = [match, *self._lineage.newest_states(match)]
-        return any(state.session == offered.session for state in states)
+        stages = [match, *self._lineage.newest_stages(match)]
+        return any(stage.session == offered.session for stage in stages)
 
     def _snapshot_of(self, session: str) -> Snapshot:
         """Return a session's snapshot, with only the background work that is still running."""
-        snapshot = self.catalog.snapshot_of(session)
+        snapshot = self.catalog.load_snapshot(session)
         if not (snapshot and snapshot.items):
             raise self._refusal(f"the session {session[:SHORT_ID]} was empty, paused or deleted.")
         # Background work outlives /clear, but not its process.
@@ -186,7 +186,9 @@ class Chooser:
         header = {"session": self._event.session, "title": titles.of_items(items)}
         body = document.write(items, left_out=[])
         try:
-            record = self.catalog.records.save(records.new_name(records.NOTES), header, body)
+            record = self.catalog.records.save(
+                records.new_name(records.IMPORTED_FILE), header, body
+            )
         except UnsavedError as error:
             raise self._refusal(f"the notes cannot be saved: {error}.") from None
         return Snapshot(items, left_out=[], record=record, transcript="", folders=[])

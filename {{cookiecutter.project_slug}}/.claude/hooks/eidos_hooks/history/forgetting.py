@@ -2,6 +2,17 @@
 
 `plan` only looks, and `carry_out` makes the changes. Claude Code's transcripts stay as they are, so
 the sessions' marks are what keeps the words from being read again.
+
+Other sessions can hold a session's words too:
+
+sharer    Its transcript has some of the same items. It is an original or a copy.
+original  It said the shared items first, and so keeps them.
+copy      It got the items from the forgotten session, and so loses them.
+heir      It has taken up the work, directly or through others. It loses its summaries, which may
+          retell that work.
+
+For example, A was forked to B, and B was resumed by C. If A is forgotten, B is a copy, and both B
+and C are heirs. If B is forgotten, A is an original and C is an heir.
 """
 
 from __future__ import annotations
@@ -35,8 +46,8 @@ class Plan(NamedTuple):
     originals: Sequence[str] = ()  # A forgotten fork was made of these, which keep its start.
 
 
-class Words:
-    """Some items, by which their copies in other sessions and records are known."""
+class ItemSet:
+    """Holds some items, and recognises their copies in other sessions and records."""
 
     def __init__(self, items: list[Item]) -> None:
         # Old records have ids that are digests of a text, which unrelated sessions can share.
@@ -76,13 +87,13 @@ def plan_for_session(catalog: Catalog, session: str) -> Plan:
         if not (record.is_snapshot and environment.transcript_of(session)):
             items += contents.read(records, record).items
 
-    sharers = _transcripts_with(catalog, Words(items))
+    sharers = _transcripts_with(catalog, ItemSet(items))
     sharers.pop(session, None)
     originals = [other for other in sharers if _has_said_first(catalog, other, sharers[other])]
-    words_of_originals = Words([item for other in originals for item in sharers[other]])
-    words = Words([item for item in items if item not in words_of_originals])
+    items_of_originals = ItemSet([item for other in originals for item in sharers[other]])
+    forgotten = ItemSet([item for item in items if item not in items_of_originals])
     plan = Plan([session], own_records, heirs=_heirs(records, session), originals=originals)
-    return _with_copies(records, plan, words, sharers, from_start=not originals)
+    return _with_copies(records, plan, forgotten, sharers, from_start=not originals)
 
 
 def plan_for_record(catalog: Catalog, record: Record) -> Plan:
@@ -90,14 +101,14 @@ def plan_for_record(catalog: Catalog, record: Record) -> Plan:
     if record.is_snapshot and record.session:
         return plan_for_session(catalog, record.session)
     items = contents.read(catalog.records, record).items
-    words_in_record = Words(items)
+    items_in_record = ItemSet(items)
     anchor = str(record.header.get("anchor", ""))[-document.UUID_IN_ID :]
     for item in _items_in_transcript(record.session):
-        if item in words_in_record or (anchor and item.id.startswith(f"{anchor}.")):
+        if item in items_in_record or (anchor and item.id.startswith(f"{anchor}.")):
             items.append(item)
-    words = Words(items)
-    sharers = _transcripts_with(catalog, words)
-    return _with_copies(catalog.records, Plan([], [record]), words, sharers, from_start=False)
+    forgotten = ItemSet(items)
+    sharers = _transcripts_with(catalog, forgotten)
+    return _with_copies(catalog.records, Plan([], [record]), forgotten, sharers, from_start=False)
 
 
 def _items_in_transcript(session: str) -> list[Item]:
@@ -106,15 +117,15 @@ def _items_in_transcript(session: str) -> list[Item]:
     return [item for item in talk.items + talk.taken_back if item.offset != conversation.INHERITED]
 
 
-def _transcripts_with(catalog: Catalog, words: Words) -> dict[str, list[Item]]:
-    """Return for each session those of the words that its transcript has, if it has any."""
+def _transcripts_with(catalog: Catalog, forgotten: ItemSet) -> dict[str, list[Item]]:
+    """Return for each session those of the items that its transcript has, if it has any."""
     shared_by_session = {}
     for session, (path, written) in project_sessions.transcripts(catalog.store.project).items():
         _, began = project_sessions.beginning(path)
         ended = transcript.timestamp(written + 1)
-        overlaps_in_time = began <= words.span.end and words.span.start <= ended
+        overlaps_in_time = began <= forgotten.span.end and forgotten.span.start <= ended
         items = _items_in_transcript(session) if overlaps_in_time else []
-        if shared := [item for item in items if item in words]:
+        if shared := [item for item in items if item in forgotten]:
             shared_by_session[session] = shared
     return shared_by_session
 
@@ -122,18 +133,23 @@ def _transcripts_with(catalog: Catalog, words: Words) -> dict[str, list[Item]]:
 def _has_said_first(catalog: Catalog, session: str, shared: list[Item]) -> bool:
     """Tell whether a session is known to have begun empty, before the items that it shares."""
     began_at = Baseline.of(State.read(catalog.store, session)).began_at
-    return bool(began_at) and transcript.timestamp(began_at) <= Words(shared).span.end
+    return bool(began_at) and transcript.timestamp(began_at) <= ItemSet(shared).span.end
 
 
 def _with_copies(
-    records: Records, plan: Plan, words: Words, sharers: dict[str, list[Item]], *, from_start: bool
+    records: Records,
+    plan: Plan,
+    forgotten: ItemSet,
+    sharers: dict[str, list[Item]],
+    *,
+    from_start: bool,
 ) -> Plan:
-    """Add to a plan the other records and sessions that have the words.
+    """Add to a plan the other records and sessions that have the forgotten items.
 
-    `sharers` has items of their transcripts. `from_start` says that a copy begins with the words.
+    `sharers` has items of their transcripts. `from_start` says that a copy begins with them.
     """
     copied_by_session = {
-        session: [item for item in items if item in words] for session, items in sharers.items()
+        session: [item for item in items if item in forgotten] for session, items in sharers.items()
     }
     removed = list(plan.records)
     rewritten = {}
@@ -141,11 +157,11 @@ def _with_copies(
         if record in plan.records:
             continue
         items = contents.read(records, record).items
-        copied = [item for item in items if item in words]
+        copied = [item for item in items if item in forgotten]
         copied_by_session.setdefault(record.session, []).extend(copied)
         may_retell = bool(copied) or record.session in plan.heirs
         retellings = of_kind(items, "summary") if may_retell else []
-        kept = [item for item in items if item not in words and item not in retellings]
+        kept = [item for item in items if item not in forgotten and item not in retellings]
         if copied and not record.is_snapshot:
             removed.append(record)
         elif len(kept) < len(items):
@@ -153,7 +169,9 @@ def _with_copies(
 
     copies = {}
     for session, copied in copied_by_session.items():
-        span = Words(copied).span
+        span = ItemSet(copied).span
+        # A record may name no session, which leaves none to mark. A span has an empty end if the
+        # session has copied nothing, or only items without a time.
         if session and span.end:
             copies[session] = span._replace(start=seen.EARLIEST) if from_start else span
     return plan._replace(records=removed, copies=copies, rewritten=rewritten)
@@ -165,7 +183,7 @@ def _heirs(records: Records, session: str) -> list[str]:
     waiting = [session]
     while waiting:
         earlier = waiting.pop()
-        names = {record.name for record in records.of(earlier)}
+        names = {record.file_name for record in records.of(earlier)}
         by_header = [record.session for record in records.all if names.intersection(record.follows)]
         for later in (*seen.read(records.store, earlier).taken_up_by, *by_header):
             if later != session and later not in heirs:
@@ -185,7 +203,7 @@ def carry_out(records: Records, plan: Plan) -> None:
     for session, span in plan.copies.items():
         seen.withhold(store, session, [span])
     for session in plan.heirs:
-        seen.withhold(store, session, [withholding.BEFORE_ANY_ROW])
+        seen.withhold(store, session, [withholding.SUMMARIES_ONLY])
     for record, kept in plan.rewritten.items():
         _rewrite(records, record, kept, has_lost_start=_loses_start(plan, record.session))
     _empty_states(store, set(plan.sessions))
@@ -205,7 +223,7 @@ def _rewrite(records: Records, record: Record, kept: list[Item], *, has_lost_sta
     if has_lost_start:
         header["name"] = ""  # A fork has the name of its original.
     left_out = dict.fromkeys([*contents.read(records, record).left_out, withholding.LEFT_OUT])
-    records.save(record.name, header, document.write(kept, list(left_out)), saved=record.saved)
+    records.save(record.file_name, header, document.write(kept, list(left_out)), saved=record.saved)
 
 
 def _empty_states(store: Store, forgotten: set[str]) -> None:

@@ -28,7 +28,7 @@ def gather(talk: Conversation, state: State, records: Records, live: Context | N
     `live` is the hook's context if the session is the running one. Only then can git tell what the
     session has changed. For another session, that is copied from its previous snapshot.
     """
-    previous = records.snapshot_of(state.session_id)
+    previous = records.snapshot_record(state.session_id)
     has_lost_start = previous and previous.header.get("began", talk.began) != talk.began
     is_partial = talk.is_partial or has_lost_start  # The transcript may have been removed once.
     needs_previous = is_partial or not live
@@ -47,7 +47,7 @@ def gather(talk: Conversation, state: State, records: Records, live: Context | N
     items += [item for item in git_items if item.text not in edited_paths]
 
     items += _task_items(talk, state)
-    return secrets.cleared(items, talk.taken_back, talk.secrets_seen)
+    return secrets.redacted(items, talk.taken_back, talk.secrets_seen)
 
 
 def _without_dead_background_work(items: list[Item], state: State) -> list[Item]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from eidos_hooks import prose
 from eidos_hooks.history import carrying, links, snapshot
-from eidos_hooks.history.records import NOTES, Record, Records
+from eidos_hooks.history.records import IMPORTED_FILE, Record, Records
 from eidos_hooks.history.snapshot import Snapshot
 from eidos_hooks.items import Item, of_kind
 
@@ -48,18 +48,23 @@ def build(
     records: Records,
     source: Snapshot,
     *,
-    is_resumed: bool,
-    trusts_run: bool,
+    is_for_other_session: bool,
+    headless_prompts_are_users: bool,
     is_quick: bool = False,
 ) -> Handover:
-    """Join a session with those that it has resumed, and drop what later items have overtaken.
+    """Join a session with those that it has resumed, and drop what later items have replaced.
 
-    is_resumed  says that another session gets it. Otherwise its own does, after a compaction.
-    trusts_run  says that a headless run gets its own work, whose prompts are its user's words.
-    is_quick    says that the compaction writes no summary, so that an earlier one still counts.
+    is_for_other_session        Another session resumes the work. If False, the session gets its
+                                own work back after a compaction.
+    headless_prompts_are_users  A headless run gets its own work, so its prompts are its user's.
+    is_quick                    The compaction writes no summary, so an earlier one still counts.
     """
-    own_items = _with_speakers(source, trusts_run=trusts_run, trusts_opening=not is_resumed)
-    if not is_resumed:
+    own_items = _with_speakers(
+        source,
+        headless_prompts_are_users=headless_prompts_are_users,
+        opening_prompts_are_users=not is_for_other_session,
+    )
+    if not is_for_other_session:
         own_items = carrying.after_compaction(own_items)
     parts = list(_chain(records, source._replace(items=own_items)))
     sessions = [
@@ -75,12 +80,12 @@ def build(
     newest = _distinct(newest)
 
     last_of_kind = {item.kind: item for item in earlier + newest}
-    if not is_resumed and not is_quick:
+    if not is_for_other_session and not is_quick:
         last_of_kind.pop("summary", None)  # The compaction has just written a newer one.
-    earlier = _without_overtaken(earlier, last_of_kind, is_past_context=True)
-    newest = _without_overtaken(newest, last_of_kind, is_past_context=False)
+    earlier = _without_replaced_items(earlier, last_of_kind, is_past_context=True)
+    newest = _without_replaced_items(newest, last_of_kind, is_past_context=False)
     earlier, newest = carrying.carry_forward(earlier, newest)
-    tasks = _open_tasks(sessions[: newest_count + 1], is_resumed)
+    tasks = _open_tasks(sessions[: newest_count + 1], is_for_other_session)
 
     past_size = _distinct(_joined([part.items for part in parts if part.is_past_size]))
     too_old = [item for item in past_size if item.kind not in KEPT_PAST_SIZE]
@@ -88,14 +93,18 @@ def build(
     return Handover(earlier, newest + tasks, source._replace(left_out=left_out), too_old)
 
 
-def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) -> list[Item]:
+def _with_speakers(
+    source: Snapshot, *, headless_prompts_are_users: bool, opening_prompts_are_users: bool
+) -> list[Item]:
     """Return a session's items, in which only the user's own prompts have the kind "user".
 
     The model can start a headless run itself, or add to the user's session with `claude -p -c`.
-    But a person who goes on with a headless run has made its prompts their own: `trusts_opening`
-    accepts those that come before the person's first.
+    So a headless prompt counts as the user's in only two cases:
+
+    headless_prompts_are_users  All do, because the headless run itself gets the handover.
+    opening_prompts_are_users   Those before a person's first do, as the person went on with them.
     """
-    if source.record.is_headless and not trusts_run:
+    if source.record.is_headless and not headless_prompts_are_users:
         items = [item for item in source.items if item.kind != "choice"]
         return [item._replace(kind="headless") if item.kind == "user" else item for item in items]
     items = []
@@ -103,7 +112,8 @@ def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) 
     for item in source.items:
         if item.kind == "user":
             is_in_opening = False
-        elif item.kind == "headless" and (trusts_run or (trusts_opening and is_in_opening)):
+        is_adopted = opening_prompts_are_users and is_in_opening
+        if item.kind == "headless" and (headless_prompts_are_users or is_adopted):
             item = item._replace(kind="user")
         items.append(item)
     return items
@@ -112,37 +122,55 @@ def _with_speakers(source: Snapshot, *, trusts_run: bool, trusts_opening: bool) 
 def _chain(records: Records, source: Snapshot) -> Iterator[SessionPart]:
     """Yield the part of each session, the newest session first.
 
-    A link moves to the end of the session that it names. Resumed notes take the place of theirs.
-    Of a deleted or paused session only a remark is left, and those before it follow.
+    Each earlier session's items end with a link to its record. Imported notes are inserted where
+    their link stood. Of a deleted or paused session only a remark is left, and those before it
+    follow.
     """
-    own_part = SessionPart(source.record.session, source.items, source.left_out)
-    waiting: list[tuple[SessionPart, list[Item]]] = [(own_part, [])]  # A part, and the link to it.
-    visited = {source.record.name}
-    budget = CHAIN_SIZE
-    while waiting:
-        part, closing = waiting.pop()
+    follower = _LinkFollower(records, source)
+    while follower.waiting:
+        part, end_link = follower.waiting.pop()
         items = []
         for item in part.items:
-            if item.kind != "resumed":
-                items.append(item)
-                continue
-            if record := links.shown_record(records, item.about):
-                resumed = [record]
+            if item.kind == "resumed":
+                items += follower.follow(item, part.session)
             else:
-                items.append(Item("ending", about=GONE, id=item.id))
-                resumed = links.behind_gap(records, part.session)
-            for record in resumed:
-                if record.name in visited:
-                    continue
-                visited.add(record.name)
-                earlier = _handed_over(records, record, item)._replace(is_past_size=budget <= 0)
-                budget -= record.size
-                if record.kind == NOTES:
-                    items += earlier.items
-                else:
-                    link = Item("resumed", about=record.name, id=record.name, time=item.time)
-                    waiting.append((earlier, [link]))
-        yield part._replace(items=items + closing)
+                items.append(item)
+        yield part._replace(items=items + end_link)
+
+
+class _LinkFollower:
+    """Reads the records that links lead to, each only once, and counts their size."""
+
+    def __init__(self, records: Records, source: Snapshot) -> None:
+        own_part = SessionPart(source.record.session, source.items, source.left_out)
+        # Each part waits with the link that is to end it. The newest session's has none.
+        self.waiting: list[tuple[SessionPart, list[Item]]] = [(own_part, [])]
+        self._records = records
+        self._visited = {source.record.file_name}
+        self._bytes_left = CHAIN_SIZE
+
+    def follow(self, link: Item, session: str) -> list[Item]:
+        """Add the sessions behind a session's link to `waiting`. Return what replaces the link."""
+        in_its_place = []
+        if record := links.shown_record(self._records, link.about):
+            resumed = [record]
+        else:
+            in_its_place.append(Item("ending", about=GONE, id=link.id))
+            resumed = links.behind_gap(self._records, session)
+        for record in resumed:
+            name = record.file_name
+            if name in self._visited:
+                continue
+            self._visited.add(name)
+            earlier = _handed_over(self._records, record, link)
+            earlier = earlier._replace(is_past_size=self._bytes_left <= 0)
+            self._bytes_left -= record.size
+            if record.kind == IMPORTED_FILE:
+                in_its_place += earlier.items
+            else:
+                end_link = Item("resumed", about=name, id=name, time=link.time)
+                self.waiting.append((earlier, [end_link]))
+        return in_its_place
 
 
 def _handed_over(records: Records, record: Record, link: Item) -> SessionPart:
@@ -152,12 +180,14 @@ def _handed_over(records: Records, record: Record, link: Item) -> SessionPart:
     files, commits and tasks have neither ids nor times, and stay.
     """
     resumed = snapshot.from_record(records, record)
-    items = _with_speakers(resumed, trusts_run=False, trusts_opening=False)
+    items = _with_speakers(
+        resumed, headless_prompts_are_users=False, opening_prompts_are_users=False
+    )
     ids = [item.id for item in items]
     if link.text and link.text in ids:
         end = ids.index(link.text) + 1
         items = items[:end] + [item for item in items[end:] if not item.id]
-    elif link.time and link.about != record.name:
+    elif link.time and link.about != record.file_name:
         items = [item for item in items if item.time <= link.time]
     return SessionPart(record.session, items, resumed.left_out)
 
@@ -180,7 +210,7 @@ def _distinct(items: list[Item]) -> list[Item]:
     return list({item.id or item: item for item in items}.values())
 
 
-def _without_overtaken(
+def _without_replaced_items(
     items: list[Item], last_of_kind: dict[str, Item], *, is_past_context: bool
 ) -> list[Item]:
     """Drop the tasks, and each item that a later one of its kind has replaced.
@@ -200,11 +230,11 @@ def _without_overtaken(
     return kept[::-1]
 
 
-def _open_tasks(sessions: list[list[Item]], is_resumed: bool) -> list[Item]:
+def _open_tasks(sessions: list[list[Item]], is_for_other_session: bool) -> list[Item]:
     """Return the open tasks of the newest session that has a task list."""
     for index, items in enumerate(sessions):
         if of_kind(items, *TASKS):
-            is_own_list = index == 0 and not is_resumed
+            is_own_list = index == 0 and not is_for_other_session
             about = "" if is_own_list else TO_CREATE
             return [task._replace(about=about) for task in of_kind(items, "task")]
     return []

@@ -30,7 +30,7 @@ def describe(
     What the transcript does not tell comes from the `live` context of the running session, or else
     from the previous snapshot.
     """
-    previous = records.snapshot_of(state.session_id)
+    previous = records.snapshot_record(state.session_id)
     previous_header = previous.header if previous else {}
     if live:
         branch = git.branch(live.checkout)
@@ -71,5 +71,5 @@ def _given_name(talk: Conversation, state: State) -> str:
     if not talk.name or is_taken_over:
         return ""
     messages = of_kind([*talk.items, *talk.taken_back], "user", "reply")
-    [name] = secrets.cleared([Item("notes", talk.name)], messages, talk.secrets_seen)
+    [name] = secrets.redacted([Item("notes", talk.name)], messages, talk.secrets_seen)
     return titles.shortened(name.text)

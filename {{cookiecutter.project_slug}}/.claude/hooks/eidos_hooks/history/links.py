@@ -50,21 +50,21 @@ def _try_to_change(store: Store, session: str, changed: Callable[[Mark], Mark]) 
         store.log_error("links", session, error)
 
 
-def update_marks(records: Records, snapshot: Record, kept: list[Item], read: list[Item]) -> None:
+def update_marks(records: Records, saved: Record, kept: list[Item], read: list[Item]) -> None:
     """Make the marks agree with a snapshot that has just been saved with the items in `kept`.
 
     `read` has all items of its transcript, among them the resumes that were replaced or rewound.
     """
     store = records.store
-    _try_to_change(store, snapshot.session, lambda mark: mark._replace(had_snapshot=True))
+    _try_to_change(store, saved.session, lambda mark: mark._replace(had_snapshot=True))
     earlier = _resumed_sessions(records, kept)
     for session in _resumed_sessions(records, read) - earlier:
-        _strike(store, session, snapshot.session)
-    for original in records.copies_of(snapshot):
+        _strike(store, session, saved.session)
+    for original in records.copies_of(saved):
         if has_all_of(kept, contents.read(records, original).items):
             earlier.add(original.session)
     for session in earlier:
-        note(store, session, snapshot.session)
+        note(store, session, saved.session)
 
 
 def _resumed_sessions(records: Records, items: list[Item]) -> set[str]:
@@ -89,7 +89,7 @@ def behind_gap(records: Records, session: str) -> list[Record]:
 
     Those are the nearest snapshots that may be shown, the oldest first.
     """
-    own = records.snapshot_of(session)
+    own = records.snapshot_record(session)
     # A fork has the resumes of its original, under whose id they were noted.
     visited = {session, *(copy.session for copy in (records.copies_of(own) if own else ()))}
     before = [earlier for later in visited for earlier in _sessions_before(records, later)]
@@ -111,9 +111,9 @@ def trail(records: Records, record: Record) -> Iterator[Record]:
     """Yield a record, then the one that it last resumed, and so on back, stepping over gaps."""
     visited = set()
     current: Record | None = record
-    while current and current.name not in visited:
+    while current and current.file_name not in visited:
         yield current
-        visited.add(current.name)
+        visited.add(current.file_name)
         if not current.follows:
             return
         resumed = shown_record(records, current.follows[-1])
@@ -121,13 +121,13 @@ def trail(records: Records, record: Record) -> Iterator[Record]:
 
 
 def _shown_snapshot(records: Records, session: str) -> Record | None:
-    return None if records.is_paused(session) else records.snapshot_of(session)
+    return None if records.is_paused(session) else records.snapshot_record(session)
 
 
 def _sessions_before(records: Records, session: str) -> list[str]:
     """Return the sessions whose work a session has taken up, by its snapshot and by the marks."""
-    snapshot = records.snapshot_of(session)
-    resumed = map(records.named, snapshot.follows if snapshot else [])
+    own = records.snapshot_record(session)
+    resumed = map(records.named, own.follows if own else [])
     by_header = [record.session for record in resumed if record]
     return by_header + _noted_before(records).get(session, [])
 

@@ -44,7 +44,7 @@ class Matcher:
 
     @property
     def may_be_instruction(self) -> bool:
-        """True if the words may say what to do next, and not which work is meant.
+        """Tell whether the words may say what to do next, and not which work is meant.
 
         Of "finish the tests", only one word is left to match, and many a title has that.
         """

@@ -49,13 +49,13 @@ class Offers:
         if not cleared:
             return next(self.waiting(within), None)
         for session in cleared:
-            record = self._catalog.record_of(session)
+            record = self._catalog.refreshed_record(session)
             if record or self._catalog.is_withheld(session):
                 return record
         return None
 
     def waiting(self, within: float = math.inf, *, anywhere: bool = False) -> Iterator[Record]:
-        """Yield the newest state of each piece of work that belongs here, the newest first.
+        """Yield the newest stage of each piece of work that belongs here, the newest first.
 
         That is no headless run, no mere small talk, and nothing that goes on in another terminal.
         `within` limits the age in seconds, for a caller that has no time to go through all.
@@ -63,7 +63,7 @@ class Offers:
         for session in self._recent_sessions(within):
             if self._is_ruled_out_at_a_glance(session, anywhere) or self._is_taken(session):
                 continue
-            record = self._catalog.record_of(session)
+            record = self._catalog.refreshed_record(session)
             if record is None or record.is_headless or record.age > within:
                 continue
             is_small_talk = record.header.get("title") == titles.UNTITLED and not record.given_name
@@ -93,11 +93,11 @@ class Offers:
         # One that has only just resumed it has no record yet, so the lineage does not know it.
         resumers = links.noted_after(self._catalog.store, session)
         open_resumers = self._open_elsewhere.intersection(resumers)
-        return any(self._catalog.record_of(resumer) is None for resumer in open_resumers)
+        return any(self._catalog.refreshed_record(resumer) is None for resumer in open_resumers)
 
     @cached_property
     def _open_elsewhere(self) -> set[str]:
-        """The sessions that other processes of Claude Code are in.
+        """Return the sessions that other processes of Claude Code are in.
 
         Old versions go on naming a process's first session after /clear, so our own note wins.
         """
@@ -117,7 +117,7 @@ class Offers:
         is_headless = glance.is_headless
         may_belong_here = anywhere or glance.branch in ("", "HEAD", self.branch)
         may_belong_here |= self._is_main_checkout and glance.is_in_worktree
-        if record := self._catalog.records.snapshot_of(session):  # A snapshot may know better.
+        if record := self._catalog.records.snapshot_record(session):  # A snapshot may know better.
             is_headless &= record.is_headless
             may_belong_here |= self._belongs_here(record)
         return is_headless or not may_belong_here

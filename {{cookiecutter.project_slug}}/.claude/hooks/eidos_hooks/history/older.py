@@ -32,13 +32,13 @@ def convert(records: Records, record: Record) -> tuple[list[Item], list[str]]:
     The items are cleared of secrets again, since an earlier release knew fewer.
     """
     if record.kind == CHECKPOINT:
-        return secrets.cleared([Item("checkpoint", record.body())]), []
+        return secrets.redacted([Item("checkpoint", record.body())]), []
     entries = list(document.entries(record.body()))
     items = _chosen_messages(entries) + _other_items(entries)
     if not (record.header.get("complete") or of_kind(items, "checkpoint")):
         items += _checkpoint_before(records, record)
     left_out = [words for heading, words, _ in entries if heading == document.LEFT_OUT]
-    return secrets.cleared(items), left_out
+    return secrets.redacted(items), left_out
 
 
 def title(records: Records, record: Record) -> str:

@@ -7,7 +7,7 @@ import functools
 from eidos_hooks.claude import environment
 from eidos_hooks.history import links
 from eidos_hooks.history.document import UUID_IN_ID
-from eidos_hooks.history.records import NOTES, SNAPSHOT, Record, Records
+from eidos_hooks.history.records import IMPORTED_FILE, SNAPSHOT, Record, Records
 from eidos_hooks.items import Item
 from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import BLOCK, DAY, MONTH
@@ -21,7 +21,7 @@ def prune(records: Records) -> None:
     needed = _needed(records)
     spare = []
     for count, record in enumerate(records.all):
-        if record.name in needed:
+        if record.file_name in needed:
             continue
         if record.age < DAY or count < NEWEST_RECORDS:
             spare.append(record)
@@ -46,7 +46,7 @@ def remove_overdue(records: Records) -> None:
     for record in records.overdue:
         if record.session in spared:
             continue
-        is_last_snapshot = record.is_snapshot and not records.snapshot_of(record.session)
+        is_last_snapshot = record.is_snapshot and not records.snapshot_record(record.session)
         if record.session and is_last_snapshot:
             # No person has deleted it, so the session gets a new one if it goes on.
             seen.set_had_snapshot(records.store, record.session, False)
@@ -65,28 +65,28 @@ def _needed(records: Records) -> dict[str, Record]:
     seen_roles = set()
     for record in records.all:
         role = (record.session, SNAPSHOT if record.is_snapshot else record.kind)
-        is_replaced = role in seen_roles and record.kind != NOTES
+        is_replaced = role in seen_roles and record.kind != IMPORTED_FILE
         seen_roles.add(role)
         is_current = not is_replaced and (
             record.age < MONTH or record.session in sessions_with_transcripts()
         )
-        if is_current or record.name in resumed_names:
-            needed[record.name] = record
+        if is_current or record.file_name in resumed_names:
+            needed[record.file_name] = record
             resumed_names.update(record.follows)
             if not all(map(records.named, record.follows)):
                 behind_gap = links.behind_gap(records, record.session)
-                resumed_names.update(earlier.name for earlier in behind_gap)
+                resumed_names.update(earlier.file_name for earlier in behind_gap)
     return needed
 
 
-def remove_overtaken(records: Records, snapshot: Record, taken_back: list[Item]) -> None:
-    """Remove the other snapshots of a session, and its checkpoints that were rewound.
+def remove_replaced_and_rewound(records: Records, saved: Record, taken_back: list[Item]) -> None:
+    """Remove a session's snapshots other than the one just saved, and its rewound checkpoints.
 
     After that, no record of the session keeps anything that the user has taken back.
     """
     rewound_rows = {item.id.partition(".")[0] for item in taken_back}
-    for record in records.of(snapshot.session):
-        is_replaced = record.is_snapshot and record is not snapshot
+    for record in records.of(saved.session):
+        is_replaced = record.is_snapshot and record is not saved
         is_rewound = str(record.header.get("anchor"))[-UUID_IN_ID:] in rewound_rows
         if is_replaced or is_rewound:
             records.remove(record)

@@ -25,7 +25,9 @@ SHORT_ID = 8  # People are shown so many characters of a session's id.
 # A record's name begins with its kind. Releases before 0.4 called some snapshots "guardian".
 CHECKPOINT = "checkpoint"
 SNAPSHOT = "snapshot"  # A session has one, which is written again as the session goes on.
-NOTES = "resumed"  # This kind holds a file that /eidos-resume has brought in. It is not listed.
+# This kind holds a file that /eidos-resume has brought in, as items of the kind "notes". It is not
+# listed. It has nothing to do with an item of the kind "resumed", which is a link to any record.
+IMPORTED_FILE = "resumed"
 NAME = re.compile(r"(?:checkpoint|snapshot|guardian|resumed)-\d{8}-\d{6}-\d{6}\.md")
 HEADER_LINE = re.compile(r"""(?m)^(\w+): +("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|.*?) *$""")
 
@@ -36,7 +38,12 @@ MOST_UNINDEXED = 20  # Opening so many records takes less time than writing the 
 
 
 class Record:
-    """One file. Its front matter, the header, can have these keys:
+    """A record is one Markdown file in the store: a snapshot, a checkpoint or an imported file.
+
+    A "stand-in" is a Record for a snapshot that has not been saved. It has a header but no file of
+    its own, and its `path` is that of the session's transcript.
+
+    The file's front matter, the header, can have these keys:
 
     session     The id of the session that it belongs to.
     title       What it is about, in words from its own items.
@@ -45,24 +52,28 @@ class Record:
     worktree    The session was last in a git worktree.
     anchor      The uuid of the reply that a checkpoint was.
     headless    No person has typed in the session.
-    complete    A snapshot has all that the session's earlier records have.
+    complete    The snapshot lacks nothing that an earlier record of its session has.
     began       The time of the first row of the session's transcript. A fork has the same.
-    covers      How many bytes of the transcript a snapshot was made from.
-    rewound     How many of those were left out for a rewind that the transcript does not show.
+    covers      The size of the transcript, in bytes, when the snapshot was taken.
+    rewound     The number of those bytes that the snapshot leaves out because the user had just
+                undone them with /rewind, which the transcript did not show yet.
     follows     The names of the records that the session has resumed, with spaces between.
     """
 
     def __init__(self, path: str, saved: float, size: int, indexed: Mapping[str, Json]) -> None:
-        """`saved` is the file's time, and `indexed` has at least the header's INDEXED_KEYS."""
+        """Describe a file without opening it.
+
+        `saved` is the file's time, and `indexed` has at least the header's INDEXED_KEYS.
+        """
         self.path = path
         self.saved = saved
         self.size = size
         self.session = str(indexed.get("session", ""))
         self.follows = str(indexed.get("follows", "")).split()
         self.began = str(indexed.get("began", ""))
-        self.name = path.rpartition("/")[2]
-        self.kind = self.name.partition("-")[0]
-        self.is_snapshot = self.kind not in (CHECKPOINT, NOTES)
+        self.file_name = path.rpartition("/")[2]
+        self.kind = self.file_name.partition("-")[0]
+        self.is_snapshot = self.kind not in (CHECKPOINT, IMPORTED_FILE)
 
     @cached_property
     def header(self) -> dict[str, Json]:
@@ -90,7 +101,7 @@ class Record:
 
     @property
     def age(self) -> float:
-        """The seconds since it was saved."""
+        """Return the seconds since the record was saved."""
         return time.time() - self.saved
 
     def body(self) -> str:
@@ -123,12 +134,12 @@ class Records:
 
     @cached_property
     def all(self) -> list[Record]:
-        """Every record that may be used, the newest first."""
+        """Return every record that may be used, the newest first."""
         return [record for record in self._as_listed if not self.is_overdue(record.saved)]
 
     @cached_property
     def overdue(self) -> list[Record]:
-        """The records that only wait to be removed."""
+        """Return the records that only wait to be removed."""
         return [record for record in self._as_listed if self.is_overdue(record.saved)]
 
     def on_disk(self) -> list[Record]:
@@ -157,7 +168,7 @@ class Records:
 
     def listed(self) -> list[Record]:
         """Return the records that people see, the newest first."""
-        return [record for record in self.all if record.kind != NOTES]
+        return [record for record in self.all if record.kind != IMPORTED_FILE]
 
     def number_of(self, record: Record) -> int | None:
         """Return the number by which people know a record, from 1 on. A stand-in has none."""
@@ -171,7 +182,8 @@ class Records:
                 self._by_session.setdefault(record.session, []).append(record)
         return self._by_session.get(session, [])
 
-    def snapshot_of(self, session: str) -> Record | None:
+    def snapshot_record(self, session: str) -> Record | None:
+        """Return the record of a session's snapshot as it is saved, which may be out of date."""
         return next((record for record in self.of(session) if record.is_snapshot), None)
 
     def checkpoint_of(self, session: str) -> Record | None:
@@ -180,31 +192,31 @@ class Records:
 
     def fullest_of(self, session: str) -> Record | None:
         """Return a session's snapshot, or else its newest checkpoint."""
-        return self.snapshot_of(session) or self.checkpoint_of(session)
+        return self.snapshot_record(session) or self.checkpoint_of(session)
 
-    def copies_of(self, snapshot: Record) -> list[Record]:
+    def copies_of(self, original: Record) -> list[Record]:
         """Return the snapshots of other sessions that began with the same row, as forks do."""
-        if not snapshot.began:
+        if not original.began:
             return []
         if not self._by_beginning:
             for record in self.all:
                 self._by_beginning.setdefault(record.began, []).append(record)
-        namesakes = self._by_beginning.get(snapshot.began, [])
-        return [record for record in namesakes if record.session != snapshot.session]
+        namesakes = self._by_beginning.get(original.began, [])
+        return [record for record in namesakes if record.session != original.session]
 
     def is_paused(self, session: str) -> bool:
         return State.read(self.store, session).session.paused
 
     def named(self, name: str) -> Record | None:
         if not self._by_name:
-            self._by_name = {record.name: record for record in self.all}
+            self._by_name = {record.file_name: record for record in self.all}
         return self._by_name.get(name)
 
     def find(self, wanted: str) -> Record | None:
         """Return the record with this number, name or path, or the newest of this session's."""
         stem = os.path.basename(wanted).removesuffix(".md")
         for number, record in enumerate(self.listed(), 1):
-            is_named = wanted == str(number) or record.name == f"{stem}.md"
+            is_named = wanted == str(number) or record.file_name == f"{stem}.md"
             if is_named or names_session(stem, record.session):
                 return record
         return None
@@ -219,7 +231,7 @@ class Records:
         data = bytearray()
         for line in itertools.chain(_header_lines(header), body):
             data += f"{line}\n".encode("utf-8", "replace")
-        others = [record for record in self.all if record.name != name]
+        others = [record for record in self.all if record.file_name != name]
         try:
             path = self.store.prepare(RECORDS, name).replace(os.sep, "/")
             files.write(path, bytes(data))
@@ -259,7 +271,7 @@ def _newest_first(records: list[Record]) -> list[Record]:
     """Sort records by the time of their file, and then by the time in their name."""
 
     def times(record: Record) -> tuple[float, str]:
-        return record.saved, record.name.removeprefix(record.kind)
+        return record.saved, record.file_name.removeprefix(record.kind)
 
     return sorted(records, key=times, reverse=True)
 

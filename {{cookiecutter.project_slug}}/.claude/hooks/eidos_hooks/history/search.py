@@ -89,7 +89,7 @@ class Hit(NamedTuple):
 
     @property
     def speaker(self) -> str:
-        """One of SPEAKERS, or "tool". The prompts of a headless run are not the user's."""
+        """Return one of SPEAKERS, or "tool". The prompts of a headless run are not the user's."""
         whose = KINDS[self.item.kind].whose
         if whose == "user" and self.record and self.record.is_headless:
             return "notes"
@@ -97,7 +97,7 @@ class Hit(NamedTuple):
 
     @property
     def time(self) -> str:
-        """The item's time in UTC, to the second. If it has none, its record's time is given."""
+        """Return the item's time in UTC, to the second, or its record's time if it has none."""
         if self.item.time.endswith("Z"):
             return self.item.time[: len("2026-01-31T12:00:00")] + "Z"
         return numbers.utc_time(self.record.saved if self.record else time.time())

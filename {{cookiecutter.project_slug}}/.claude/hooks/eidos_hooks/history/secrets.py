@@ -28,7 +28,7 @@ WORD_IN_ANSWER = r"""(?<![^\s"'`])[^\s"'`]*[^\s"'`.,;:)]"""
 NAMES_PLACE = r"(?i)\b(?:in|from|on|at|under|for|see|ask|as|user|username)(?: the| my| our)?\W+$"
 
 
-def cleared(
+def redacted(
     items: list[Item], unshown: Iterable[Item] = (), known: Iterable[str] = ()
 ) -> list[Item]:
     """Return the items without their secrets, and without the secrets that are `known` already.

@@ -23,7 +23,7 @@ class Snapshot(NamedTuple):
 
     items: list[Item]
     left_out: list[str]  # This says in words what could not be read or kept.
-    record: Record  # If nothing was saved, this stands in for a record, with the transcript's path.
+    record: Record  # If nothing was saved, this is a stand-in, which `Record` explains.
     transcript: str  # The path is empty if the transcript is gone.
     folders: list[str]  # The paths of these working folders may stand in its calls.
     error: UnsavedError | None = None  # This is why it could not be saved.
@@ -34,7 +34,7 @@ class Snapshot(NamedTuple):
 
     @property
     def running_tasks(self) -> dict[str, str]:
-        """The text of each task that runs in the background, by its id."""
+        """Return the text of each task that runs in the background, by its id."""
         return {item.id: item.text for item in of_kind(self.items, "running")}
 
 
@@ -69,7 +69,7 @@ def snapshot_session(
     forks.inherit(records.store, state, path)  # No hook may have seen this transcript yet.
     snapshot, talk = _read_transcript(records, state, path, live, is_in_turn)
     has_begun = is_in_turn or of_kind(snapshot.items, "user", "headless", "resumed")
-    is_worth_saving = has_begun or records.snapshot_of(state.session_id)
+    is_worth_saving = has_begun or records.snapshot_record(state.session_id)
     if state.session.paused or not is_worth_saving:
         return snapshot
 
@@ -77,7 +77,7 @@ def snapshot_session(
         record = _write_record(records, snapshot, is_live=bool(live))
     except UnsavedError as error:
         return snapshot._replace(error=error)
-    pruning.remove_overtaken(records, record, talk.taken_back)
+    pruning.remove_replaced_and_rewound(records, record, talk.taken_back)
     links.update_marks(records, record, kept=snapshot.items, read=talk.items + talk.taken_back)
     return snapshot._replace(record=record)
 
@@ -113,7 +113,7 @@ def _write_record(records: Records, snapshot: Snapshot, *, is_live: bool) -> Rec
     The record of a session that has ended gets the time of its transcript, and so keeps its place.
     """
     stand_in = snapshot.record
-    previous = records.snapshot_of(stand_in.session)
-    name = previous.name if previous else new_name(SNAPSHOT)
+    previous = records.snapshot_record(stand_in.session)
+    name = previous.file_name if previous else new_name(SNAPSHOT)
     body = document.write(snapshot.items, snapshot.left_out)
     return records.save(name, stand_in.header, body, saved=0 if is_live else stand_in.saved)

@@ -37,7 +37,7 @@ def find(catalog: Catalog, session: str, number: int) -> Iterator[Step]:
         if path:
             items = _from_transcript(catalog, session, path, number)
         else:
-            record = catalog.records.snapshot_of(session)
+            record = catalog.records.snapshot_record(session)
             items = snapshot.from_record(catalog.records, record).items if record else []
         resumes = of_kind(items, "resumed")
         for item in items:
@@ -64,4 +64,4 @@ def _from_transcript(catalog: Catalog, session: str, path: str, number: int) -> 
         return others
     # The step stands at its place, since a bare answer shows as a secret only after its question.
     items = sorted([*others, talk.whole_step], key=lambda item: item.offset)
-    return secrets.cleared(items, talk.taken_back, talk.secrets_seen)
+    return secrets.redacted(items, talk.taken_back, talk.secrets_seen)

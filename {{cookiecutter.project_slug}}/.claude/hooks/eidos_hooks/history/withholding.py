@@ -16,8 +16,9 @@ from eidos_hooks.storage.seen import Span
 from eidos_hooks.storage.store import Store
 
 LEFT_OUT = "what the user has paused or had forgotten"
-# No row is this old, so the span withholds only a session's summaries.
-BEFORE_ANY_ROW = Span("0", "0")
+# No row is this old, so none falls within the span. But `is_withheld` also drops every summary
+# after a span's start, so this span withholds all of a session's summaries and nothing else.
+SUMMARIES_ONLY = Span("0", "0")
 
 
 def read(
@@ -33,8 +34,8 @@ def read(
     own_spans = seen.read(store, state.session_id).withheld
     inherited_spans = list(own_spans)
 
-    def is_left_out(continued_session: str) -> bool:
-        """Tell whether a session that this one continues is wholly withheld, and note its spans."""
+    def inherit_spans_and_tell_if_withheld(continued_session: str) -> bool:
+        """Add a continued session's spans to ours, and tell whether all of it is withheld."""
         mark = seen.read(store, continued_session)
         inherited_spans.extend(mark.withheld)
         return mark.is_forgotten or State.read(store, continued_session).session.paused
@@ -45,7 +46,7 @@ def read(
         is_in_turn=is_in_turn,
         before_idle=range(state.session.process_began_at, state.session.idle_at),
         tasks=state.session.inherited_tasks,
-        is_paused=is_left_out,
+        is_withheld=inherit_spans_and_tell_if_withheld,
         wanted_step=wanted_step,
     )
     return _without(talk, own_spans, inherited_spans) if inherited_spans else talk

@@ -61,7 +61,7 @@ def read(
     before_idle: range = NOTHING,
     watcher: Watcher | None = None,
     tasks: Mapping[str, str] | None = None,
-    is_paused: Callable[[str], bool] = lambda session: False,
+    is_withheld: Callable[[str], bool] = lambda session: False,
     wanted_step: int = 0,
 ) -> Conversation:
     """Read the conversation in a transcript. It is empty if there is no such file.
@@ -72,7 +72,7 @@ def read(
                  them that has no answer was withdrawn. Any other may have been cut off.
     watcher      is shown every row of the session's own transcript.
     tasks        ran in the background when the session began: the text of each, by its id.
-    is_paused    tells by a session's id whether it is to be left out, if this one continues it.
+    is_withheld  tells by a session's id whether it is to be left out, if this one continues it.
     wanted_step  is the number of a step to give in `whole_step`.
     """
     scan = Scan(path, wanted_step=wanted_step)
@@ -89,7 +89,7 @@ def read(
         elif scan.unanswered:
             scan.turns.end(turns.UNANSWERED, scan.unanswered.offset + 1, scan.unanswered.row)
     own = _assemble(path, scan, [rewound, withdrawn], is_cut_short=False)
-    return _with_earlier(own, scan, path, is_paused, MOST_EARLIER)
+    return _with_earlier(own, scan, path, is_withheld, MOST_EARLIER)
 
 
 def read_subagent(session_path: str, agent: str) -> Conversation:
@@ -209,7 +209,7 @@ def _read_subagents(
 
 
 def _with_earlier(
-    own: Conversation, scan: Scan, path: str, is_paused: Callable[[str], bool], most: int
+    own: Conversation, scan: Scan, path: str, is_withheld: Callable[[str], bool], most: int
 ) -> Conversation:
     """Put in front what a session's opening continues, going back `most` transcripts at most.
 
@@ -225,9 +225,9 @@ def _with_earlier(
         forked_at = ""
     elif not (forked_at := next(iter(scan.compactions.values()), "")):
         return own
-    earlier = _read_earlier(earlier_path, forked_at, scan.buffer.wanted_step, is_paused, most - 1)
+    earlier = _read_earlier(earlier_path, forked_at, scan.buffer.wanted_step, is_withheld, most - 1)
     own.secrets_seen.update(earlier.secrets_seen)
-    if not earlier.items or is_paused(os.path.basename(earlier_path).removesuffix(".jsonl")):
+    if not earlier.items or is_withheld(os.path.basename(earlier_path).removesuffix(".jsonl")):
         left_out = [*own.left_out, "the start, whose session is paused or gone"]
         return own._replace(is_partial=True, left_out=left_out)
     inherited = [item for item in earlier.items if item.kind not in OF_THE_MOMENT]
@@ -247,7 +247,7 @@ def _with_earlier(
 
 
 def _read_earlier(
-    path: str, until: str, wanted_step: int, is_paused: Callable[[str], bool], most: int
+    path: str, until: str, wanted_step: int, is_withheld: Callable[[str], bool], most: int
 ) -> Conversation:
     """Read a continued transcript up to the row with the uuid `until`, or else to its end.
 
@@ -258,4 +258,4 @@ def _read_earlier(
     if until and not has_met_row:
         scan = Scan(path)
     earlier = _assemble(path, scan, [], is_cut_short=bool(until))
-    return _with_earlier(earlier, scan, path, is_paused, most)
+    return _with_earlier(earlier, scan, path, is_withheld, most)
