@@ -133,9 +133,10 @@ class FreshStart(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """What Claude Code said of its context when the bridge asked. The fields are the JSON's keys.
+    """What Claude Code said of its context when the bridge asked.
 
-    A count or a text that is missing or unusable is 0 or empty.
+    The fields are the JSON's keys, except that `estimated_tokens` is "estimate" there. A count or a
+    text that is missing or unusable is 0 or empty.
     """
 
     # These say which hook the figures are meant for.
@@ -145,7 +146,7 @@ class Figures(NamedTuple):
     ending: str  # For Stop, these are the reply's last letters and digits.
     # These are the figures themselves.
     tokens: int  # The newest reply's request held this many.
-    estimate: int  # /context shows this many tokens while there is no reply.
+    estimated_tokens: int  # /context shows this many tokens while there is no reply.
     has_reply: bool  # There is none at first, after a compaction, or after a rewind to the start.
     model: str
     window: int  # /context divides by this many tokens.
@@ -242,7 +243,7 @@ def _read_figures(variable: str) -> Figures:
         call=value_at(data, str, "call"),
         ending=value_at(data, str, "ending"),
         tokens=_token_count(data.get("tokens")),
-        estimate=_token_count(data.get("estimate")),
+        estimated_tokens=_token_count(data.get("estimate")),
         has_reply=data.get("has_reply") is not False,
         model=value_at(data, str, "model"),
         window=_token_count(data.get("window")),

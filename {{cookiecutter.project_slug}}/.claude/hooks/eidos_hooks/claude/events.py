@@ -20,8 +20,8 @@ ENDED = ("completed", "failed", "killed", "stopped")
 TIMER_TEXTS = ("# Autonomous loop", "# /loop")
 
 
-class WindowFigures:
-    """What an event says of the context window. Most events say nothing."""
+class WindowInfo:
+    """Holds what an event itself says of the context window. Most events say nothing."""
 
     def __init__(self, data: Json) -> None:
         window = value_at(data, dict, "context_window")
@@ -29,7 +29,7 @@ class WindowFigures:
         is_usable = type(percent) in (int, float) and 0 <= percent < 1e6
         self.model: Final = value_at(data, str, "model") or value_at(data, str, "model", "id")
         # This is the model's size in tokens. The window that /context shows can be smaller.
-        self.size: Final = max(value_at(window, int, "context_window_size"), 0)
+        self.model_size: Final = max(value_at(window, int, "context_window_size"), 0)
         # Only the start of a resumed or forked session gives the tokens in use.
         self.tokens: Final = max(value_at(data, int, "context_tokens"), 0)
         self.percent: Final[float | None] = percent if is_usable else None
@@ -48,7 +48,7 @@ class Event:
         self.agent: Final = value_at(data, str, "agent_id")  # Only a subagent has an id.
         self.agent_type: Final = value_at(data, str, "agent_type")  # The summariser has no type.
         self.prompt_id: Final = value_at(data, str, "prompt_id")
-        self.figures: Final = WindowFigures(data)
+        self.window_info: Final = WindowInfo(data)
         job = _background_job()
         self.headless: Final = _is_headless(job)
         # The user has moved the session with this id to the background, where it goes on as this

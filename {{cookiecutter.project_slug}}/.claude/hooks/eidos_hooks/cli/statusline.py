@@ -99,20 +99,20 @@ def _measure(event: Status, meter: Meter) -> Measurement | None:
     tokens = transcript.tokens(event.usage)
     if not tokens:
         return None
-    reply = meter.estimate.find_reply(event)
+    reply = meter.transcript_meter.find_reply(event)
     reply.tokens = tokens
-    candidates = [meter.estimate.window(reply, event.figures.size)]
+    candidates = [meter.transcript_meter.window(reply, event.window_info.model_size)]
     if seen := meter.seen_windows.last_from_host(reply.model):
         candidates.insert(0, seen.window)
-    if event.figures.percent is None or meter.config.context_window != "auto":
+    if event.window_info.percent is None or meter.config.context_window != "auto":
         return Measurement(tokens, meter.as_configured(candidates[0]))
-    percent = whole_percent(event.figures.percent)
+    percent = whole_percent(event.window_info.percent)
     matching = (candidate for candidate in candidates if candidate.percent(tokens) == percent)
     window = next(matching, None)
     if window is None or window.assumed:
         size = window.tokens if window else _roundest_window(tokens, percent)
         is_assumed = percent not in TELLING_PERCENTAGES
-        point = meter.estimate.settings.point_of_compaction(size)
+        point = meter.transcript_meter.settings.point_of_compaction(size)
         window = Window(size, "the status line", point, assumed=is_assumed)
     return Measurement(tokens, window, percent)
 

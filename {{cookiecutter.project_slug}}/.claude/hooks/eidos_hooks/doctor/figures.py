@@ -44,12 +44,12 @@ def report(store: Store, config: Config) -> dict[str, Any]:
     if last_seen and last_seen.from_host:
         window = meter.as_configured(last_seen.window)
     elif reply := transcript.newest(path, strict=False):
-        window = meter.window(reply)
+        window = meter.window_by_table(reply)
     else:
         stand_in = transcript.Reply({})
         stand_in.model = meter.session.model or models.DEFAULT_MODEL
         stand_in.version = models.MEASURED
-        window = meter.as_configured(meter.estimate.window(stand_in).as_assumed())
+        window = meter.as_configured(meter.transcript_meter.window(stand_in).as_assumed())
         assumption_note = " (assumed until a session has a reply)"
     return {
         "tokens": window.tokens,

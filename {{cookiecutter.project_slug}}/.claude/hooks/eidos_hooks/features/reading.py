@@ -48,7 +48,7 @@ def on_start(event: Start, context: Context) -> Outputs:
     # If the summary's own request is too long, Claude Code tries again and keeps more of the end.
     may_keep_warning = memory.percent_told >= SUGGESTS_COMPACTING and not memory.compacts_by_hand
     memory.percent_told = 0
-    memory.owes_estimate = memory.compacts_a_part
+    memory.owes_estimate = memory.last_compaction_was_partial
     if memory.owes_estimate:
         return
     if memory.reading_would_be_kept or may_keep_warning or bridge.has_told_reading(event):
@@ -119,7 +119,7 @@ def _measure_and_set_footer(context: Context, *, wait: bool = False) -> Measurem
     """Measure the context, and leave in the state what the bridge needs for the footer."""
     memory = Memory.of(context.state)
     measurement = current.measure(context, wait=wait)
-    if current.has_host_figures(context):
+    if current.has_bridge_figures(context):
         memory.has_bridge = True
     if memory.has_bridge and context.config.context_delivery == "auto":
         window = context.config.context_window
@@ -151,7 +151,7 @@ def _is_news(measurement: Measurement, context: Context) -> bool:
     if memory.last_percent == NO_PERCENT:
         return memory.is_continued
     has_moved = abs(measurement.percent - memory.last_percent) >= OUTDATED_BY
-    return has_moved and current.has_host_figures(context)
+    return has_moved and current.has_bridge_figures(context)
 
 
 def _reading_text(measurement: Measurement) -> str:

@@ -17,7 +17,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     measurement = current.measure(context)
     if not measurement or context.position.prompt_is_queued:
         return
-    if current.has_host_figures(context):  # Any doubt ends with the next reply.
+    if current.has_bridge_figures(context):  # Any doubt ends with the next reply.
         return
     memory = Memory.of(context.state)
     if measurement.is_guess and not memory.has_doubted:

@@ -26,7 +26,8 @@ def measure(context: Context, *, wait: bool = False) -> Measurement | None:
 
     The result is also None in a subagent, and while `context_tracking` is off. Later calls get the
     first call's result, unless they ask to `wait`. That waits for the newest reply to reach the
-    transcript, which can be one reply behind. A Stop always waits.
+    transcript, which can be one reply behind. A Stop waits unasked. Nothing waits if the bridge has
+    given the reply's tokens, since the transcript is then not read.
     """
     if context.in_subagent or not context.config.context_tracking:
         return None
@@ -44,10 +45,10 @@ def measure(context: Context, *, wait: bool = False) -> Measurement | None:
     return latest.measurement
 
 
-def has_host_figures(context: Context) -> bool:
+def has_bridge_figures(context: Context) -> bool:
     """Tell whether the bridge gave Claude Code's own figures when this event was measured."""
     meter = context.shared(_LatestMeasurement).meter
-    return meter is not None and meter.has_host_figures
+    return meter is not None and meter.has_bridge_figures
 
 
 def label(context: Context) -> str:

@@ -3,12 +3,12 @@
 import os
 
 from eidos_hooks.claude.bridge import Figures
-from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY, Window
+from eidos_hooks.meter.measurement import PERCENT, WINDOW_VARIABLE, Window, with_early_compaction
 from eidos_hooks.util import numbers
 
 # These are Claude Code's words for what decides a window. The user's choices come with our words.
 USERS_CHOICES = {
-    "env": "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+    "env": WINDOW_VARIABLE,
     "settings": "/autocompact, --autocompact or the settings",
 }
 HOSTS_LIMITS = ("experiment", "clientdata")
@@ -16,7 +16,8 @@ MODELS_SIZE = "model-default"
 
 
 def from_figures(figures: Figures) -> Window:
-    compacts_at = _with_early_compaction(figures.compacts_at)
+    # The host's point of compaction leaves out the user's percentage.
+    compacts_at = with_early_compaction(figures.compacts_at, _users_percent())
     return Window(figures.window, _describe_source(figures), compacts_at or None)
 
 
@@ -33,16 +34,12 @@ def may_shrink(figures: Figures) -> bool:
     return figures.source == MODELS_SIZE
 
 
-def _with_early_compaction(compacts_at: int) -> int:
-    """Lower the host's point of compaction to the user's percentage, which it leaves out."""
+def _users_percent() -> float:
+    """Return the percentage at which the user has Claude Code compact, or 0 if there is none."""
     try:
-        percent = numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
+        return numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
     except ValueError:
-        return compacts_at
-    if not 0 < percent <= 100:
-        return compacts_at
-    usable_window = compacts_at + ROOM_FOR_SUMMARY
-    return min(compacts_at, int(usable_window * percent / 100))
+        return 0
 
 
 def _describe_source(figures: Figures) -> str:

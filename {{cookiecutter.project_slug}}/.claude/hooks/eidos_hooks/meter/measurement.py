@@ -1,17 +1,21 @@
-"""The window that /context divides by, how full it is, and the words for that."""
+"""Describes the window that /context divides by and how full it is, in numbers and in words."""
 
 from typing import NamedTuple, Optional
 
 CAP = 400_000  # Claude Code limits the window to this for the models of 1M tokens that it knows.
 ROOM_FOR_SUMMARY = 13_000  # Claude Code compacts this many tokens before the usable window is full.
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"  # This variable makes Claude Code compact earlier.
+WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"  # The user can set the window with this.
 
 CLOSE_TO_COMPACTION = 15_000  # With this few tokens left, every threshold counts as reached.
 TOKENS_OF_ONE_REPLY = 1500  # Claude Code counts a reply in before any request holds it.
 
 
 class Window(NamedTuple):
-    """The number of tokens that counts as 100%, and what is known about it."""
+    """Holds the number of tokens that counts as 100%, and what is known about it.
+
+    window_table.py also uses it for the two candidates for that number: a model's size and a limit.
+    """
 
     tokens: int
     source: str  # This says what decides the window, in words for `doctor`.
@@ -30,6 +34,14 @@ class Window(NamedTuple):
 def whole_percent(exact: float) -> int:
     """Round a percentage as /context does: half up, and to at most 100."""
     return min(int(exact + 0.5), 100)
+
+
+def with_early_compaction(compacts_at: int, percent: float) -> int:
+    """Lower a point of compaction to the user's percentage of the usable window, if that is set."""
+    if not 0 < percent <= 100:
+        return compacts_at
+    usable_window = compacts_at + ROOM_FOR_SUMMARY
+    return min(compacts_at, int(usable_window * percent / 100))
 
 
 class Measurement:

@@ -1,4 +1,4 @@
-"""Measures how full the context is, from Claude Code's own figures or else by our estimate.
+"""Measures how full the context is, from Claude Code's own figures or else from the transcript.
 
 The window comes from the first of these that has one: the setting `context_window`, the bridge's
 figures, and our table. The tokens come from the bridge's figures, or else from the transcript.
@@ -19,7 +19,7 @@ from eidos_hooks.storage.store import Store
 
 if TYPE_CHECKING:  # These load the transcript reader, which an event with figures does not need.
     from eidos_hooks.claude.transcript import Reply
-    from eidos_hooks.meter.estimate import Estimate
+    from eidos_hooks.meter.transcript_meter import TranscriptMeter
 
 TOKENS_ADDED_BY_COMPACTION = 12_000
 
@@ -33,29 +33,32 @@ class Meter:
         self.state = state
         self.session = MeterSession.of(state)
         self.seen_windows = SeenWindows(self.session)
-        self.has_host_figures = False  # `measure` found figures from the bridge.
+        self.has_bridge_figures = False  # `measure` found figures from the bridge.
         self._window_to_remember: SeenWindow | None = None
-        self._estimate: Estimate | None = None
+        self._transcript_meter: TranscriptMeter | None = None
 
     @property
-    def estimate(self) -> Estimate:
+    def transcript_meter(self) -> TranscriptMeter:
         """Return the means of measuring without the bridge, which is loaded on first use."""
-        if self._estimate is None:
-            from eidos_hooks.meter.estimate import Estimate
+        if self._transcript_meter is None:
+            from eidos_hooks.meter.transcript_meter import TranscriptMeter
 
-            self._estimate = Estimate(self.store, self.state)
-        return self._estimate
+            self._transcript_meter = TranscriptMeter(self.store, self.state)
+        return self._transcript_meter
 
     def measure(
         self, event: events.Event, *, wait: bool = False, has_new_reply: bool = False
     ) -> Measurement | None:
         """Return how full the context is at an event, or None if that cannot be known.
 
-        `wait` and `has_new_reply` matter only if the transcript has to be read. They are explained
-        at `Estimate.find_reply`.
+        The transcript is read if the bridge has given no figures, or those of an earlier reply, or
+        a count of 0 tokens. Only then do these two matter:
+
+        wait           Give the event's reply a moment to reach the transcript.
+        has_new_reply  The model has replied since the last Stop.
         """
         figures = bridge.figures_for(event)
-        self.has_host_figures = figures is not None
+        self.has_bridge_figures = figures is not None
         if figures:
             if not figures.has_reply:
                 return None
@@ -64,7 +67,8 @@ class Meter:
             elif figures.tokens:
                 window = self._window_from_host(event, figures)
                 return Measurement(figures.tokens, self.as_configured(window))
-        reply = self.estimate.find_reply(event, wait=wait, has_new_reply=has_new_reply)
+        # With a count of 0 tokens too, the figures give only the window.
+        reply = self.transcript_meter.find_reply(event, wait=wait, has_new_reply=has_new_reply)
         return self._measure_reply(event, reply, figures)
 
     def remember(self, event: events.Event) -> None:
@@ -72,8 +76,8 @@ class Meter:
         is_about_a_reply = isinstance(event, (events.Stop, events.ToolResults))
         if self._window_to_remember and is_about_a_reply:
             self.seen_windows.add(self._window_to_remember)
-        if self._estimate:
-            self._estimate.remember(event)
+        if self._transcript_meter:
+            self._transcript_meter.remember(event)
 
     def after_compaction(self, event: events.Event) -> Measurement:
         """Estimate the use just after a compaction, when there is no reply to measure.
@@ -82,8 +86,8 @@ class Meter:
         """
         figures = bridge.figures_for(event)
         window = self.likely_window(event)
-        if figures and figures.estimate:
-            return Measurement(figures.estimate, window)
+        if figures and figures.estimated_tokens:
+            return Measurement(figures.estimated_tokens, window)
         from eidos_hooks.claude import transcript
 
         first_request = transcript.first_reply(event.transcript).tokens
@@ -106,11 +110,11 @@ class Meter:
 
         reply = transcript.first_reply(event.transcript)
         reply.model = reply.model or self.session.model
-        return self.window(reply)
+        return self.window_by_table(reply)
 
-    def window(self, reply: Reply) -> Window:
+    def window_by_table(self, reply: Reply) -> Window:
         """Return the window of a reply by our table, unless `context_window` is set."""
-        return self.as_configured(self.estimate.window(reply))
+        return self.as_configured(self.transcript_meter.window(reply))
 
     def window_at(self, reply: Reply, timestamp: str) -> Window:
         """Return the window of a past reply: the one seen in its turn, or else the table's."""
@@ -120,21 +124,21 @@ class Meter:
         seen = self.seen_windows.at(moment) if moment else None
         if seen and not seen.assumed:
             return self.as_configured(seen.window)
-        return self.window(reply)
+        return self.window_by_table(reply)
 
     def as_configured(self, window: Window) -> Window:
         """Return the window that `context_window` sets, or the given one if that is "auto"."""
         tokens = self.config.context_window
         if tokens == "auto":
             return window
-        compacts_at = self.estimate.settings.point_of_compaction(tokens)
+        compacts_at = self.transcript_meter.settings.point_of_compaction(tokens)
         return Window(tokens, "context_window", compacts_at)
 
     def _measure_reply(
         self, event: events.Event, reply: Reply, figures: bridge.Figures | None
     ) -> Measurement | None:
         """Measure by a reply from the transcript. Any figures give only the window."""
-        host_percent = self.estimate.percent_in_event(event, reply)
+        host_percent = self.transcript_meter.percent_in_event(event, reply)
         if host_percent is None and not reply.tokens:  # Some gateways report no tokens.
             return None
         if figures:
@@ -169,16 +173,16 @@ class Meter:
         earlier = self.seen_windows.last_from_host(figures.model)
         if earlier and not earlier.is_users_choice:  # A choice still in force would show now.
             return earlier.window
-        reply = self.estimate.find_reply(event)
+        reply = self.transcript_meter.find_reply(event)
         reply.model = figures.model
-        return self.estimate.window(reply, model_size=figures.window).as_assumed()
+        return self.transcript_meter.window(reply, model_size=figures.window).as_assumed()
 
     def _window_from_table(self, event: events.Event, reply: Reply) -> Window:
         """Return the window by our table, and note it for `remember`.
 
         It is only assumed if Claude Code has earlier given one that leads to another percentage.
         """
-        window = self.estimate.window(reply, model_size=event.figures.size)
+        window = self.transcript_meter.window(reply, model_size=event.window_info.model_size)
         earlier = self.seen_windows.last_from_host(reply.model)
         if earlier and earlier.window.percent(reply.tokens) != window.percent(reply.tokens):
             window = window.as_assumed()

@@ -14,7 +14,8 @@ from eidos_hooks.core.state import Field, Session, SinceCompaction, State
 class MeterSession(Session):
     """What the meter and the feature `reading` remember for a whole session."""
 
-    # Only Stop and tool events name the model and its size in tokens, so the others use these.
+    # Stop and tool events name the model and its size in tokens, and a Start names the model. An
+    # event that lacks either uses these.
     model = Field("")
     model_size = Field(0, stored_as="size")
 
@@ -25,13 +26,14 @@ class MeterSession(Session):
     # The last Stop's event held this percentage, if it held one.
     percent_in_stop: Field[float | None] = Field(None, stored_as="given")
 
-    windows: Field[Sequence[Json]] = Field([])  # seen_windows.py reads and writes these.
+    # seen_windows.py keeps these. `_is_partial_summary` also reads the last one's "from_host".
+    windows: Field[Sequence[Json]] = Field([])
     turn_began_at = Field(0.0)  # This is the time of the last prompt, start or compaction.
     is_continued = Field(False)  # The session was resumed or forked, and so did not begin empty.
     tokens_at_fork = Field(0)  # Claude Code gave this count when the session began as a fork.
 
     # The bridge reads these four, which claude/bridge.py explains. The first two are emptied at
-    # each event, so the footer goes unless `reading` sets them again.
+    # each Start, Prompt, ToolResults and Stop, so the footer goes unless `reading` sets them again.
     footer_text = Field("", stored_as=SessionKey.FOOTER_TEXT)
     footer_needs_path = Field("", stored_as=SessionKey.FOOTER_NEEDS_PATH)
     footer_window = Field(0, stored_as=SessionKey.FOOTER_WINDOW)
@@ -39,10 +41,10 @@ class MeterSession(Session):
 
     last_delivery = Field("")  # The last Stop gave the reading by "footer", "stop" or "quiet".
     percent_told = Field(0)  # A hook last told the model this, since the last compaction.
-    # A reading follows the last reply. A compaction keeps that reply and all that follows it.
+    # This is True if a reading stands after the last reply, where a compaction would keep it.
     reading_would_be_kept = Field(False)
     # The last compaction was "Summarize from here" or "up to here", which keep the other part.
-    compacts_a_part = Field(False)
+    last_compaction_was_partial = Field(False, stored_as="compacts_a_part")
 
 
 class MeterSinceCompaction(SinceCompaction):
@@ -62,10 +64,10 @@ def follow(event: events.Event, state: State) -> None:
     if isinstance(event, events.Start):
         _follow_start(event, session)
     if isinstance(event, events.Compact):
-        session.compacts_a_part = _is_partial_summary(event, session)
-    if event.figures.size:
-        session.model = event.figures.model
-        session.model_size = event.figures.size
+        session.last_compaction_was_partial = _is_partial_summary(event, session)
+    if event.window_info.model_size:
+        session.model = event.window_info.model
+        session.model_size = event.window_info.model_size
 
 
 def _is_partial_summary(event: events.Compact, session: MeterSession) -> bool:
@@ -82,8 +84,8 @@ def _is_partial_summary(event: events.Compact, session: MeterSession) -> bool:
 
 def _follow_start(event: events.Start, session: MeterSession) -> None:
     session.is_continued = event.is_continued
-    session.tokens_at_fork = event.figures.tokens if event.is_fork else 0
-    model = event.figures.model
+    session.tokens_at_fork = event.window_info.tokens if event.is_fork else 0
+    model = event.window_info.model
     model_has_changed = bool(model and session.model) and model != session.model
     if event.after_compaction or model_has_changed:
         _mark_newest_reply_stale(event, session)

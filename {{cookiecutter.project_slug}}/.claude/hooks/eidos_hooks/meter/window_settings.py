@@ -8,11 +8,15 @@ from collections.abc import Mapping, Sequence
 from eidos_hooks import Json
 from eidos_hooks.claude import settings, value_at
 from eidos_hooks.meter import models
-from eidos_hooks.meter.measurement import PERCENT, ROOM_FOR_SUMMARY
+from eidos_hooks.meter.measurement import (
+    PERCENT,
+    ROOM_FOR_SUMMARY,
+    WINDOW_VARIABLE,
+    with_early_compaction,
+)
 from eidos_hooks.util import numbers
 
 WINDOW_SETTING = "autoCompactWindow"
-WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 SIZE_VARIABLE = "CLAUDE_CODE_MAX_CONTEXT_TOKENS"
 NO_LARGE_VARIABLE = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
 OUTPUT_VARIABLE = "CLAUDE_CODE_MAX_OUTPUT_TOKENS"
@@ -86,9 +90,7 @@ class WindowSettings:
             return None
         most_output = int(self._number(OUTPUT_VARIABLE, units={})) or ROOM_FOR_OUTPUT
         usable_window = window - min(most_output, ROOM_FOR_OUTPUT)
-        point = usable_window - ROOM_FOR_SUMMARY
-        if self.compacts_at_percent:
-            point = min(point, int(usable_window * self.compacts_at_percent / 100))
+        point = with_early_compaction(usable_window - ROOM_FOR_SUMMARY, self.compacts_at_percent)
         window_is_too_small = point <= window // 100
         return None if window_is_too_small else point
 

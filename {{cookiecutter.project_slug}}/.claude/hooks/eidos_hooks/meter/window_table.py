@@ -1,20 +1,20 @@
 """Works out the window by measured rules, for events at which Claude Code does not give it.
 
 The window is the smaller of two numbers: the model's size, and a limit that the user or Claude Code
-may have set. The rules were measured through a custom base URL with an API key.
+may have set. Each of the two is held in a `Window` as well, so that it carries its source and
+whether it is assumed. The rules were measured through a custom base URL with an API key.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from eidos_hooks.meter import models
-from eidos_hooks.meter.measurement import CAP, Window
+from eidos_hooks.meter.measurement import CAP, WINDOW_VARIABLE, Window
 from eidos_hooks.meter.window_settings import (
     ENDLESS_WINDOW,
     NO_LARGE_VARIABLE,
     SIZE_VARIABLE,
     WINDOW_SETTING,
-    WINDOW_VARIABLE,
     WindowSettings,
 )
 
@@ -33,7 +33,8 @@ class Facts(NamedTuple):
     version: tuple[int, ...]  # This is Claude Code's version.
     size: int = 0  # An event has given this as the model's size.
     tokens: int = 0  # This many are in use.
-    started_with: str = ""  # The model had this name at the start, where a "[1m]" still shows.
+    # An event last gave the model this name. Unlike the transcript's, it can still end in "[1m]".
+    last_known_name: str = ""
     # This reads the transcript, so it is called only where the result matters.
     find_raised_limit: Callable[[], int] = lambda: 0
 
@@ -83,7 +84,7 @@ def _takes_stated_size(facts: Facts, settings: WindowSettings) -> bool:
 
 def _user_asked_for_large(facts: Facts, settings: WindowSettings) -> bool:
     """Tell whether the user named this model with the "[1m]" that old versions go on to hide."""
-    asked_for = facts.started_with or settings.model
+    asked_for = facts.last_known_name or settings.model
     if not asked_for.endswith(models.LARGE_SUFFIX):
         return False
     return asked_for.removesuffix(models.LARGE_SUFFIX) in facts.model
@@ -97,6 +98,7 @@ def _limit(facts: Facts, settings: WindowSettings) -> Window:
         return NO_LIMIT
     if tokens := settings.window_in_files(facts.model):
         return Window(tokens, f"the setting {WINDOW_SETTING}")
+    # Claude Code sets no limit of its own once the user has chosen a percentage to compact at.
     if settings.compacts_at_percent:
         return NO_LIMIT
     return _claude_codes_own_limit(facts)

@@ -16,7 +16,7 @@ from eidos_hooks.storage.store import Store
 MOST_POSSIBLE_PARENTS = 20  # A fork's parent is looked for among this many recent transcripts.
 
 
-class Estimate:
+class TranscriptMeter:
     """Finds the reply to measure, and its window. Only `remember` changes the state."""
 
     def __init__(self, store: Store, state: State) -> None:
@@ -34,17 +34,18 @@ class Estimate:
         """Return the newest reply whose tokens still count, or an empty one if there is none.
 
         The transcript lags behind the session. With `wait`, the reply that the event is about is
-        given a moment to arrive. `has_new_reply` says that this is not the last Stop's reply.
+        given a moment to arrive. `has_new_reply` says that the model has replied since the last
+        Stop.
         """
         reply = transcript.newest(event.transcript)
-        if wait and event.figures.percent is None:
+        if wait and event.window_info.percent is None:
             reply = self._await_reply(event, reply, has_new_reply)
         is_prompt_of_fork = isinstance(event, events.Prompt) and self._session.tokens_at_fork
         if is_prompt_of_fork and not transcript.size(event.transcript):
             reply = _find_parents_reply(event.transcript, self._session.tokens_at_fork)
         if reply is None or reply.id == self._session.stale_reply:
             reply = Reply({})
-        reply.model = event.figures.model or reply.model
+        reply.model = event.window_info.model or reply.model
         self._found_reply = reply
         return reply
 
@@ -53,8 +54,8 @@ class Estimate:
 
         A prompt without one takes that of the last Stop, if no reply has come since.
         """
-        if event.figures.percent is not None:
-            return event.figures.percent
+        if event.window_info.percent is not None:
+            return event.window_info.percent
         if isinstance(event, events.Prompt) and reply.id == self._session.reply_at_stop:
             return self._session.percent_in_stop
         return None
@@ -72,7 +73,7 @@ class Estimate:
             version=reply.version or likely_version,
             size=model_size,
             tokens=reply.tokens,
-            started_with=last_model,
+            last_known_name=last_model,
             find_raised_limit=lambda: self._find_raised_limit(reply),
         )
         return window_table.look_up(facts, self.settings)
@@ -83,7 +84,7 @@ class Estimate:
             self._since_compaction.raised_limit = self._raised_limit
         if self._found_reply and isinstance(event, events.Stop):
             self._session.reply_at_stop = self._found_reply.id
-            self._session.percent_in_stop = event.figures.percent
+            self._session.percent_in_stop = event.window_info.percent
 
     def _find_raised_limit(self, reply: Reply) -> int:
         if not reply.path:  # A reply from the past comes without a transcript to search.
