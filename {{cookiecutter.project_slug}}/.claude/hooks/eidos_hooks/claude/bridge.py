@@ -11,6 +11,14 @@ between the two is named here and in the bridge's contract.js. It goes in five w
 
 A variable is also inherited by a subagent's hook, by a nested `claude` and by later events. So
 each value that the hooks read names the session that it is meant for.
+
+The bridge also repeats four things of the hooks', which have to change on both sides at once:
+
+What                         In the hooks                        In the bridge
+The reading's text           meter/measurement.py, `label`       reading.js, `tellReading`
+The rounding of a percent    meter/measurement.py, `percent`     reading.js, `ownPercent`
+The source "model-default"   meter/host_window.py, MODELS_SIZE   reading.js, `windowToDivideBy`
+The path of the state        core/state.py, `State`              store.js, `readStateFile`
 """
 
 import json
@@ -32,7 +40,7 @@ REPLY_FIGURES_VARIABLE = "CLAUDE_EIDOS_REPLY"
 # This holds the session's id from a reading that the bridge itself adds until the next reply.
 TOLD_VARIABLE = "CLAUDE_EIDOS_TOLD"
 # This holds an offer to clear, "<session's id> <time>", while the hooks of /eidos-fresh run.
-OFFER_VARIABLE = "CLAUDE_EIDOS_FRESH"
+CLEAR_OFFER_VARIABLE = "CLAUDE_EIDOS_FRESH"
 # This holds {"session": id, "pieces": [...]} as JSON beside the offer to clear. It has a piece of
 # each prompt that was typed in the session.
 TYPED_VARIABLE = "CLAUDE_EIDOS_TYPED"
@@ -71,13 +79,13 @@ class SessionKey:
     # The bridge divides by one of these two for a reply that no hook has measured.
     FOOTER_WINDOW = "footer_window"  # The last footer was worked out with this window.
     CONFIGURED_WINDOW = "set_window"  # This is `context_window`, if the user has set it.
-    OFFER_COMMAND = "offer_command"  # `offer_command` below makes this.
+    COMPACTION_COMMAND = "offer_command"  # `compaction_command` below makes this.
 
 
 class TurnKey:
     """The keys that the bridge reads in the state's scope "turn"."""
 
-    ACCEPTED_OFFER = "accepted_offer"  # The bridge clears if this equals its offer.
+    ACCEPTED_CLEAR_OFFER = "accepted_offer"  # The bridge clears if this is its offer to clear.
     WAKE_UP_PROMPT = "wake_up"  # The bridge sends this after a move to the background.
 
 
@@ -193,12 +201,12 @@ def has_told_reading(event: events.Event) -> bool:
 
 def offer_to_clear(event: events.Event) -> str:
     """Return the bridge's offer to clear this session, or "" if it has made none."""
-    offer = os.environ.get(OFFER_VARIABLE, "")
+    offer = os.environ.get(CLEAR_OFFER_VARIABLE, "")
     session_id = offer.partition(" ")[0]
     return offer if _is_session_of(event, session_id) else ""
 
 
-def offer_command(arguments: list[str]) -> dict[str, Json]:
+def compaction_command(arguments: list[str]) -> dict[str, Json]:
     """Return what the bridge needs to run a command as if it were one of this session's hooks."""
     variables = {name: os.environ[name] for name in HOOKS_ENVIRONMENT if name in os.environ}
     return {"argv": arguments, "env": variables}

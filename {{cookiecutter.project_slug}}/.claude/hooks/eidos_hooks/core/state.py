@@ -163,7 +163,7 @@ class Turn(Scope):
     arrived_prompts: Field[Sequence[int]] = Field([])
 
     # `fresh` copies the bridge's offer to clear into this, for the bridge and for `resume`.
-    accepted_offer = Field("", stored_as=TurnKey.ACCEPTED_OFFER)
+    accepted_clear_offer = Field("", stored_as=TurnKey.ACCEPTED_CLEAR_OFFER)
     # The bridge sends this prompt, since the move to the background has halted the turn.
     wake_up_prompt = Field("", stored_as=TurnKey.WAKE_UP_PROMPT)
 
@@ -187,6 +187,7 @@ class State:
         self.obstacle: OSError | None = None  # This error would keep any change from being saved.
         self.session_id = session
         self._store = store
+        # The bridge's store.js has the same path.
         self._path = store.path(SESSIONS, f"{session}.json")
         self._lock_handle: int | None = None
         self._as_loaded = self._copy()

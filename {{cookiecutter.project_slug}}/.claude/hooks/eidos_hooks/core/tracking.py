@@ -130,7 +130,7 @@ class Tracker:
     def _follow_start(self, event: events.Start) -> None:
         self.session.starts += 1
         self.session.is_over = False
-        self.turn.accepted_offer = ""
+        self.turn.accepted_clear_offer = ""
         if event.after_compaction:
             self.since_compaction.stored.clear()
 

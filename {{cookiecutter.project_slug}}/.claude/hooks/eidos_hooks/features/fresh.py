@@ -69,7 +69,7 @@ def _save_and_accept_offer(event: Prompt, context: Context) -> str:
     offer = bridge.offer_to_clear(event)
     if offer and not context.state.obstacle:  # The bridge reads the acceptance from the state.
         context.state.without_lock(lambda: _leave_fresh_start(event, context, saved))
-        context.state.turn.accepted_offer = offer
+        context.state.turn.accepted_clear_offer = offer
         context.state.session.tasks_at_end = saved.running_tasks
         return "the work is saved. Starting afresh."
     resume = f"/eidos-resume -- {event.arguments}" if event.arguments else "/eidos-resume"

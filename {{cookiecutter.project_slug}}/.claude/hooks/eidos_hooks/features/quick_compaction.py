@@ -42,7 +42,9 @@ REASON_FOR_WAY = {
 
 class Memory(Session):
     # The bridge runs this to make its offer.
-    offer_command: Field[Mapping[str, Json]] = Field({}, stored_as=bridge.SessionKey.OFFER_COMMAND)
+    compaction_command: Field[Mapping[str, Json]] = Field(
+        {}, stored_as=bridge.SessionKey.COMPACTION_COMMAND
+    )
     # The answer to the last offer has left one of these two for the start that follows.
     handover_news = Field("")
     why_declined = Field("")
@@ -91,8 +93,8 @@ class NeedsSummaryError(Exception):
 
 
 def _leave_command(context: Context) -> None:
-    command = bridge.offer_command(context.store.copy.hook_command(CompactOffer.NAME))
-    Memory.of(context.state).offer_command = command
+    command = bridge.compaction_command(context.store.copy.hook_command(CompactOffer.NAME))
+    Memory.of(context.state).compaction_command = command
 
 
 def _check_that_nothing_is_spoilt(event: CompactOffer, context: Context) -> None:

@@ -39,7 +39,7 @@ def _offer(event: Start, context: Context) -> Outputs:
     if catalog.last_used:
         yield Tell(outputs.text("can-search", command=context.store.copy.command))
     cleared = list(context.state.session.cleared)
-    if cleared and State.read(context.store, cleared[0]).turn.accepted_offer:
+    if cleared and State.read(context.store, cleared[0]).turn.accepted_clear_offer:
         links.note(context.store, earlier=cleared[0], later=event.session)
         return  # The bridge hands that session over, for /eidos-fresh.
     offers = Offers(catalog, context.checkout)

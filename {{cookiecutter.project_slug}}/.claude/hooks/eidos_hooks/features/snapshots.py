@@ -58,7 +58,7 @@ def on_compact(event: Compact, context: Context) -> Outputs:
 
 
 def on_end(event: End, context: Context) -> None:
-    is_saved_by_fresh = event.is_clear and context.state.turn.accepted_offer
+    is_saved_by_fresh = event.is_clear and context.state.turn.accepted_clear_offer
     if not (event.headless or context.in_subagent or is_saved_by_fresh):
         saved = context.state.without_lock(lambda: _save(event, context))
         context.state.session.tasks_at_end = saved.running_tasks

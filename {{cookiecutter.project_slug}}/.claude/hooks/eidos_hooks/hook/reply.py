@@ -31,9 +31,9 @@ def merge(context: Context, feature_outputs: list[FeatureOutput]) -> list[Output
         return stop.choose(context.event, context, feature_outputs)
     merged = _without_repeated_reading([each.output for each in feature_outputs], context)
     # An instruction that goes with a prompt needs no block, since a request follows anyway.
-    for offer in stop.offers(feature_outputs):
-        if offer.accept(context):
-            merged.append(Tell(offer.text))
+    for due in stop.due_instructions(feature_outputs):
+        if due.mark_as_sent(context):
+            merged.append(Tell(due.text))
     offered_notes = [output for output in merged if isinstance(output, Note)]
     if offered_notes:
         new_notes = context.attempt("notes", lambda: notes.deliver(context, offered_notes))

@@ -12,7 +12,7 @@ USERS_CHOICES = {
     "settings": "/autocompact, --autocompact or the settings",
 }
 HOSTS_LIMITS = ("experiment", "clientdata")
-MODELS_SIZE = "model-default"
+MODELS_SIZE = "model-default"  # The bridge's reading.js looks for this too.
 
 
 def from_figures(figures: Figures) -> Window:

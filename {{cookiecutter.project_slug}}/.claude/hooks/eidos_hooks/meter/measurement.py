@@ -33,6 +33,7 @@ class Window(NamedTuple):
 
 def whole_percent(exact: float) -> int:
     """Round a percentage as /context does: half up, and to at most 100."""
+    # The bridge's reading.js rounds in the same way.
     return min(int(exact + 0.5), 100)
 
 
@@ -64,6 +65,7 @@ class Measurement:
     @property
     def label(self) -> str:
         """Return the reading, which is the text that tells the model the percentage."""
+        # The bridge's reading.js has the same text.
         return f"[context used: {self.percent}%]"
 
     @property

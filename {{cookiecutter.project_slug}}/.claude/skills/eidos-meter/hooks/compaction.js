@@ -6,6 +6,9 @@
 // it usually does. But its summariser is shown only a stub of the conversation, and the model gets
 // the hooks' handover in place of the summary.
 //
+// A "row" is one message as Claude Code writes it into the transcript. "The summary's row" is the
+// message that holds the summary, with which the compacted conversation begins.
+//
 // The handover is in hand before anything is cut, and has two carriers. It goes with what the
 // SessionStart hooks say, or if that has failed, in the summary's row. So the model gets it once,
 // whichever of the two breaks.
@@ -32,13 +35,13 @@ export function noteKindOfSession(event) {
 export async function onCompaction($, event, next) {
   const isAheadOfTime = event.trigger === "precompute"; // Nothing is replaced yet.
   if (event.agentId || isAheadOfTime) return next(event);
-  const { offerCommand } = await readState($); // There is none while the setting is off.
+  const { compactionCommand } = await readState($); // There is none while the setting is off.
   const isTakenByOtherCopy = await getWayOfCompaction($);
-  if (!offerCommand || isTakenByOtherCopy) return next(event);
+  if (!compactionCommand || isTakenByOtherCopy) return next(event);
 
   quick = undefined;
   try {
-    const asking = askForHandover($, offerCommand, event, isInteractive);
+    const asking = askForHandover($, compactionCommand, event, isInteractive);
     const answer = await asking.catch(() => undefined);
     if (!answer?.handover) {
       await setWayOfCompaction($, answer ? WAY.declined : WAY.unanswered);
@@ -124,7 +127,8 @@ export async function onStartHooks(_$, event, next) {
   return { ...result, additionalContext };
 }
 
-// Replace what the summariser wrote about the stub, which is a compaction's first user's message.
+// Replace what the summariser wrote about the stub. Of the rows that a compaction adds, the summary
+// is the first that has the type "user".
 export function onCompactionRow(_$, event, next) {
   const isSummary = event.message.type === "user" && !event.agentId;
   if (!quick || !isSummary) return next(event);

@@ -98,7 +98,7 @@ const ANSWER_MS = 20_000;
 
 // Offer the hooks a quick compaction, and return their answer, which has no handover if they
 // decline. The promise is rejected if they cannot be run, or give no answer in time.
-export async function askForHandover($, offerCommand, compaction, isInteractive) {
+export async function askForHandover($, compactionCommand, compaction, isInteractive) {
   const results = compaction.messages.flatMap((message) => message.toolResults ?? []);
   const offer = {
     session_id: await $.session.id(),
@@ -111,8 +111,8 @@ export async function askForHandover($, offerCommand, compaction, isInteractive)
     last_call: results.at(-1)?.tool_use_id,
     hooks: (await $.settings.read()).hooks,
   };
-  const options = { env: offerCommand.env, stdin: JSON.stringify(offer), timeoutMs: ANSWER_MS };
-  const { stdout } = await $.process.run(offerCommand.argv, options);
+  const options = { env: compactionCommand.env, stdin: JSON.stringify(offer), timeoutMs: ANSWER_MS };
+  const { stdout } = await $.process.run(compactionCommand.argv, options);
   return JSON.parse(stdout);
 }
 
@@ -153,8 +153,8 @@ export async function readState($) {
     footerNeedsPath: stored.session?.footer_needs,
     footerWindow: stored.session?.footer_window,
     configuredWindow: stored.session?.set_window,
-    offerCommand: stored.session?.offer_command,
-    acceptedOffer: stored.turn?.accepted_offer,
+    compactionCommand: stored.session?.offer_command,
+    acceptedClearOffer: stored.turn?.accepted_offer,
     wakeUpPrompt: stored.turn?.wake_up,
   };
 }

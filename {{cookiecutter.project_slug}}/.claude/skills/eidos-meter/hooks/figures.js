@@ -8,7 +8,7 @@
 //   { event: "Stop", ending }                is for a reply that ends its turn with those letters.
 //
 // The tokens in use cost nothing to ask for. The window is part of the "breakdown", which takes
-// 10 to 40 ms, so tool calls in a row share one breakdown.
+// 10 to 40 ms, so tool calls in a row share one breakdown. It calls the window `rawMaxTokens`.
 
 import { endingOf, setReplyFigures } from "./contract.js";
 import { inTime } from "./deadline.js";
@@ -27,12 +27,12 @@ export async function passOnNewReply($, { firstCallId, model, text }) {
   // A tool call that follows another need not wait. Its hook nearly always starts after the figures
   // are set, and can otherwise take the window from those of the call before.
   const followsToolCall = firstCallId && sharedBreakdown?.model === model;
-  const passing = passOnLastReply($);
+  const passing = syncReplyVariable($);
   if (!followsToolCall) await passing;
 }
 
 // Set the variable to fresh figures for the last reply, or remove it if there is no such reply.
-export async function passOnLastReply($) {
+export async function syncReplyVariable($) {
   const reply = lastReply;
   const figures = reply && (await figuresInTime($, reply));
   const isStillLast = reply === lastReply;
@@ -52,7 +52,7 @@ export function forgetLastReply($) {
 
 export function withdrawReplyFigures($) {
   lastReply = undefined;
-  return passOnLastReply($);
+  return syncReplyVariable($);
 }
 
 // Asking Claude Code
@@ -85,7 +85,7 @@ export async function askForFigures($, occasion) {
     estimate: breakdown.totalTokens,
     hasReply: breakdown.apiUsage !== null,
     model: breakdown.model,
-    window: breakdown.rawMaxTokens,
+    window: breakdown.rawMaxTokens, // This is what /context divides by.
     source: breakdown.autocompactSource,
     compacts: breakdown.isAutoCompactEnabled,
     compactsAt: breakdown.autoCompactThreshold,

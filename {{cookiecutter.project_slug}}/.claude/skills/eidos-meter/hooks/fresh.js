@@ -31,13 +31,13 @@ export async function offerToClear($) {
 }
 
 // Tell whether the hooks have accepted, and withdraw the offer, so that no second copy acts on it.
-export async function isOfferAccepted($) {
+export async function isClearOfferAccepted($) {
   const offer = await getOfferToClear($);
   await setOfferToClear($, undefined);
   await setTypedPieces($, undefined);
   if (!offer) return false;
   const state = await readState($);
-  return state.acceptedOffer === offer;
+  return state.acceptedClearOffer === offer;
 }
 
 // Clear the conversation, hand the work over, and send the words that were typed after the command.

@@ -39,6 +39,7 @@ async function tellReading($) {
   if (isToldByOtherCopy) return;
   awaitsReplyToReading = true;
   await setToldSession($, session);
+  // The hooks have the same text, in meter/measurement.py.
   const content = [{ type: "text", text: `[context used: ${percent}%]` }];
   await $.session.append({ message: { type: "user", content } });
 }
@@ -57,6 +58,7 @@ export async function ownPercent($) {
   if (!state) return undefined;
   const figures = await askForFigures($, {});
   if (!figures.hasReply || !figures.tokens) return undefined;
+  // The hooks round in the same way, in meter/measurement.py.
   const percent = Math.round((figures.tokens / windowToDivideBy(figures, state)) * 100);
   return Math.min(percent, 100);
 }
@@ -64,6 +66,7 @@ export async function ownPercent($) {
 function windowToDivideBy(figures, state) {
   if (state.configuredWindow) return state.configuredWindow;
   // Until a model has replied, Claude Code gives its whole size, although a limit will apply.
+  // The hooks look for the same word, in meter/host_window.py.
   const mayShrink = figures.source === "model-default";
   if (mayShrink && state.footerWindow) return Math.min(figures.window, state.footerWindow);
   return figures.window;

@@ -19,8 +19,11 @@
 //
 // `$` is Claude Code's interface for plugins. Each handler lets its event go on by calling `next`,
 // and the event's Python hooks run inside that call. The bridge uses only events that version
-// 2.1.300 has. An organisation's settings keep those of a quick compaction from a person's plugins,
-// and leave all the others.
+// 2.1.300 has.
+//
+// Under an organisation's managed settings, a plugin that a person or a project has added does not
+// get `session.compact` or any `classic.*` event. The bridge then makes no quick compaction. It
+// still gets its other events.
 //
 // A project's copy and a personal copy of the bridge can be loaded together. They share the
 // environment variables, and use them to avoid doing a thing twice.
@@ -34,7 +37,7 @@ import {
   forgetBreakdown,
   forgetLastReply,
   lastReplyCalledTool,
-  passOnLastReply,
+  syncReplyVariable,
   passOnNewReply,
   withdrawReplyFigures,
 } from "./figures.js";
@@ -49,7 +52,7 @@ import {
   stopWatchingFooter,
   watchFooter,
 } from "./footer.js";
-import { isOfferAccepted, offerToClear, startAfresh } from "./fresh.js";
+import { isClearOfferAccepted, offerToClear, startAfresh } from "./fresh.js";
 import { forgetTyped, noteTyped, runHooksWithSender } from "./prompts.js";
 import {
   cancelOwedReading,
@@ -115,7 +118,7 @@ async function onPrompt($, event, next) {
   if (wasRefused && event.text.startsWith("/eidos")) {
     $.clock.after(REFILL_MS, () => inTime(() => takeOutOfPromptBox($, event.text)));
   }
-  if (isFresh && (await isOfferAccepted($))) {
+  if (isFresh && (await isClearOfferAccepted($))) {
     const requestCountAtSave = requestCount;
     const hasMadeRequestSince = () => requestCount !== requestCountAtSave;
     // Claude Code refuses to run a command from inside this handler.
@@ -219,7 +222,7 @@ async function onChangeOfWindow($, event, next) {
   const result = await next(event);
   forgetBreakdown();
   hideFooter($);
-  await passOnLastReply($);
+  await syncReplyVariable($);
   return result;
 }
 

@@ -11,6 +11,7 @@ const ABSOLUTE_PATH = /^([A-Za-z]:)?[\\/]/;
 export async function readStateFile($) {
   const session = await $.session.id();
   try {
+    // The hooks have the same path, in core/state.py.
     return await readInStore($, session, `sessions/${session}.json`);
   } catch {
     return {};
@@ -28,6 +29,7 @@ export async function writeInStore($, session, path, text) {
 }
 
 async function storeOf($, session) {
+  // The hooks call this folder SIGNPOSTS, in claude/bridge.py.
   return $.fs.read(`${await claudeFolder($)}/eidos-sessions/${session}`);
 }
 
