@@ -404,7 +404,7 @@ def prune(folder: Path) -> None:
 
 
 def project_store() -> Store:
-    return Store(os.getcwd(), Copy(os.path.abspath(SCRIPT), is_at_hand=True))
+    return Store(os.getcwd(), Copy(os.path.abspath(SCRIPT), is_run_from_root=True))
 
 
 def make_backups() -> list[str]:

@@ -156,7 +156,7 @@ class Project:
     @property
     def store(self):
         script = self.root / ".claude/hooks/eidos.py"
-        return Store(str(self.root), Copy(str(script), is_at_hand=True))
+        return Store(str(self.root), Copy(str(script), is_run_from_root=True))
 
     @property
     def stored(self):

@@ -40,7 +40,7 @@ class Briefing(NamedTuple):
 
 
 class Room(NamedTuple):
-    """What is left for the items. The pages limit its characters, and the window its bytes."""
+    """Measures the space for the items. The pages limit its characters, the window its bytes."""
 
     characters: float
     bytes: float
@@ -52,7 +52,7 @@ class Room(NamedTuple):
 
     @property
     def spare(self) -> float:
-        """The cost of what would fit on the pages that the limit on bytes leaves empty."""
+        """Return the cost of what would fit on the pages that the limit on bytes leaves empty."""
         return max(self.characters / self.bytes - 1, 0) * self.characters
 
 

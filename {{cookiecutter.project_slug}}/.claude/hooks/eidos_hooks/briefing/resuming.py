@@ -1,4 +1,4 @@
-"""Words what /eidos-resume and /eidos-fresh both say around a handover."""
+"""Writes what /eidos-resume and /eidos-fresh both say around a handover."""
 
 from __future__ import annotations
 

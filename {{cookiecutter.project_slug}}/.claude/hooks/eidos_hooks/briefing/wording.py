@@ -1,4 +1,7 @@
-"""Words one item for the model. Each line of a text is quoted, so that only we can begin one."""
+"""Writes one item as text for the model.
+
+Each line of the item is quoted, so that nothing in it can pass for a line of ours.
+"""
 
 from __future__ import annotations
 

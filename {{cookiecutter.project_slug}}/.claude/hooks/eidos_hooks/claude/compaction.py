@@ -77,7 +77,7 @@ def plugin_that_needs_summary(root: str) -> str:
 def _plugin_folders(root: str) -> Iterator[str]:
     """Yield the folders of the plugins that lie among the skills, and of the enabled ones."""
     home = environment.home()
-    for claude_folder in (os.path.join(environment.start() or root, ".claude"), home):
+    for claude_folder in (os.path.join(environment.start_folder() or root, ".claude"), home):
         skills = os.path.join(claude_folder, "skills")
         for name in files.names(skills):
             if os.path.isdir(os.path.join(skills, name, ".claude-plugin")):

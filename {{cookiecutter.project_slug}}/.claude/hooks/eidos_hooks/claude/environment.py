@@ -27,7 +27,7 @@ def _from_launch_folder(relative_path: str) -> str:
     start, and a session's start can be a worktree below the launch. So the folders above are tried
     too, for one that Claude Code has used.
     """
-    folder = os.path.abspath(start())
+    folder = os.path.abspath(start_folder())
     nearest = os.path.normpath(os.path.join(folder, relative_path))
     while not os.path.isfile(os.path.join(folder, relative_path, ".claude.json")):
         if folder == os.path.dirname(folder):
@@ -36,7 +36,7 @@ def _from_launch_folder(relative_path: str) -> str:
     return os.path.normpath(os.path.join(folder, relative_path))
 
 
-def start() -> str:
+def start_folder() -> str:
     """Return the folder in which the session was started, or "" outside a hook."""
     return os.environ.get("CLAUDE_PROJECT_DIR", "")
 
@@ -53,11 +53,11 @@ def settings_folder(cwd: str, transcript: str) -> str:
     folder. Entering a worktree moves the transcript too, but changes no settings.
     """
     transcript_folder = os.path.basename(os.path.dirname(transcript))
-    for folder in [start(), *git.folders_up(cwd)]:
+    for folder in [start_folder(), *git.folders_up(cwd)]:
         if folder_name(os.path.realpath(folder)) == transcript_folder:
             is_worktree = os.path.isfile(os.path.join(folder, ".git"))
-            return start() if is_worktree else folder
-    return start()
+            return start_folder() if is_worktree else folder
+    return start_folder()
 
 
 def chosen_bash() -> str:
@@ -135,7 +135,7 @@ def transcript_of(session: str) -> str:
     return ""
 
 
-def process() -> str:
+def process_name() -> str:
     """Return a name for the Claude Code that runs this hook. It stays the same across /clear."""
     pid = os.environ.get("CLAUDE_PID", "")
     if pid.isdecimal():

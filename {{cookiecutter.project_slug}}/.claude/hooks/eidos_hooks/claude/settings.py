@@ -29,7 +29,7 @@ def paths(root: str, start: str = "") -> list[str]:
     The home file is first. A session that starts in a subfolder or a worktree loads that folder's
     files, and of the main checkout's only the local one. Outside a hook, the start is the root.
     """
-    start = start or environment.start() or root
+    start = start or environment.start_folder() or root
     loaded = [
         home_path(),
         os.path.join(start, SHARED),

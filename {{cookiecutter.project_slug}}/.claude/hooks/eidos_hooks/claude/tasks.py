@@ -24,10 +24,10 @@ class Task:
         self.status = value_at(data, str, "status")
         self.is_open = self.status in OPEN
         blockers = value_at(data, list, "blockedBy")
-        self.blocked = any(str(blocker) in open_ids for blocker in blockers)
+        self.is_blocked = any(str(blocker) in open_ids for blocker in blockers)
 
 
-def listed(list_id: str, todos: Sequence[Json]) -> list[Task]:
+def list_tasks(list_id: str, todos: Sequence[Json]) -> list[Task]:
     """Return a list's tasks. If it has no files, use `todos`, the list of the newest TodoWrite."""
     tasks = _stored(list_id) or todos
     open_ids = {str(task.get("id")) for task in tasks if value_at(task, str, "status") in OPEN}

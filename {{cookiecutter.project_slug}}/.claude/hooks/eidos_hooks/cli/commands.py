@@ -67,8 +67,8 @@ def _store_to_serve(script: str, words: list[str]) -> Store:
         root = start.project_at(os.getcwd()) or git.top_or_start(os.getcwd())
         return Store(root, Copy(script, "plugin" if is_plugin else "personal"))
     is_in_subfolder = project.resolve() in Path.cwd().parents
-    is_at_hand = not is_in_subfolder and "--user" not in words
-    return Store(str(project), Copy(script, is_at_hand=is_at_hand))
+    is_run_from_root = not is_in_subfolder and "--user" not in words
+    return Store(str(project), Copy(script, is_run_from_root=is_run_from_root))
 
 
 def _parser(program: str) -> ArgumentParser:

@@ -29,7 +29,7 @@ ROUND_NUMBERS = (1_000_000, 100_000, 50_000, 1000)
 
 def run(script: str) -> int:
     """Print the line for the event on standard input. A part that fails is logged and left out."""
-    copy = Copy(script, is_at_hand=True)
+    copy = Copy(script, is_run_from_root=True)
     store = Store(os.path.dirname(copy.folder), copy)
     data = sys.stdin.buffer.read(dispatch.INPUT_LIMIT)
     parts = []

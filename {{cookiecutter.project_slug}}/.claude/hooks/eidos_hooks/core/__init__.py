@@ -1,4 +1,4 @@
-"""What a feature works with.
+"""Provides what every feature works with: its declaration, its context, its outputs and state.
 
 feature.py   says how a feature is declared.
 context.py   has what a feature is given beside the event.

@@ -111,7 +111,9 @@ def _ask_if_due(event: Stop, context: Context) -> Outputs:
     if context.config.semantic_checkpoints:
         from eidos_hooks import prose
 
-        moments = [moment for moment in prose.moments(event.reply) if triggers.has_rested(moment)]
+        moments = [
+            moment for moment in prose.turning_points(event.reply) if triggers.has_rested(moment)
+        ]
         if moments:
             triggers.fire(moments[0])
             reasons.append(f"Your reply marks a turning point: {moments[0]}.")

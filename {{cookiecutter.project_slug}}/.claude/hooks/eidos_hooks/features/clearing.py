@@ -55,4 +55,4 @@ def _write_process_file(event: Event, context: Context) -> None:
 
 
 def _process_file_name() -> str:
-    return f"process-{environment.process()}.json"
+    return f"process-{environment.process_name()}.json"

@@ -57,8 +57,8 @@ def on_stop(event: Stop, context: Context) -> Outputs:
 
 def _send_on(task_list: str, session: SessionMemory, turn: TurnMemory) -> Outputs:
     """Ask the model to go on with the tasks that are ready, unless that has been tried enough."""
-    unfinished = [task for task in tasks.listed(task_list, session.todos) if task.is_open]
-    ready = [task for task in unfinished if not task.blocked]
+    unfinished = [task for task in tasks.list_tasks(task_list, session.todos) if task.is_open]
+    ready = [task for task in unfinished if not task.is_blocked]
     list_digest = fitting.digest(repr([vars(task) for task in unfinished]))
     tries = session.tries if session.tried_list == list_digest else 0
 

@@ -1,4 +1,4 @@
-"""Has the bridge compact in seconds, with a handover in place of the summary.
+"""Makes a compaction take seconds, by giving the bridge a handover to replace the summary.
 
 Before each compaction the bridge makes an offer, by running a command that this feature leaves in
 the state. The answer is a handover, or else Claude Code compacts as usual. The bridge carries the

@@ -117,8 +117,8 @@ def _task_items(talk: Conversation, state: State) -> list[Item]:
     """
     open_lines: list[str] = []
     finished_lines: list[str] = []
-    for task in tasks.listed(state.task_list, talk.todos):
-        status = "blocked" if task.blocked and task.is_open else task.status.replace("_", " ")
+    for task in tasks.list_tasks(state.task_list, talk.todos):
+        status = "blocked" if task.is_blocked and task.is_open else task.status.replace("_", " ")
         distinct_texts = dict.fromkeys(filter(None, (task.subject, task.description)))
         words = without_middle(": ".join(distinct_texts), LONGEST_TASK)
         lines = open_lines if task.is_open else finished_lines

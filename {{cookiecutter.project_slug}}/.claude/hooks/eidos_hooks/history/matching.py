@@ -96,4 +96,4 @@ def _subject(words: str) -> list[str]:
     rest = re.sub(ABOUT_WORK, " ", words)
     if not re.fullmatch(HIRAGANA, words):
         rest = re.sub(HIRAGANA, " ", rest)
-    return terms.telling(rest)
+    return terms.without_common_words(rest)

@@ -16,7 +16,7 @@ def answer_command(copy: Copy, data: bytes) -> None:
     event = events.Prompt(json.loads(data.decode("utf-8", "replace")))
     if not _is_our_command(copy, event.command):
         return
-    top = git.top_or_start(git.shared_root(environment.start()))
+    top = git.top_or_start(git.shared_root(environment.start_folder()))
     refusal = outputs.Hold(outputs.text("off", folder=top, command=OPT_IN))
     reply.send(reply.render(event, [refusal]))
 

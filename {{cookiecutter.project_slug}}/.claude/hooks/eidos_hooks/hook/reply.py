@@ -12,7 +12,7 @@ from eidos_hooks.core.feature import FeatureOutput
 from eidos_hooks.core.outputs import Answer, Confirm, Hold, Note, Output, Show, Tell
 from eidos_hooks.meter import current
 from eidos_hooks.specs import notes
-from eidos_hooks.storage.store import PRIVATE
+from eidos_hooks.storage.store import WRITE_FLAGS
 from eidos_hooks.util import fitting
 
 # Room is counted in characters.
@@ -56,7 +56,7 @@ def unsaved_notice(context: Context, reason: str) -> list[Output]:
     folder = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
     marker = os.path.join(folder, f"eidos-unsaved-{event.session}")
     try:
-        os.close(os.open(marker, PRIVATE | os.O_EXCL, 0o600))
+        os.close(os.open(marker, WRITE_FLAGS | os.O_EXCL, 0o600))
     except FileExistsError:
         return []
     except OSError:

@@ -36,7 +36,7 @@ def serve(script: str, arguments: list[str]) -> None:
     elif "--local" in arguments:
         _serve_from_local_settings(script, root, event_name, part)
     else:
-        _dispatch(Store(root, Copy(script, is_at_hand=True)), event_name, part)
+        _dispatch(Store(root, Copy(script, is_run_from_root=True)), event_name, part)
 
 
 def project_at(start: str) -> str | None:
@@ -48,17 +48,19 @@ def _serve_from_local_settings(script: str, root: str, event_name: str, part: st
     """Serve an entry in a project's local settings, which Claude Code also loads in subfolders."""
     from eidos_hooks.hook import standby
 
-    started_at_root = os.path.samefile(environment.start() or root, root)
+    started_at_root = os.path.samefile(environment.start_folder() or root, root)
 
     def is_wanted(event: Event) -> bool:
         return not (started_at_root and standby.shared_entries_run(root, event))
 
-    _dispatch(Store(root, Copy(script, is_at_hand=started_at_root)), event_name, part, is_wanted)
+    _dispatch(
+        Store(root, Copy(script, is_run_from_root=started_at_root)), event_name, part, is_wanted
+    )
 
 
 def _serve_any_project(copy: Copy, event_name: str, part: str) -> None:
     """Serve a personal entry or one of the plugin's, in any project that has eidos/."""
-    start = environment.start()
+    start = environment.start_folder()
     root = project_at(start) if start else None
     if root is None:
         data = sys.stdin.buffer.read()

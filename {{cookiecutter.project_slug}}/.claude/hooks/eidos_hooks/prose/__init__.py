@@ -154,7 +154,7 @@ def is_question(text: str) -> bool:
     return starts_with_question or ends_with_question
 
 
-def moments(text: str) -> list[str]:
+def turning_points(text: str) -> list[str]:
     """List the kinds of turning point that a reply announces.
 
     A reply that speaks of how they are detected announces none.

@@ -44,10 +44,10 @@ COMMON_WORDS = """
 
 def of_query(query: str) -> list[str]:
     """List the terms of a query. Common words count only if it has no other."""
-    return telling(query) or _terms(query, ignored=[])
+    return without_common_words(query) or _terms(query, ignored=[])
 
 
-def telling(query: str) -> list[str]:
+def without_common_words(query: str) -> list[str]:
     """List the terms of a query, without those of common words such as "the"."""
     return _terms(query, ignored=COMMON_WORDS.split())
 

@@ -23,29 +23,29 @@ AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
 class Copy:
     """One installed copy of the hooks. It is made where a hook or a command starts.
 
-    script       is the absolute path of the copy's eidos.py.
-    kind         says whether it lies in a project, in the user's Claude folder or in the plugin.
-    is_at_hand   says that the user is in the top folder of the project that has the copy.
-    folder       is the .claude folder, or the user's Claude folder, that holds the copy.
+    script            is the absolute path of the copy's eidos.py.
+    kind              says whether it lies in a project, the user's Claude folder or the plugin.
+    is_run_from_root  says that the user is in the top folder of the project that has the copy.
+    folder            is the .claude folder, or the user's Claude folder, that holds the copy.
     """
 
     def __init__(
-        self, script: str, kind: CopyKind = "project", *, is_at_hand: bool = False
+        self, script: str, kind: CopyKind = "project", *, is_run_from_root: bool = False
     ) -> None:
         self.script: Final = script
         self.kind: Final = kind
-        self.is_at_hand: Final = is_at_hand
+        self.is_run_from_root: Final = is_run_from_root
         self.folder: Final = os.path.dirname(os.path.dirname(script))
         self.lock_suffix: Final = LOCK_SUFFIXES[kind]
 
     @property
     def command(self) -> str:
         """Return the shell command that runs this copy, for use in messages."""
-        if self.is_at_hand:
+        if self.is_run_from_root:
             return AT_ROOT
         return f"python3 {shlex.quote(self.script)}"
 
     def hook_command(self, event_name: str) -> list[str]:
         """Return the arguments that start this copy's hook for an event, with this very Python."""
-        flags = [] if self.is_at_hand else [ENTRY_FLAGS[self.kind]]
+        flags = [] if self.is_run_from_root else [ENTRY_FLAGS[self.kind]]
         return [sys.executable, "-IS", self.script, "hook", event_name, *flags]

@@ -41,7 +41,7 @@ LOG_LIMIT = 1 << 20
 LONGEST_ERROR = 300
 LOCK_WAIT = 2.0
 # These flags open a file for writing, create it if need be, and follow no link.
-PRIVATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
+WRITE_FLAGS = os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | files.BINARY
 
 MINUTE = 60
 DAY = 86400
@@ -102,7 +102,7 @@ class Store:
 
     def hold(self, *parts: str) -> None:
         """Take a lock, if it is free, for as long as the hook's process lives."""
-        handle = os.open(self.prepare(*parts), PRIVATE, 0o600)
+        handle = os.open(self.prepare(*parts), WRITE_FLAGS, 0o600)
         _try_to_lock(handle)
         self._held.append(handle)
 
@@ -115,7 +115,7 @@ class Store:
             is_full = os.path.exists(path) and os.path.getsize(path) > LOG_LIMIT
             if is_full:
                 os.replace(path, f"{path}.1")
-            log_handle = os.open(path, PRIVATE | os.O_APPEND, 0o600)
+            log_handle = os.open(path, WRITE_FLAGS | os.O_APPEND, 0o600)
             with open(log_handle, "wb") as file:
                 file.write(line.encode() + b"\n")
         finally:
@@ -293,7 +293,7 @@ def lock(path: str, wait: float | None = None) -> int:
 
     Closing the descriptor releases the lock. The system does that even for a killed hook.
     """
-    handle = os.open(path, PRIVATE, 0o600)
+    handle = os.open(path, WRITE_FLAGS, 0o600)
     wait = wait or LOCK_WAIT
     started = time.monotonic()
     while not _try_to_lock(handle):

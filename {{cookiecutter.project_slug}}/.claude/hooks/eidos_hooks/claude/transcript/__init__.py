@@ -7,15 +7,19 @@ conversation.py  gives a session's items, without what was rewound.
 scan.py          is the one pass over a file. It hands each row to the modules below.
 typed.py         finds the user's own words.
 turns.py         finds what the model wrote, and how each turn ended.
-work.py          pairs calls with their results, of which results.py makes items.
+work.py          pairs calls with their results.
+results.py       makes an item of one call and its result.
 background.py    follows background tasks, and reads messages from other senders.
 surroundings.py  follows the skills, the plans, /goal and the shell's folder.
 unwritten.py     finds out whether prompts never reached the file.
 exposure.py      finds the secrets that the model has seen.
 printed.py       finds those of them that a command such as `op read` has printed.
-rewinds.py       finds what was undone, and repeats.py what was written twice.
-marks.py         finds our own handovers again, and branch.py follows the git branch.
-buffer.py        holds the items, and lines.py reads the lines, both in little memory.
+rewinds.py       finds what was undone.
+repeats.py       finds what was written twice.
+marks.py         finds our own handovers again.
+branch.py        follows the git branch.
+buffer.py        holds the items, in little memory.
+lines.py         reads the lines, in little memory.
 
 What a row is comes from its parsed fields. A line may be passed over for lack of a word, but
 never for where that word stands, or for the spaces around it.

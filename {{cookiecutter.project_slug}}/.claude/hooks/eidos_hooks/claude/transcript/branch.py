@@ -7,7 +7,7 @@ from eidos_hooks.claude import value_at
 
 
 class Branch:
-    """Is shown a transcript's rows in order. `name` is the branch that was last worked on."""
+    """Follows the git branch through a transcript's rows. `name` is the one last worked on."""
 
     def __init__(self) -> None:
         self.name = ""

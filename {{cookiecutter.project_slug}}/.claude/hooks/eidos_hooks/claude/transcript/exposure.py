@@ -25,7 +25,7 @@ MOST_POSTPONED = 200
 
 
 class Exposure:
-    """Is shown each result of a transcript, and searches those that may hold secrets."""
+    """Collects secrets from those of a transcript's results that may hold some."""
 
     def __init__(self) -> None:
         self._secrets: set[str] = set()

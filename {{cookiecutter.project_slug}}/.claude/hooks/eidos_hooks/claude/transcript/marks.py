@@ -1,4 +1,4 @@
-"""The marks in a handover, by which we know it again in the transcript of the session that got it.
+"""Defines the marks by which we know a handover again in the transcript of a session that got it.
 
 A mark is a line of its own. Everything that a handover quotes begins with > or |, so no message,
 file or tool can forge one.

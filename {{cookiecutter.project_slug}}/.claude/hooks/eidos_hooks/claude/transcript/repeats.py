@@ -10,7 +10,7 @@ MOST_REMEMBERED = 50_000
 
 
 class Repeats:
-    """Is shown a transcript's rows in order, and tells which of them it has had before.
+    """Tells which of a transcript's rows repeat an earlier one. It must get the rows in order.
 
     Some versions write a row again under its own uuid, on resuming or at a later compaction. And
     when another mod answers a compaction, the messages that it keeps are written under new uuids.

@@ -41,7 +41,7 @@ class Undone:
 
 
 class Rewinds:
-    """Is shown a transcript's rows in order, and collects the branches that were undone."""
+    """Collects the branches of a transcript that were undone. It must get the rows in order."""
 
     def __init__(self) -> None:
         self._prompts: dict[str, int] = {}  # The offset of the first prompt below each parent.

@@ -27,7 +27,7 @@ MOST_FOLDERS = 20
 
 
 class Scan:
-    """What one pass has found. Every place in it is the offset at which a row begins."""
+    """Holds what one pass over a transcript has found. A place is the offset of a row's start."""
 
     def __init__(self, path: str, *, of_subagent: bool = False, wanted_step: int = 0) -> None:
         self.lines = Lines(path, of_subagent=of_subagent)

@@ -26,7 +26,7 @@ GOAL_OVER = "Here the /goal came to its end. It no longer holds."
 
 
 class Surroundings:
-    """Is shown the rows that change what is in force, and settles what still is at the end."""
+    """Follows the rows that change what is in force, and settles what still is at the end."""
 
     def __init__(self, buffer: ItemBuffer) -> None:
         self._buffer = buffer

@@ -24,7 +24,7 @@ UNANSWERED = "That message got no answer. The user may have withdrawn it, so ask
 
 
 class Turns:
-    """Is told in order of each text and call of the model's, and of whatever prompts it.
+    """Makes items of the model's texts, by following its texts, calls and prompts in order.
 
     What a text is shows only afterwards. If a call follows, it was a remark in the middle of the
     work. Otherwise it was an answer: a reply, a checkpoint, or the answer to an aside.

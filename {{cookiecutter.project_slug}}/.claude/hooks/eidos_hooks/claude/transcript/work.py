@@ -40,7 +40,7 @@ class HeldCall(NamedTuple):
 
 
 class Work:
-    """Is shown the calls, results and notices of a transcript in order."""
+    """Makes items of a transcript's calls, results and notices, which it must get in order."""
 
     def __init__(self, buffer: ItemBuffer) -> None:
         self.background = background.Background()
