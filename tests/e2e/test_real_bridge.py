@@ -11,7 +11,7 @@ import pytest
 from eidos_hooks.claude import bridge
 from eidos_hooks.install import layout
 from support.api import answer
-from support.meter import BRIDGE, bridge_sources, change_bridge, readings
+from support.meter import BRIDGE, FIGURE_KEYS, bridge_sources, change_bridge, readings
 
 WIDE = ["--autocompact", "500k"]  # Which only the bridge sees: 100k is 20%, and 25% by the table.
 STEP = ("Bash", {"command": "true"})
@@ -148,7 +148,7 @@ def test_the_figures_have_the_keys_that_the_hooks_read(api, claude, project):
     api.script = [answer("", 50_000, STEP), answer("ok", 60_000)]
     claude.headless("a")
     after_call, at_stop = map(json.loads, (project.root / "figures").read_text().splitlines())
-    assert {*after_call, *at_stop} == set(bridge.Figures._fields)
+    assert {*after_call, *at_stop} == set(FIGURE_KEYS)
 
 
 @pytest.mark.parametrize("place", ["worktree", "long name", "namesake", "chosen name"])

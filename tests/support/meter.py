@@ -18,6 +18,11 @@ either_way = pytest.mark.parametrize(
 )
 with_the_bridge = pytest.mark.parametrize("bridge", ["bridge", "guarded"])
 
+# These are the keys of the figures' JSON, in the order of their fields.
+FIGURE_KEYS = [
+    "estimate" if field == "estimated_tokens" else field for field in bridge.Figures._fields
+]
+
 
 def readings(text):
     """Each once, since Claude Code sends the reason of a block twice."""

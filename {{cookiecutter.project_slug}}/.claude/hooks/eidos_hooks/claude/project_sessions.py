@@ -119,7 +119,7 @@ def moved_to(path: str) -> str:
 def open_now() -> Iterator[tuple[str, str, float]]:
     """Yield the process, the session and the start time of each Claude Code that is running.
 
-    The process is named as `environment.process_name` names it. The time is in seconds since the epoch.
+    The process is given as by `environment.process_name`. The time is in seconds since the epoch.
     """
     folder = os.path.join(environment.home(), "sessions")
     for name in files.names(folder):

@@ -38,7 +38,7 @@ class Memory(MeterSession):
 
 
 def on_start(event: Start, context: Context) -> Outputs:
-    """After a compaction, see to it that a reading from before it is not the model's last."""
+    """See to it that a reading from before a compaction is not the model's last after it."""
     if context.in_subagent:
         return
     memory = Memory.of(context.state)

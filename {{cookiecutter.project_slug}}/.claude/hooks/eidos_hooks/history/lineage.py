@@ -115,9 +115,8 @@ class Lineage:
 
     def _updated_snapshot(self, session: str) -> Record | None:
         """Return a session's snapshot, refreshed unless it is the asking session or is paused."""
-        if session != self._catalog.own_session and (
-            record := self._catalog.refreshed_record(session)
-        ):
+        is_asking = session == self._catalog.own_session
+        if not is_asking and (record := self._catalog.refreshed_record(session)):
             return record if record.is_snapshot else self._records.snapshot_record(session)
         return self._records.snapshot_record(session)
 

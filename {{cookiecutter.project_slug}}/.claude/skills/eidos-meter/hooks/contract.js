@@ -111,8 +111,9 @@ export async function askForHandover($, compactionCommand, compaction, isInterac
     last_call: results.at(-1)?.tool_use_id,
     hooks: (await $.settings.read()).hooks,
   };
-  const options = { env: compactionCommand.env, stdin: JSON.stringify(offer), timeoutMs: ANSWER_MS };
-  const { stdout } = await $.process.run(compactionCommand.argv, options);
+  const { argv, env } = compactionCommand;
+  const options = { env, stdin: JSON.stringify(offer), timeoutMs: ANSWER_MS };
+  const { stdout } = await $.process.run(argv, options);
   return JSON.parse(stdout);
 }
 
