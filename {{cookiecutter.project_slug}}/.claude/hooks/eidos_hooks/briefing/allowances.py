@@ -35,6 +35,8 @@ NONE = Weight(0, 0)
 # Each role of roles.py has a weight for its words, and one for its bulk.
 WEIGHTS = {
     # What was said. The model's own prose tells the most for its length.
+    # A short message is whole before a long one gets its opening, as instructions are mostly short.
+    "short message": (Weight(600, 300), Weight(14, 2)),
     "typed": (Weight(200, 100), Weight(14, 2)),
     "checkpoint": (Weight(200, 150), NONE),
     "newest reply": (Weight(3000, 14, span=2), NONE),
@@ -163,7 +165,7 @@ def _claims(items: list[Item]) -> list[Claim]:
         least_bulk = min(LINE, len(item.unsaved_output or item.output) or LINE)
         words = PartClaim(words_weight.claim(own_age), words_weight, least_words)
         bulk = PartClaim(bulk_weight.claim(own_age), bulk_weight, least_bulk)
-        claims.append(Claim(index, role == "typed", words, bulk))
+        claims.append(Claim(index, role in ("short message", "typed"), words, bulk))
         age += kind.whose != "list"
     return claims
 

@@ -31,6 +31,7 @@ ROLE_OF_KIND = {
     "message": "report",
 }
 SHORT_ANSWER = 60  # Characters.
+SHORT_MESSAGE = 200
 LONG_REMARK = 200
 LONG_OUTPUT = 200  # A shorter output that comes again costs little, and says little of its call.
 NUMBER = re.compile(r"\d+")
@@ -67,6 +68,8 @@ def roles_of(items: list[Item]) -> list[str]:
 
 def _own_role(items: list[Item], index: int) -> str:
     item = items[index]
+    if item.kind == "user" and len(item.text) <= SHORT_MESSAGE:
+        return "short message"
     if item.kind == "command" and commands.only_looks(item.text):
         return "look"
     if item.kind == "call" and item.text.startswith(TASK_CALLS):
