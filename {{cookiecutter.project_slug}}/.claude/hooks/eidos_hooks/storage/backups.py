@@ -80,6 +80,8 @@ def left_in(checkout: str) -> dict[str, str]:
     if not copies:
         return {}
     tracked_names = git.ask(checkout, "ls-files", "-z", IN_PROJECT, ".claude", seconds=GIT_TIMEOUT)
+    if tracked_names is None and git.top(checkout):
+        return {}  # Git has not answered, so any of these files may be tracked.
     for name in tracked_names or []:
         copies.pop(os.path.join(checkout, os.path.normpath(name)), None)
     return copies

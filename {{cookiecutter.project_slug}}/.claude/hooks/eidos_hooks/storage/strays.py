@@ -7,8 +7,10 @@ still happens after --separate-git-dir, until the main checkout has had a sessio
 from __future__ import annotations
 
 import contextlib
+import copy
 import os
 
+from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import CACHE, OWNER, SEEN, Store, existing_folder_of, lock
 from eidos_hooks.util import files, git
 
@@ -56,11 +58,10 @@ def _move_all(stray: str, store: Store) -> None:
 
 
 def _move(stray: str, store: Store, *parts: str) -> None:
-    """Move one file. Two logs of one name are joined, and of other pairs the newer stays.
-
-    A session's mark in our store always stays, as it may say that the session is forgotten.
-    """
+    """Move one file. Two logs or marks of one name are joined. Of other pairs, the newer stays."""
     source = os.path.join(stray, *parts)
+    if os.path.realpath(source) == os.path.realpath(store.path(*parts)):
+        return  # A link has made it one file in both stores, so there is no copy to remove.
     if parts[0] == CACHE or source.endswith(DISPOSABLE):
         files.remove(source)
         return
@@ -69,6 +70,24 @@ def _move(stray: str, store: Store, *parts: str) -> None:
         os.replace(source, target)
     elif ".jsonl" in parts[-1]:
         files.write(target, files.read(source, LONGEST_LOG) + files.read(target, LONGEST_LOG))
-    elif parts[0] != SEEN and os.path.getmtime(source) > os.path.getmtime(target):
+    elif parts[0] == SEEN:
+        _join_marks(stray, store, parts[-1])
+    elif os.path.getmtime(source) > os.path.getmtime(target):
         os.replace(source, target)
     files.remove(source)
+
+
+def _join_marks(stray: str, store: Store, session: str) -> None:
+    """Add a session's mark in a stray store to ours. Either may say what is to be forgotten."""
+    stray_store = copy.copy(store)
+    stray_store.folder = stray
+    stray_mark = seen.read(stray_store, session)
+
+    def joined(mark: seen.Mark) -> seen.Mark:
+        return seen.Mark(
+            had_snapshot=mark.had_snapshot or stray_mark.had_snapshot,
+            taken_up_by=sorted({*mark.taken_up_by, *stray_mark.taken_up_by}),
+            withheld=sorted({*mark.withheld, *stray_mark.withheld}),
+        )
+
+    seen.change(store, session, joined)
