@@ -15,11 +15,16 @@ ASKS_FOR_SECRET = r"""(?xi)
     (?: pass(?:word|phrase) | secret | token | credentials? ) (?![a-z])
   | (?<![a-z]) (?<!primary[ ]) (?<!foreign[ ]) (?<!sort[ ]) (?<!cache[ ]) (?<!partition[ ]) key \b
 """
-# A question with these words wants the secret itself, and not an opinion on it.
+# A question with these words wants the secret itself, and not an opinion on it. A report such as
+# "I have rotated the key" wants nothing, and a token's limit or format is no secret.
 WANTS_VALUE = r"""(?xi)
-    \b (?: what (?: ['’]s | [ ]is | [ ]are ) | which | paste | provide | give | send | share | enter
-         | tell | need | have ) \b (?: \W+ \w+ ){0,6}? \W*
+    \b (?: what (?: ['’]s | [ ]is | [ ]are ) | which (?= [^.]* \? ) | paste | tell
+         | (?: you | not | don['’]t ) [ ]have | need (?! [ ]to[ ] (?! know | have | get ) )
+         | (?: ^ | please[ ] | you[ ] | you[ ]to[ ] | just[ ] | and[ ] | (?<= [,:*\n-] ) [ ]* )
+           (?: provide | give | send | share | enter )
+       ) \b (?: \W+ \w+ ){0,6}? \W*
     (?: pass(?:word|phrase) | secret | token | credentials? | key ) (?![a-z])
+    (?! [ ] (?: limit | budget | count | format | type | length | name | manager | hash\w* ) s? \b )
 """
 MOST_WORDS_IN_ANSWER = 30
 FEW_WORDS = 4  # So short an answer may give a secret that the question has only mentioned.
@@ -102,7 +107,7 @@ def _cleared_as_answer(answer: str, text_before: str, secrets: set[str]) -> str:
         introduction = "the password is "
         answer = redact.redact(introduction + answer, secrets).removeprefix(introduction)
     given: set[str] = set()
-    wants_value = _is_request(question)
+    wants_value = any(map(_is_request, _sentences(question)))
     for word in _words_that_may_be_values(answer):
         if wants_value or word_count <= FEW_WORDS:
             redact.redact(f"token: {word}", given)  # Under this name, only a random word counts.
@@ -124,9 +129,13 @@ def _words_that_may_be_values(answer: str) -> Iterator[str]:
 
 def _question(text: str) -> str:
     """Return the sentences at the end of a text that ask for something, or else its last one."""
-    sentences = re.split(r"(?<=[.?!])\s+", text[-LONGEST_QUESTION:].strip())
+    sentences = _sentences(text[-LONGEST_QUESTION:])
     asking = [sentence for sentence in sentences if "?" in sentence or _is_request(sentence)]
     return " ".join(asking or sentences[-1:])
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.?!])\s+", text.strip())
 
 
 def _is_request(sentence: str) -> bool:

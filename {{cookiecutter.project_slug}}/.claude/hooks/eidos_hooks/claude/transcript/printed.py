@@ -54,7 +54,8 @@ BETWEEN_STEPS = r"&&|\|\||;(?=\s*(?!print)\w)|\n"
 # A program stands at the start of a command, or after a word that runs it.
 PROGRAM = r"""(?x)
     (?: ^ | [|(`] | [ ]--[ ] ) \s*
-    (?: (?: \w+=[^\s(`]* | sudo | do | then | uv[ ]run | ssh[ ]\S+ | (?:ba)?sh[ ]-c ) [ ] ["']? )*
+    (?: (?: \w+=[^\s(`]* | sudo | env | time | timeout[ ]\d\S* | do | then | uv[ ]run | ssh[ ]\S+
+          | docker (?:[ ]compose)? [ ]exec (?:[ ]-\w+)* [ ]\w\S* | (?:ba)?sh[ ]-c ) [ ] ["']? )*
     (?: [\w./-]*/ )? (?P<program> [\w-]+ ) (?= (?P<arguments> [^|]* ) )
 """
 SIGNS_TO_SPACES = str.maketrans(dict.fromkeys("|&;()`/'\"", " "))
@@ -73,7 +74,8 @@ FIELDS = (
 # A field with such a name says something about a secret, or about the account that it opens.
 DESCRIBES = r"""(?xi) .* (?: id | arn | name | namespace | version | kind | type | time | timestamp
     | date | [_d]at | expir\w* | duration | user | email | host | server | url | endpoint | region
-    | database | bucket | path | title | label | vault | reference | checksum | hash | sha\d* ) $
+    | database | bucket | path | title | label | vault | reference | checksum | hash | sha\d*
+    | image | model ) $
 """
 LONGEST_COMMAND = 4000  # Characters.
 LONGEST_OUTPUT = 10_000
