@@ -24,9 +24,9 @@ NO_SESSION = "this project has no session yet."
 
 
 def run(store: Store, arguments: Namespace) -> int:
-    migration.run(store)
     catalog = Catalog(store)
     if arguments.step is None:
+        migration.run(store)  # No record that is left to move has a numbered step.
         text = _handover(store, catalog)
     else:
         text = _step(catalog, _step_number(arguments.step))
