@@ -79,6 +79,7 @@ EARLIER_TYPED_SHARE = 1 / 3
 EARLIER_PASTE = 300  # Characters.
 LEAST_SCALE = 0.01
 LARGEST_SCALE = 1e7
+FULL = 0.997  # With this share of the room in use, a larger scale would add next to nothing.
 HALVINGS = 22  # The claims of old items differ by little, so the scale has to be exact.
 
 Cost = Callable[[int, Length], float]  # It is given an item's index, and the length of that item.
@@ -182,6 +183,8 @@ def _fill(claims: Sequence[Claim], room: float, cost: Cost) -> tuple[dict[int, L
         if fitting := _at_scale(claims, scale, room, cost):
             best = fitting
             too_small = scale
+            if best[1] > room * FULL:
+                break
         else:
             too_large = scale
     return best

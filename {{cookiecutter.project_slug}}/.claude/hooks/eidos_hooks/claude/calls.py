@@ -47,20 +47,9 @@ class Call:
         self._result = result
         self.id: Final = call_id
         self.tool: Final = tool
-        self.file: Final = value_at(given, str, "file_path") or value_at(
-            given, str, "notebook_path"
-        )
-        self.target: Final = self.file or value_at(
-            given, str, "path"
-        )  # A file, or where to search.
-        self.url: Final = value_at(given, str, "url")
-        self.command: Final = value_at(given, str, "command")
-        self.has_windows_paths: Final = tool == "PowerShell"  # They stand in its command.
-        self.search: Final = value_at(given, str, "pattern") if tool in SEARCHES else ""
-        self.file_filter: Final = value_at(given, str, "glob")  # The files that a search is for.
         self.writes: Final = tool in WRITERS
         self.replaces_file: Final = tool == "Write"
-        self.in_background: Final = value_at(given, bool, "run_in_background")
+        self.has_windows_paths: Final = tool == "PowerShell"  # They stand in its command.
 
     @classmethod
     def from_event(cls, data: Json) -> Call:
@@ -76,6 +65,36 @@ class Call:
         given = value_at(block, dict, "input")
         return cls(value_at(block, str, "id"), value_at(block, str, "name"), given, None)
 
+    @property
+    def file(self) -> str:
+        return self.given("file_path") or self.given("notebook_path")
+
+    @property
+    def target(self) -> str:
+        """Return the call's file, or the place where it searches."""
+        return self.file or self.given("path")
+
+    @property
+    def url(self) -> str:
+        return self.given("url")
+
+    @property
+    def command(self) -> str:
+        return self.given("command")
+
+    @property
+    def search(self) -> str:
+        return self.given("pattern") if self.tool in SEARCHES else ""
+
+    @property
+    def file_filter(self) -> str:
+        """Return the glob for the files that a search is limited to."""
+        return self.given("glob")
+
+    @property
+    def in_background(self) -> bool:
+        return value_at(self.arguments, bool, "run_in_background")
+
     def describe(self) -> str:
         """Return the tool's name, and what it is used on."""
         subject = self.command or self.search or self.target or self.url
@@ -83,7 +102,8 @@ class Call:
 
     def given(self, key: str) -> str:
         """Return an argument that is a text, or "" if there is none of that name."""
-        return value_at(self.arguments, str, key)
+        value = self.arguments.get(key)
+        return value if isinstance(value, str) else ""
 
     def new_text(self) -> str:
         """Return what the call would put into its file."""

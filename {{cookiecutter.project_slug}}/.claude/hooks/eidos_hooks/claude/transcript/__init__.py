@@ -8,6 +8,7 @@ scan.py          is the one pass over a file. It hands each row to the modules b
 typed.py         finds the user's own words.
 turns.py         finds what the model wrote, and how each turn ended.
 work.py          pairs calls with their results.
+newest.py        holds the newest calls, which are shown in full.
 results.py       makes an item of one call and its result.
 background.py    follows background tasks, and reads messages from other senders.
 surroundings.py  follows the skills, the plans, /goal and the shell's folder.
@@ -108,9 +109,9 @@ def blocks(row: Json, kind: str) -> list[dict[str, Json]]:
 
 def text(row: Json) -> str:
     """Return the text of a row's message, which is a string or a list of blocks."""
-    parts = [value_at(block, str, "text") for block in blocks(row, "text")]
-    whole = value_at(row, str, "message", "content") or "\n".join(parts)
-    return whole.strip()
+    if whole := value_at(row, str, "message", "content"):
+        return whole.strip()
+    return "\n".join(value_at(block, str, "text") for block in blocks(row, "text")).strip()
 
 
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:

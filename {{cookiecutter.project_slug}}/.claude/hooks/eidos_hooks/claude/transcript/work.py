@@ -1,42 +1,25 @@
 """Pairs each tool call with its result, and makes items of the work.
 
-Every call is kept in a short form at once, unless it is a read. The newest calls are also held as
-they came. When the scan is over they become items in full, reads included, and take the place of
+Every call is kept in a short form at once, unless it is a read. newest.py also holds the newest
+calls. When the scan is over they become items in full, reads included, and take the place of
 their short forms. So only the few calls that may be shown whole cost time and memory.
-
-A few documents, such as a plan or a review to work off, are held in full at any age.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from typing import NamedTuple
-
 from eidos_hooks import Json, redact
-from eidos_hooks.claude import transcript, value_at
+from eidos_hooks.claude import value_at
 from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import background, results, surroundings, typed
 from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.exposure import Exposure
+from eidos_hooks.claude.transcript.newest import NewestCalls
 from eidos_hooks.claude.transcript.results import FinishedCall
-from eidos_hooks.items import Item, is_document
+from eidos_hooks.items import Item
 
 MOST_WAITING = 200  # Calls that have no result yet, and results that have no call yet.
 MOST_TODO_LISTS = 200
-# The newest calls are held in full up to either limit. No handover has room for more.
-MOST_NEWEST = 200
-NEWEST_CHARACTERS = 300_000
-MOST_DOCUMENTS = 10
-LONGEST_HELD = 100_000  # Characters of one result.
 STARTED = ("async_launched", "teammate_spawned")  # The subagent's report comes later.
-# These are the only facts of a result that `results.as_item` needs. Others can hold a whole file.
-OUTCOME_KEYS = ("backgroundTaskId", "persistedOutputPath")
-
-
-class HeldCall(NamedTuple):
-    finished: FinishedCall
-    place: Place
-    size: int  # The characters that it has read, written or returned.
 
 
 class Work:
@@ -49,9 +32,7 @@ class Work:
         self._buffer = buffer
         self._waiting: list[tuple[Json, Place]] = []  # The block of each call, and its place.
         self._early: dict[str, tuple[Json, Json]] = {}  # A result's row and block, by call id.
-        self._newest: deque[HeldCall] = deque()
-        self._newest_size = 0
-        self._documents: list[HeldCall] = []
+        self._newest = NewestCalls()
 
     def see_call(self, offset: int, row: Json, block: Json) -> None:
         if len(self._waiting) >= MOST_WAITING:
@@ -106,7 +87,7 @@ class Work:
     def newest_in_full(self) -> dict[int, Item]:
         """Return the newest calls with all that they read, wrote and returned, by their step."""
         items = {}
-        for finished, place, _ in (*self._documents, *self._newest):
+        for finished, place in self._newest.to_show_in_full():
             item = results.as_item(finished, results.NEWEST)
             items[place.step] = place.of(item, _part_name(finished.call))
         return items
@@ -128,17 +109,17 @@ class Work:
 
     def _add_call(self, finished: FinishedCall, place: Place) -> None:
         call = finished.call
-        part = _part_name(call)
         if not finished.has_failed and self._is_told_otherwise(finished, place):
             return
         whole = None
         if self._buffer.is_wanted(place.step):
-            whole = place.of(results.as_item(finished, results.WHOLE), part)
+            whole = place.of(results.as_item(finished, results.WHOLE), _part_name(call))
             self._buffer.whole_step = whole
         if finished.has_failed or call.tool not in results.READS:
-            self._buffer.add(place.of(results.as_item(finished, results.OLDER), part), whole)
+            short = place.of(results.as_item(finished, results.OLDER), _part_name(call))
+            self._buffer.add(short, whole)
         if call.tool not in results.AGENTS:  # A report is kept in full however old it is.
-            self._hold_as_newest(finished, place)
+            self._newest.add(finished, place)
 
     def _is_told_otherwise(self, finished: FinishedCall, place: Place) -> bool:
         """Note what a successful call has changed, and tell whether it needs no item of its own."""
@@ -155,34 +136,6 @@ class Work:
                 self._buffer.add(background.shortened(whole), whole)
             return bool(ending)
         return call.tool in results.AGENTS and outcome.get("status") in STARTED
-
-    def _hold_as_newest(self, finished: FinishedCall, place: Place) -> None:
-        """Hold on to a call, but to no more of its row than is needed: that may hold an image."""
-        text = redact.without_middle(transcript.text({"message": finished.result}), LONGEST_HELD)
-        result = {"is_error": finished.has_failed, "content": text}
-        outcome = {key: finished.outcome.get(key) for key in OUTCOME_KEYS}
-        row = {key: place.row.get(key) for key in ("uuid", "timestamp")}
-        held = FinishedCall(finished.call, result, outcome)
-        size_of_arguments = sum(len(str(value)) for value in finished.call.arguments.values())
-        size = min(len(text) + size_of_arguments, results.NEWEST.unsaved_output)
-        self._newest.append(HeldCall(held, Place(place.offset, row, place.step), size))
-        self._newest_size += size
-        while self._newest_size > NEWEST_CHARACTERS or len(self._newest) > MOST_NEWEST:
-            oldest = self._newest.popleft()
-            self._newest_size -= oldest.size
-            if is_document(oldest.finished.call.file):
-                self._hold_as_document(oldest)
-
-    def _hold_as_document(self, held: HeldCall) -> None:
-        """Hold on to an older call that read or wrote a whole document.
-
-        If there are too many, one goes from the middle: the first are often the task's own.
-        """
-        call = held.finished.call
-        if call.tool == "Read" or call.replaces_file:
-            self._documents.append(held)
-        if len(self._documents) > MOST_DOCUMENTS:
-            del self._documents[MOST_DOCUMENTS // 2]
 
 
 def _addressee(call: Call) -> str:
