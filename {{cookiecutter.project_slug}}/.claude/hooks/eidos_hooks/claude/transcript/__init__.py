@@ -8,7 +8,7 @@ scan.py          is the one pass over a file. It hands each row to the modules b
 typed.py         finds the user's own words.
 turns.py         finds what the model wrote, and how each turn ended.
 work.py          pairs calls with their results.
-newest.py        holds the newest calls, which are shown in full.
+held.py          holds the newest calls, which are shown in full.
 results.py       makes an item of one call and its result.
 background.py    follows background tasks, and reads messages from other senders.
 surroundings.py  follows the skills, the plans, /goal and the shell's folder.

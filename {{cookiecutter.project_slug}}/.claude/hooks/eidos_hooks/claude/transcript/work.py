@@ -1,6 +1,6 @@
 """Pairs each tool call with its result, and makes items of the work.
 
-Every call is kept in a short form at once, unless it is a read. newest.py also holds the newest
+Every call is kept in a short form at once, unless it is a read. held.py also holds the newest
 calls. When the scan is over they become items in full, reads included, and take the place of
 their short forms. So only the few calls that may be shown whole cost time and memory.
 """
@@ -13,7 +13,7 @@ from eidos_hooks.claude.calls import Call
 from eidos_hooks.claude.transcript import background, results, surroundings, typed
 from eidos_hooks.claude.transcript.buffer import ItemBuffer, Place, in_quotes
 from eidos_hooks.claude.transcript.exposure import Exposure
-from eidos_hooks.claude.transcript.newest import NewestCalls
+from eidos_hooks.claude.transcript.held import NewestCalls
 from eidos_hooks.claude.transcript.results import FinishedCall
 from eidos_hooks.items import Item
 
