@@ -79,7 +79,7 @@ try:
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
     from eidos_hooks.storage import backups
-    from eidos_hooks.storage.copies import AT_ROOT, Copy
+    from eidos_hooks.storage.copies import COMMAND_AT_ROOT, Copy
     from eidos_hooks.storage.store import Store
     from eidos_hooks.util import files, git
     from eidos_hooks.util.jsontext import JsonText
@@ -473,7 +473,7 @@ def closing_lines() -> Iterator[str]:
     for finding in all_findings:
         yield f"\n  WARNING  {finding.problem} {finding.fix}"
     if any(finding.level == FAULT for finding in all_findings):
-        yield f"\nNext: mend that, then run this in {os.getcwd()}: {AT_ROOT} doctor"
+        yield f"\nNext: mend that, then run this in {os.getcwd()}: {COMMAND_AT_ROOT} doctor"
     else:
         yield f"\nNext: start claude in {os.getcwd()}"
 

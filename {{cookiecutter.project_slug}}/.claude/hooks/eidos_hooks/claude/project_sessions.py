@@ -25,7 +25,7 @@ def transcripts(project: str) -> dict[str, PathAndTime]:
 
     Claude Code's names for folders are ambiguous, so ask `began_in` before reading a transcript.
     """
-    starts = (project, *git.twins(project))
+    starts = (project, *git.other_checkouts(project))
     names = tuple(environment.folder_name(start)[: environment.LONGEST_NAME] for start in starts)
     by_session = {}
     for name in files.names(environment.projects()):
@@ -71,7 +71,7 @@ def in_checkout(project: str, root: str) -> list[str]:
 
 def is_within(folder: str, root: str) -> bool:
     """Tell whether a folder is at or below the root, and not in a repository of its own."""
-    is_inside = folder == root or files.inside(root, folder)
+    is_inside = folder == root or files.is_inside(root, folder)
     return is_inside and git.top(folder) == git.top(root)
 
 

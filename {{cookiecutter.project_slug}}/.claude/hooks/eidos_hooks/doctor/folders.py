@@ -53,7 +53,7 @@ def _sharing_findings(root: str, command: str) -> Iterator[Finding]:
         yield Finding(WARNING, ignored_files.problem, "\n".join(ignored_files.fix(command)))
     top = git.top(root)
     for name in (settings.SCRIPT, settings.SHARED):
-        if top and not files.inside(top, os.path.join(root, name)):
+        if top and not files.is_inside(top, os.path.join(root, name)):
             problem = f"A link puts {name} outside the repository, so teammates get no hooks."
             fix = "That is right for a private install. To share it, replace the link by a copy."
             yield Finding(WARNING, problem, fix)
@@ -68,7 +68,7 @@ def _specs_folder_findings(root: str, *, is_projects_copy: bool) -> Iterator[Fin
         yield Finding(FAULT, problem, f"In {root}, run: {cure}")
     for name in FOLDERS_THAT_HOOKS_READ:
         folder = Path(root, name)
-        is_read = folder.exists() and files.inside(root, str(folder))
+        is_read = folder.exists() and files.is_inside(root, str(folder))
         if folder.is_symlink() and not is_read:
             place = "out of the repository" if folder.exists() else "nowhere"
             problem = (

@@ -110,9 +110,10 @@ def _conflicts(setup: Setup, config: Config) -> Iterator[Finding]:
             fix = f"To get the meter, move yours to your home settings and run: {wire}"
             yield Finding(WARNING, f"{name} has its own status line, which is left alone.", fix)
     loaded_settings = settings.merged(settings.paths(root))
-    percent = compact_at.values_in(loaded_settings)[measurement.PERCENT]
+    variable = measurement.EARLY_COMPACTION_VARIABLE
+    percent = compact_at.values_in(loaded_settings)[variable]
     if config.compact_at and percent and str(percent) != str(config.compact_at):
-        problem = f"compact_at is {config.compact_at}, but {measurement.PERCENT} is {percent}."
+        problem = f"compact_at is {config.compact_at}, but {variable} is {percent}."
         yield Finding(WARNING, problem, f"If you set it yourself, remove it. Run: {wire}")
 
 

@@ -52,7 +52,7 @@ def _chosen_files(context: Context) -> list[str]:
     for key, path in path_of_key.items():
         is_ours = path.startswith(OUR_FOLDER)
         # A link must not lead the model to a file outside the project.
-        is_allowed = is_ours or files.inside(context.root, os.path.join(context.root, path))
+        is_allowed = is_ours or files.is_inside(context.root, os.path.join(context.root, path))
         if is_allowed and context.config.is_on(key, default=True):
             chosen.append(path)
     return chosen

@@ -33,6 +33,6 @@ def _nearest_readme(file: Location) -> str:
         for name in files.names(os.path.join(file.checkout, folder)):
             on_disk = os.path.join(file.checkout, folder, name)
             is_readme = name.lower() in NAMES and os.path.isfile(on_disk)
-            if is_readme and files.inside(file.checkout, on_disk):
+            if is_readme and files.is_inside(file.checkout, on_disk):
                 return f"{folder}/{name}"
     return ""

@@ -14,7 +14,7 @@ from eidos_hooks import Json
 from eidos_hooks.claude import retention
 from eidos_hooks.core.state import State
 from eidos_hooks.storage import cache, seen
-from eidos_hooks.storage.store import RECORDS, Store, UnsavedError, stamp
+from eidos_hooks.storage.store import RECORDS, Store, UnsavedError, time_for_file_name
 from eidos_hooks.util import files, fitting
 
 FORMAT = 1
@@ -259,7 +259,7 @@ class Records:
 
 
 def new_name(kind: str) -> str:
-    return f"{kind}-{stamp()}.md"
+    return f"{kind}-{time_for_file_name()}.md"
 
 
 def names_session(word: str, session: str) -> bool:

@@ -20,5 +20,5 @@ def is_in_worktree(project: str, folder: str) -> bool:
     folder = os.path.realpath(folder)
     if os.path.isdir(folder):
         return git.shared_root(folder) != folder
-    was_outside = not files.inside(main_checkout, folder)
+    was_outside = not files.is_inside(main_checkout, folder)
     return was_outside or MADE_BY_CLAUDE in folder.replace(os.sep, "/")

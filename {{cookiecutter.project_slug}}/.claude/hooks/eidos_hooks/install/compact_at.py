@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from eidos_hooks.claude import value_at
-from eidos_hooks.meter.measurement import CAP, PERCENT
+from eidos_hooks.meter.measurement import EARLY_COMPACTION_VARIABLE, HOSTS_LIMIT
 from eidos_hooks.util.jsontext import JsonText
 
 WINDOW = "autoCompactWindow"
@@ -42,8 +42,9 @@ def _remove_ours(document: JsonText) -> None:
     if not receipt:
         return
     document.remove((ENV, RECEIPT))
-    if f"{PERCENT}={value_at(values, str, ENV, PERCENT)}" in receipt:
-        document.remove((ENV, PERCENT))
+    written_percent = value_at(values, str, ENV, EARLY_COMPACTION_VARIABLE)
+    if f"{EARLY_COMPACTION_VARIABLE}={written_percent}" in receipt:
+        document.remove((ENV, EARLY_COMPACTION_VARIABLE))
     if f"{WINDOW}={values.get(WINDOW)}" in receipt:
         document.remove((WINDOW,))
     if ENV in receipt and not document.value()[ENV]:
@@ -60,12 +61,12 @@ def _add_ours(
     receipt = []
     variables = {}
     if WINDOW not in values and WINDOW not in beneath:
-        document.add((), CAP, WINDOW)
-        receipt.append(f"{WINDOW}={CAP}")
+        document.add((), HOSTS_LIMIT, WINDOW)
+        receipt.append(f"{WINDOW}={HOSTS_LIMIT}")
     users_variables = {*value_at(values, dict, ENV), *value_at(beneath, dict, ENV)}
-    if PERCENT not in users_variables:
-        variables[PERCENT] = str(percent)
-        receipt.append(f"{PERCENT}={percent}")
+    if EARLY_COMPACTION_VARIABLE not in users_variables:
+        variables[EARLY_COMPACTION_VARIABLE] = str(percent)
+        receipt.append(f"{EARLY_COMPACTION_VARIABLE}={percent}")
     if not receipt:
         return
     if env_is_ours or ENV not in values:
@@ -85,4 +86,7 @@ def _receipt(values: dict[str, Any]) -> list[str]:
 
 def values_in(values: dict[str, Any]) -> dict[str, Any]:
     """Return the two settings that decide when Claude Code compacts. An unset one is None."""
-    return {WINDOW: values.get(WINDOW), PERCENT: value_at(values, dict, ENV).get(PERCENT)}
+    return {
+        WINDOW: values.get(WINDOW),
+        EARLY_COMPACTION_VARIABLE: value_at(values, dict, ENV).get(EARLY_COMPACTION_VARIABLE),
+    }

@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 from eidos_hooks.storage import backups
-from eidos_hooks.storage.store import IN_PROJECT, Store, stamp
+from eidos_hooks.storage.store import IN_PROJECT, Store, time_for_file_name
 from eidos_hooks.util import files
 from eidos_hooks.util.jsontext import JsonText
 
@@ -47,7 +47,7 @@ class Transaction:
         if store:
             self._backups = Path(backups.new_folder(store))
         else:
-            self._backups = self.root / IN_PROJECT / backups.FOLDER / stamp()
+            self._backups = self.root / IN_PROJECT / backups.FOLDER / time_for_file_name()
         self._contents: dict[Path, bytes | None] = {}  # A path that is to be removed has None.
         self._report: list[str] = []
 

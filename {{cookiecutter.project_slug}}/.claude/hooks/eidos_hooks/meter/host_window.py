@@ -3,7 +3,12 @@
 import os
 
 from eidos_hooks.claude.bridge import Figures
-from eidos_hooks.meter.measurement import PERCENT, WINDOW_VARIABLE, Window, with_early_compaction
+from eidos_hooks.meter.measurement import (
+    EARLY_COMPACTION_VARIABLE,
+    WINDOW_VARIABLE,
+    Window,
+    with_early_compaction,
+)
 from eidos_hooks.util import numbers
 
 # These are Claude Code's words for what decides a window. The user's choices come with our words.
@@ -11,7 +16,7 @@ USERS_CHOICES = {
     "env": WINDOW_VARIABLE,
     "settings": "/autocompact, --autocompact or the settings",
 }
-HOSTS_LIMITS = ("experiment", "clientdata")
+SOURCES_OF_HOSTS_LIMIT = ("experiment", "clientdata")
 MODELS_SIZE = "model-default"  # The bridge's reading.js looks for this too.
 
 
@@ -37,7 +42,7 @@ def may_shrink(figures: Figures) -> bool:
 def _users_percent() -> float:
     """Return the percentage at which the user has Claude Code compact, or 0 if there is none."""
     try:
-        return numbers.parse(os.environ.get(PERCENT, ""), numbers.PERCENT)
+        return numbers.parse(os.environ.get(EARLY_COMPACTION_VARIABLE, ""), numbers.PERCENT)
     except ValueError:
         return 0
 
@@ -45,6 +50,6 @@ def _users_percent() -> float:
 def _describe_source(figures: Figures) -> str:
     if figures.source in USERS_CHOICES:
         return USERS_CHOICES[figures.source]
-    if figures.source in HOSTS_LIMITS:
+    if figures.source in SOURCES_OF_HOSTS_LIMIT:
         return f"Claude Code's limit for {figures.model}"
     return f"the size of {figures.model}"

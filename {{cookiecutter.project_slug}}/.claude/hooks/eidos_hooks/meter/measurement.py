@@ -2,9 +2,11 @@
 
 from typing import NamedTuple, Optional
 
-CAP = 400_000  # Claude Code limits the window to this for the models of 1M tokens that it knows.
+# Claude Code limits the window to this for the models of 1M tokens that it knows.
+HOSTS_LIMIT = 400_000
 ROOM_FOR_SUMMARY = 13_000  # Claude Code compacts this many tokens before the usable window is full.
-PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"  # This variable makes Claude Code compact earlier.
+# This holds the percentage at which the user has Claude Code compact.
+EARLY_COMPACTION_VARIABLE = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 WINDOW_VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"  # The user can set the window with this.
 
 CLOSE_TO_COMPACTION = 15_000  # With this few tokens left, every threshold counts as reached.

@@ -8,17 +8,18 @@ that the first request held.
 
 from eidos_hooks.claude import transcript
 from eidos_hooks.claude.transcript import Reply
-from eidos_hooks.meter.measurement import CAP
+from eidos_hooks.meter.measurement import HOSTS_LIMIT
 
 MARGIN = 32_000
 CHARACTERS_PER_TOKEN = 3
-TOO_FEW_TO_RAISE = (CAP - MARGIN) // 2  # Up to this many fixed tokens, the limit stays at CAP.
+# Up to this many fixed tokens, the limit stays at HOSTS_LIMIT.
+TOO_FEW_TO_RAISE = (HOSTS_LIMIT - MARGIN) // 2
 # At this use Claude Code would have compacted. It names the raised limit in the transcript instead.
 NOTICE_AT = 367_000
 
 
 def at_reply(reply: Reply, known_limit: int) -> int:
-    """Return the limit at a reply, which is CAP if it was not raised.
+    """Return the limit at a reply, which is HOSTS_LIMIT if it was not raised.
 
     `known_limit` is an earlier result since the last compaction, or 0. It spares the search.
     """
@@ -30,15 +31,18 @@ def at_reply(reply: Reply, known_limit: int) -> int:
 
 
 def in_transcript(path: str) -> int:
-    """Return the limit that a transcript's requests lead to, which is CAP if they are too long."""
+    """Return the limit that a transcript's requests lead to.
+
+    If they are too long to read, the result is HOSTS_LIMIT.
+    """
     try:
         return _limit_for(_fixed_tokens(path))
     except transcript.LimitError:
-        return CAP
+        return HOSTS_LIMIT
 
 
 def _limit_for(fixed_tokens: int) -> int:
-    return max(2 * fixed_tokens + MARGIN, CAP)
+    return max(2 * fixed_tokens + MARGIN, HOSTS_LIMIT)
 
 
 def _fixed_tokens(path: str) -> int:

@@ -8,7 +8,7 @@ from eidos_hooks.claude import events, transcript, value_at
 from eidos_hooks.claude.transcript import Reply
 from eidos_hooks.core.state import State
 from eidos_hooks.meter import models, raised_limit, window_table
-from eidos_hooks.meter.measurement import CAP, Window
+from eidos_hooks.meter.measurement import HOSTS_LIMIT, Window
 from eidos_hooks.meter.memory import MeterSession, MeterSinceCompaction
 from eidos_hooks.meter.window_settings import WindowSettings
 from eidos_hooks.storage.store import Store
@@ -88,7 +88,7 @@ class TranscriptMeter:
 
     def _find_raised_limit(self, reply: Reply) -> int:
         if not reply.path:  # A reply from the past comes without a transcript to search.
-            return CAP
+            return HOSTS_LIMIT
         self._raised_limit = raised_limit.at_reply(reply, self._since_compaction.raised_limit)
         return self._raised_limit
 

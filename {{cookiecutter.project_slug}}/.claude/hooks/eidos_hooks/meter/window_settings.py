@@ -9,7 +9,7 @@ from eidos_hooks import Json
 from eidos_hooks.claude import settings, value_at
 from eidos_hooks.meter import models
 from eidos_hooks.meter.measurement import (
-    PERCENT,
+    EARLY_COMPACTION_VARIABLE,
     ROOM_FOR_SUMMARY,
     WINDOW_VARIABLE,
     with_early_compaction,
@@ -52,7 +52,7 @@ class WindowSettings:
             or self._is_on("DISABLE_AUTO_COMPACT")
             or merged.get("autoCompactEnabled") is False
         )
-        percent = self._number(PERCENT, numbers.PERCENT)
+        percent = self._number(EARLY_COMPACTION_VARIABLE, numbers.PERCENT)
         self.compacts_at_percent = percent if percent <= 100 else 0  # This is 0 if it is not set.
 
     @classmethod

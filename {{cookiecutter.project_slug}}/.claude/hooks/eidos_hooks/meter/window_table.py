@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from eidos_hooks.meter import models
-from eidos_hooks.meter.measurement import CAP, WINDOW_VARIABLE, Window
+from eidos_hooks.meter.measurement import HOSTS_LIMIT, WINDOW_VARIABLE, Window
 from eidos_hooks.meter.window_settings import (
     ENDLESS_WINDOW,
     NO_LARGE_VARIABLE,
@@ -23,7 +23,7 @@ NO_LIMIT = Window(ENDLESS_WINDOW, "")
 # Claude Code's rules changed at these versions.
 SIZE_OF_OTHER_MAKERS_SINCE = (2, 1, 240)  # SIZE_VARIABLE holds for a model that is not Claude.
 LIMIT_NEEDS_COMPACTION_SINCE = (2, 1, 240)  # With no automatic compaction there is no limit.
-LAST_WITHOUT_CAP = (2, 1, 328)
+LAST_WITHOUT_HOSTS_LIMIT = (2, 1, 328)
 
 
 class Facts(NamedTuple):
@@ -109,12 +109,12 @@ def _claude_codes_own_limit(facts: Facts) -> Window:
     source = f"Claude Code's limit for {facts.model}"
     if models.is_unlisted(facts.model):
         # A version that we measured does not know the model either. A later one probably does.
-        tokens = CAP if facts.version > models.MEASURED else ENDLESS_WINDOW
+        tokens = HOSTS_LIMIT if facts.version > models.MEASURED else ENDLESS_WINDOW
         return Window(tokens, source, assumed=True)
     is_large = models.family(facts.model) in models.LARGE_FAMILIES
-    if not is_large or facts.version <= LAST_WITHOUT_CAP:
+    if not is_large or facts.version <= LAST_WITHOUT_HOSTS_LIMIT:
         return NO_LIMIT
     raised_limit = facts.find_raised_limit() if facts.tokens else 0
-    if raised_limit > CAP:
+    if raised_limit > HOSTS_LIMIT:
         return Window(raised_limit, "Claude Code, which raised it for this conversation")
-    return Window(CAP, source)
+    return Window(HOSTS_LIMIT, source)

@@ -45,7 +45,7 @@ class Listing:
         self._root = root
         start = os.path.join(root, folder)
         self._scanned_trees = [start]  # The targets of the links that are followed are added.
-        if files.inside(root, start):
+        if files.is_inside(root, start):
             self._scan(folder)
 
     def _scan(self, folder: str) -> None:
@@ -76,7 +76,7 @@ class Listing:
             self.other_files.append(path)
 
     def _leads_inside(self, link: str) -> bool:
-        return os.path.exists(link) and files.inside(self._root, link)
+        return os.path.exists(link) and files.is_inside(self._root, link)
 
     def _follow(self, path: str, target: str) -> None:
         """Scan a linked folder, unless it lies in or above one whose files are listed already."""

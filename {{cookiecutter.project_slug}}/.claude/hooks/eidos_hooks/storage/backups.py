@@ -12,7 +12,7 @@ import re
 import stat
 import time
 
-from eidos_hooks.storage.store import IN_PROJECT, MINUTE, Store, lock, stamp
+from eidos_hooks.storage.store import IN_PROJECT, MINUTE, Store, lock, time_for_file_name
 from eidos_hooks.util import files, git
 
 FOLDER = "backups"
@@ -27,7 +27,7 @@ GIT_TIMEOUT = 3.0
 
 def new_folder(store: Store) -> str:
     """Return the path for one run's backups. It does not exist yet."""
-    return store.path(FOLDER, stamp())
+    return store.path(FOLDER, time_for_file_name())
 
 
 def move_out_of(store: Store, checkout: str) -> list[str]:
@@ -64,7 +64,7 @@ def left_in(checkout: str) -> dict[str, str]:
     is left out.
     """
     our_folder = os.path.join(checkout, IN_PROJECT)
-    run = stamp()
+    run = time_for_file_name()
     new_name_by_folder = {FOLDER: ""}
     is_updating = os.path.exists(os.path.join(our_folder, JOURNAL))
     if not is_updating:

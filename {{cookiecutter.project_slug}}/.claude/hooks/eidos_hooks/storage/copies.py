@@ -17,7 +17,7 @@ LOCK_SUFFIXES: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plu
 # hook/start.py knows a copy by these flags. A project's copy that is at hand needs none.
 ENTRY_FLAGS: Final = {"project": "--local", "personal": "--user", "plugin": "--plugin"}
 # This command runs a project's copy from the project's top folder.
-AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
+COMMAND_AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
 
 
 class Copy:
@@ -42,7 +42,7 @@ class Copy:
     def command(self) -> str:
         """Return the shell command that runs this copy, for use in messages."""
         if self.is_run_from_root:
-            return AT_ROOT
+            return COMMAND_AT_ROOT
         return f"python3 {shlex.quote(self.script)}"
 
     def hook_command(self, event_name: str) -> list[str]:

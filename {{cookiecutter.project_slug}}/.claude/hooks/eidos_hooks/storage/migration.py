@@ -39,7 +39,7 @@ def run(store: Store, session: str = "") -> None:
     done.
     """
     strays.join(store)
-    for checkout in [*git.twins(store.root), store.root]:
+    for checkout in [*git.other_checkouts(store.root), store.root]:
         backups.move_out_of(store, checkout)
     _move_rewind_notes(store)
     state_name = f"{session}.json"
@@ -71,7 +71,7 @@ def _move_rewind_notes(store: Store) -> None:
 def old_folders(store: Store) -> list[str]:
     """List the project's .eidos/ folders that hold more than backups, this checkout's last."""
     folders = []
-    for checkout in [*git.twins(store.root), store.root]:
+    for checkout in [*git.other_checkouts(store.root), store.root]:
         folder = os.path.join(os.path.realpath(checkout), IN_PROJECT)
         subfolders = [os.path.join(folder, name) for name in SUBFOLDERS]
         is_in_use = any(os.path.isdir(path) for path in subfolders)

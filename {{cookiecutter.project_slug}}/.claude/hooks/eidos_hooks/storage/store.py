@@ -318,7 +318,7 @@ def _try_to_lock(handle: int) -> bool:
     return True
 
 
-def stamp() -> str:
+def time_for_file_name() -> str:
     """Return the time in UTC for use in a file's name. A later time sorts later."""
     now = time.time()
     to_the_second = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))

@@ -129,7 +129,7 @@ def obstacle_to_writing(folder: str) -> str:
     return "" if is_writable else nearest_existing
 
 
-def inside(root: str, path: str) -> bool:
+def is_inside(root: str, path: str) -> bool:
     """Tell whether a path is below the root once links are followed."""
     root_with_separator = os.path.join(os.path.realpath(root), "")
     return os.path.realpath(path).startswith(root_with_separator)

@@ -277,7 +277,7 @@ def mistaken_roots(root: str) -> list[str]:
     return [os.path.realpath(_same_place_in(checkout, root)) for checkout in checkouts]
 
 
-def twins(root: str) -> list[str]:
+def other_checkouts(root: str) -> list[str]:
     """List the project's folder in each of the repository's other checkouts."""
     if not top(root):
         return []
