@@ -28,6 +28,7 @@ class Item(NamedTuple):
     # What a call returned, read or wrote. That may be the text of a .env file, so it goes from the
     # transcript to the model and into no record. The model gets it in place of `output`.
     unsaved_output: str = ""
+    started: str = ""  # If it comes from work in the background, that was started at this time.
 
 
 class Kind(NamedTuple):

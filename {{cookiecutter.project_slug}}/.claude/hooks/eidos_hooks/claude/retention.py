@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from eidos_hooks.claude import settings
@@ -14,23 +16,48 @@ DAY = 86400
 
 
 class Period(NamedTuple):
-    """The time after which Claude Code removes a transcript that nobody has written to."""
+    """The days after which Claude Code removes a transcript that nobody has written to.
 
-    days: int
-    is_from_project: bool  # A file in the project sets it, which anyone may have written.
+    Several files can set them. A number is infinite if none of its files does.
+    """
+
+    shortest_days: float  # No file sets fewer.
+    users_days: float  # An administrator sets these, or else the user's own file.
+    projects_days: float  # A file in the project sets these, and no administrator overrules it.
 
     def is_over_for(self, last_written: float) -> bool:
-        return time.time() - last_written > self.days * DAY
+        """Tell whether something of this time may no longer be used."""
+        return time.time() - last_written > self.shortest_days * DAY
+
+    def removes(self, last_written: float, *, has_transcript: bool) -> bool:
+        """Tell whether something of this time is to be removed.
+
+        Anyone may have written a project's file, and Claude Code may not obey it. So its period
+        removes something only once Claude Code has removed that session's transcript.
+        """
+        days = self.users_days if has_transcript else min(self.users_days, self.projects_days)
+        return time.time() - last_written > days * DAY
 
 
 def period(root: str) -> Period | None:
     """Return the period that the settings give for a project, or None if none sets one."""
     home_file, *project_files = settings.paths(root)
-    for path in reversed([home_file, *project_files, *_managed_files()]):
-        days = settings.read(path).get(KEY)
-        if type(days) is int and days > 0:
-            return Period(days, is_from_project=path in project_files and path != home_file)
-    return None
+    in_home = _days_in([home_file])
+    in_project = _days_in(project_files)
+    managed = _days_in(_managed_files())
+    if not (in_home or in_project or managed):
+        return None
+    return Period(
+        shortest_days=min(in_home + in_project + managed),
+        users_days=[math.inf, *in_home, *managed][-1],
+        projects_days=in_project[-1] if in_project and not managed else math.inf,
+    )
+
+
+def _days_in(paths: Sequence[str]) -> list[int]:
+    """List the valid periods in some settings files, of which a later one overrules an earlier."""
+    values = [settings.read(path).get(KEY) for path in paths]
+    return [days for days in values if type(days) is int and days > 0]
 
 
 def _managed_files() -> list[str]:

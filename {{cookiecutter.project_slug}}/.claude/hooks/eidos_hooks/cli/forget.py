@@ -76,14 +76,16 @@ def _describe_changes(records: Records, plan: Plan) -> list[str]:
         if record.session not in plan.copies:
             lines.append(f"What {record.file_name} retells of it. The rest of that stays")
     if plan.sessions:
-        lines.append("Its state, and its lines in the audit log")
+        whose = "its" if len(plan.sessions) == 1 else "their"
+        lines.append(f"{whose.capitalize()} state, and {whose} lines in the audit log")
     return [*lines, "The caches, and the log of errors"]
 
 
 def _describe_relatives(store: Store, plan: Plan) -> list[str]:
     """Name the sessions that stay although they know of the work, and say how they go too."""
     reasons = dict.fromkeys(plan.heirs, "went on from it, so Claude's replies there may retell it")
-    reasons.update(dict.fromkeys(plan.originals, "is its original, and keeps the common start"))
+    for keeper in plan.keepers:
+        reasons[keeper] = "has some of the same words, and keeps them, as they may be its own"
     lines = []
     for session, reason in reasons.items():
         if not seen.read(store, session).is_forgotten:

@@ -103,6 +103,7 @@ class Session(Scope):
     paused_at = Field(0.0)  # The last pause began at this time. Features miss a pause's events.
     # The session may have been copied from another at this time. forks.py settles that.
     copied_at = Field(0.0)
+    forked_at = Field(0.0)  # Claude Code has said that it began as a fork, at this time.
     was_attended = Field(False)  # The user has typed in it, even if a headless run has it now.
     has_replied = Field(False)  # The model has finished a reply in it.
     continues = Field("")  # The user moved the session with this id to the background as this one.

@@ -71,6 +71,8 @@ class Tracker:
         begins_empty = isinstance(event, events.Start) and event.is_new_conversation
         if not self.session.stored and not begins_empty:
             self.session.copied_at = time.time()
+        if isinstance(event, events.Start) and event.is_fork:
+            self.session.forked_at = time.time()
         self._follow_agents(event, may_be_subagents_compaction)
         if self.position.agent:
             return

@@ -6,13 +6,14 @@ import os
 import time
 from typing import TYPE_CHECKING
 
-from eidos_hooks.claude import TRANSCRIPT_LAG, bridge
+from eidos_hooks.claude import TRANSCRIPT_LAG, bridge, transcript
 from eidos_hooks.claude.events import Compact, End, Event, Prompt, Start
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.outputs import Outputs, Tell
 from eidos_hooks.core.state import Field, Session
 from eidos_hooks.meter import current
+from eidos_hooks.storage import seen
 
 if TYPE_CHECKING:
     from eidos_hooks.history.snapshot import Snapshot
@@ -59,9 +60,21 @@ def on_compact(event: Compact, context: Context) -> Outputs:
 
 def on_end(event: End, context: Context) -> None:
     is_saved_by_fresh = event.is_clear and context.state.turn.accepted_clear_offer
-    if not (event.headless or context.in_subagent or is_saved_by_fresh):
-        saved = context.state.without_lock(lambda: _save(event, context))
-        context.state.session.tasks_at_end = saved.running_tasks
+    if event.headless or context.in_subagent or is_saved_by_fresh or _stays_deleted(event, context):
+        return
+    saved = context.state.without_lock(lambda: _save(event, context))
+    context.state.session.tasks_at_end = saved.running_tasks
+
+
+def _stays_deleted(event: End, context: Context) -> bool:
+    """Tell whether a person has deleted the session's snapshot, and has only reopened it since."""
+    from eidos_hooks.history.records import Records
+
+    reopened_at = context.state.session.process_began_at
+    if not reopened_at or transcript.last_response(event.transcript, after=reopened_at):
+        return False
+    had_snapshot = seen.read(context.store, event.session).had_snapshot
+    return had_snapshot and not Records(context.store).snapshot_record(event.session)
 
 
 def _save_before_compaction(event: Compact, context: Context) -> None:

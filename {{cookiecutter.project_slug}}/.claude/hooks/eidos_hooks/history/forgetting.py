@@ -5,14 +5,15 @@ the sessions' marks are what keeps the words from being read again.
 
 Other sessions can hold a session's words too:
 
-sharer    Its transcript has some of the same items. It is an original or a copy.
-original  It said the shared items first, and so keeps them.
-copy      It got the items from the forgotten session, and so loses them.
-heir      It has taken up the work, directly or through others. It loses its summaries, which may
-          retell that work.
+sharer  It has some of the same items. It is a copy or a keeper.
+copy    It has items that the forgotten session is known to have said itself, and so loses them.
+keeper  It has only other items of that session. It may have said them first, and so stays whole.
+heir    It has taken up the work, directly or through others. It loses its summaries, which may
+        retell that work.
 
 For example, A was forked to B, and B was resumed by C. If A is forgotten, B is a copy, and both B
-and C are heirs. If B is forgotten, A is an original and C is an heir.
+and C are heirs. If B is forgotten, A is a keeper and C is an heir. If no hook has seen A begin, it
+might be a fork of B, so that forgetting A leaves B a keeper.
 """
 
 from __future__ import annotations
@@ -24,9 +25,8 @@ from typing import NamedTuple
 from eidos_hooks.claude import environment, project_sessions, transcript
 from eidos_hooks.claude.transcript import conversation
 from eidos_hooks.core.state import State
-from eidos_hooks.history import contents, document, titles, withholding
+from eidos_hooks.history import contents, document, headers, pruning, titles, withholding
 from eidos_hooks.history.catalog import Catalog
-from eidos_hooks.history.changes import Baseline
 from eidos_hooks.history.records import Record, Records
 from eidos_hooks.items import Item, of_kind
 from eidos_hooks.storage import seen
@@ -43,7 +43,7 @@ class Plan(NamedTuple):
     copies: Mapping[str, Span] = {}  # These sessions, such as forks, lose the words of this time.
     heirs: Sequence[str] = ()  # These have resumed the work, so their summaries may retell it.
     rewritten: Mapping[Record, list[Item]] = {}  # These records keep only these items.
-    originals: Sequence[str] = ()  # A forgotten fork was made of these, which keep its start.
+    keepers: Sequence[str] = ()  # These keep some of the same words, which may be their own.
 
 
 class ItemSet:
@@ -75,25 +75,46 @@ def known_sessions(catalog: Catalog) -> list[str]:
 
 
 def plan_for_all(catalog: Catalog) -> Plan:
-    return Plan(known_sessions(catalog), catalog.records.on_disk())
+    """Plan to forget every session, except those of which nothing is left to forget."""
+    records = catalog.records.on_disk()
+    with_record = {record.session for record in records}
+    sessions = [
+        session
+        for session in known_sessions(catalog)
+        if session in with_record or not _is_done_with(catalog.store, session)
+    ]
+    return Plan(sessions, records)
+
+
+def _is_done_with(store: Store, session: str) -> bool:
+    """Tell whether a session was forgotten, and has had no event since that could leave words."""
+    return (
+        seen.read(store, session).is_forgotten and not State.read(store, session).session.prompt_id
+    )
 
 
 def plan_for_session(catalog: Catalog, session: str) -> Plan:
-    """Plan to forget a session. What a fork has copied belongs to its original, and stays there."""
+    """Plan to forget a session. Other sessions lose only what it is known to have said itself."""
     records = catalog.records
     own_records = [record for record in records.on_disk() if record.session == session]
+    snapshot = next((record for record in own_records if record.is_snapshot), None)
     items = _items_in_transcript(session)
+    own_from = headers.own_from(State.read(catalog.store, session), items, snapshot)
+    if snapshot and not environment.transcript_of(session):
+        items = contents.read(records, snapshot).items
+    own_items = [item for item in items if own_from and item.time >= own_from]
+    doubtful_items = [item for item in items if item.time and not "" < own_from <= item.time]
     for record in own_records:
-        if not (record.is_snapshot and environment.transcript_of(session)):
-            items += contents.read(records, record).items
+        if not record.is_snapshot:
+            own_items += contents.read(records, record).items
 
-    sharers = _transcripts_with(catalog, ItemSet(items))
+    sharers = _transcripts_with(catalog, ItemSet(items + own_items))
     sharers.pop(session, None)
-    originals = [other for other in sharers if _has_said_first(catalog, other, sharers[other])]
-    items_of_originals = ItemSet([item for other in originals for item in sharers[other]])
-    forgotten = ItemSet([item for item in items if item not in items_of_originals])
-    plan = Plan([session], own_records, heirs=_heirs(records, session), originals=originals)
-    return _with_copies(records, plan, forgotten, sharers, from_start=not originals)
+    keepers = _keepers(records, sharers, ItemSet(doubtful_items), ItemSet(own_items))
+    keepers.discard(session)
+    heirs = _heirs(catalog, session, keepers, since=ItemSet(items).span.start)
+    plan = Plan([session], own_records, heirs=heirs, keepers=sorted(keepers))
+    return _with_copies(records, plan, ItemSet(own_items), sharers, from_start=not doubtful_items)
 
 
 def plan_for_record(catalog: Catalog, record: Record) -> Plan:
@@ -130,10 +151,20 @@ def _transcripts_with(catalog: Catalog, forgotten: ItemSet) -> dict[str, list[It
     return shared_by_session
 
 
-def _has_said_first(catalog: Catalog, session: str, shared: list[Item]) -> bool:
-    """Tell whether a session is known to have begun empty, before the items that it shares."""
-    began_at = Baseline.of(State.read(catalog.store, session)).began_at
-    return bool(began_at) and transcript.timestamp(began_at) <= ItemSet(shared).span.end
+def _keepers(
+    records: Records, sharers: dict[str, list[Item]], doubtful: ItemSet, own: ItemSet
+) -> set[str]:
+    """Return the sessions that have some of the `doubtful` items, and none of the `own` ones."""
+    items_by_session = {session: list(items) for session, items in sharers.items()}
+    for record in records.on_disk():
+        if record.session and record.is_snapshot:
+            items = contents.read(records, record).items
+            items_by_session.setdefault(record.session, []).extend(items)
+    return {
+        session
+        for session, items in items_by_session.items()
+        if any(item in doubtful for item in items) and not any(item in own for item in items)
+    }
 
 
 def _with_copies(
@@ -173,23 +204,47 @@ def _with_copies(
         # A record may name no session, which leaves none to mark. A span has an empty end if the
         # session has copied nothing, or only items without a time.
         if session and span.end:
-            copies[session] = span._replace(start=seen.EARLIEST) if from_start else span
+            # Checkpoints are known by their text, so they alone do not show that it is a fork.
+            begins_with_them = from_start and any(item.kind != "checkpoint" for item in copied)
+            copies[session] = span._replace(start=seen.EARLIEST) if begins_with_them else span
     return plan._replace(records=removed, copies=copies, rewritten=rewritten)
 
 
-def _heirs(records: Records, session: str) -> list[str]:
-    """List the sessions that have taken up a session's work, directly or through others."""
+def _heirs(catalog: Catalog, session: str, keepers: set[str], since: str) -> list[str]:
+    """List the sessions that have taken up a session's work, directly or through others.
+
+    A mark may list an original as having taken up its fork. So one of the `keepers` counts only if
+    it has resumed a record. `since` is the time at which the session's items begin.
+    """
+    records = catalog.records
+    resumes = _resumed_records(catalog, since)
     heirs = []
     waiting = [session]
     while waiting:
         earlier = waiting.pop()
-        names = {record.file_name for record in records.of(earlier)}
-        by_header = [record.session for record in records.all if names.intersection(record.follows)]
-        for later in (*seen.read(records.store, earlier).taken_up_by, *by_header):
+        names = {record.file_name for record in records.on_disk() if record.session == earlier}
+        resumers = [later for later, name in resumes if name in names]
+        noted = seen.read(records.store, earlier).taken_up_by
+        for later in (*(each for each in noted if each not in keepers), *resumers):
             if later != session and later not in heirs:
                 heirs.append(later)
                 waiting.append(later)
     return heirs
+
+
+def _resumed_records(catalog: Catalog, since: str) -> list[tuple[str, str]]:
+    """List pairs of a session and the name of a record that it has resumed.
+
+    A fork that has no snapshot yet shows this only in its transcript, which is read if it was
+    written to after `since`.
+    """
+    records = catalog.records
+    pairs = [(record.session, name) for record in records.on_disk() for name in record.follows]
+    for session, (path, written) in project_sessions.transcripts(catalog.store.project).items():
+        if not records.snapshot_record(session) and since <= transcript.timestamp(written + 1):
+            items = conversation.read(path, is_in_turn=True).items
+            pairs += [(session, link.about) for link in of_kind(items, "resumed")]
+    return pairs
 
 
 def carry_out(records: Records, plan: Plan) -> None:
@@ -236,20 +291,10 @@ def _empty_states(store: Store, forgotten: set[str]) -> None:
         state.lock()
         state.session.inherited_tasks = {}
         if session in forgotten:
-            _empty_state(state)
+            pruning.empty_state(state)
         state.unlock()
         if state.save_error:
             raise state.save_error
-
-
-def _empty_state(state: State) -> None:
-    """Empty a session's state, except that a pause goes on."""
-    paused = state.session.paused
-    paused_at = state.session.paused_at
-    for scope in state.scopes.values():
-        scope.clear()
-    state.session.paused = paused
-    state.session.paused_at = paused_at
 
 
 def _clear_logs_and_caches(store: Store, forgotten: set[str]) -> None:

@@ -1,19 +1,26 @@
-"""Removes the records that are no longer needed."""
+"""Removes the records that are no longer needed, and all that has outlived its period."""
 
 from __future__ import annotations
 
 import functools
+import os
+from collections.abc import Callable
 
-from eidos_hooks.claude import environment
+from eidos_hooks.claude import environment, transcript, value_at
+from eidos_hooks.core.state import State
 from eidos_hooks.history import links
 from eidos_hooks.history.document import UUID_IN_ID
 from eidos_hooks.history.records import IMPORTED_FILE, SNAPSHOT, Record, Records
 from eidos_hooks.items import Item
 from eidos_hooks.storage import seen
-from eidos_hooks.storage.store import BLOCK, DAY, MONTH
+from eidos_hooks.storage.store import AUDIT, BLOCK, DAY, ERRORS, MONTH, SESSIONS, Store
+from eidos_hooks.util import files
 
 NEWEST_RECORDS = 50  # So many stay at any age, unless `cleanupPeriodDays` is set.
 RECORDS_SIZE = 200 << 20  # All records together take at most so many bytes.
+
+# Such a function is given a session and a time, and tells whether what is that old has to go.
+MustGo = Callable[[str, float], bool]
 
 
 def prune(records: Records) -> None:
@@ -35,16 +42,69 @@ def prune(records: Records) -> None:
 
 
 def remove_overdue(records: Records) -> None:
-    """Remove the records that have outlived `cleanupPeriodDays`, whatever needs them.
-
-    Claude Code may not obey a period that a project's file sets. Such a period removes a record
-    only once Claude Code has removed its transcript. Until then the record is merely not used.
-    """
-    if not (records.period and records.overdue):
+    """Remove the records, states and log lines that have outlived `cleanupPeriodDays`."""
+    period = records.period
+    if period is None:
         return
-    spared = environment.sessions_with_transcripts() if records.period.is_from_project else set()
+    sessions_with_transcripts = functools.cache(environment.sessions_with_transcripts)
+
+    def must_go(session: str, last_written: float) -> bool:
+        if not period.is_over_for(last_written):
+            return False
+        return period.removes(last_written, has_transcript=session in sessions_with_transcripts())
+
+    _remove_records(records, must_go)
+    _remove_states(records.store, must_go)
+    for log in (AUDIT, ERRORS):
+        _remove_log_lines(records, log, must_go)
+
+
+def _remove_states(store: Store, must_go: MustGo) -> None:
+    """Remove overdue states. Of a paused session the pause stays, which shields its transcript."""
+    for name, info in files.stats(store.path(SESSIONS)).items():
+        session = name.removesuffix(".json")
+        if not (name.endswith(".json") and must_go(session, info.st_mtime)):
+            continue
+        if State.read(store, session).session.paused:
+            state = State(store, session)
+            state.lock()
+            empty_state(state)
+            state.unlock()
+        else:
+            files.remove(store.path(SESSIONS, name))
+
+
+def empty_state(state: State) -> None:
+    """Empty a session's state, except that a pause goes on."""
+    paused = state.session.paused
+    paused_at = state.session.paused_at
+    for scope in state.scopes.values():
+        scope.clear()
+    state.session.paused = paused
+    state.session.paused_at = paused_at
+
+
+def _remove_log_lines(records: Records, log: str, must_go: MustGo) -> None:
+    """Remove a log's overdue lines. The log is read on only if its oldest line is overdue."""
+
+    def session_and_time(line: bytes) -> tuple[str, float]:
+        entry = transcript.parse(line)
+        return value_at(entry, str, "session"), transcript.seconds(value_at(entry, str, "time"))
+
+    store = records.store
+    for path in filter(os.path.isfile, (store.path(f"{log}.1"), store.path(log))):
+        with open(path, "rb") as file:
+            oldest_line = file.readline()
+        _, written = session_and_time(oldest_line)
+        if oldest_line and records.is_overdue(written):
+            store.filter_log(log, lambda line: not must_go(*session_and_time(line)))
+            return
+
+
+def _remove_records(records: Records, must_go: MustGo) -> None:
+    """Remove overdue records, whatever needs them."""
     for record in records.overdue:
-        if record.session in spared:
+        if not must_go(record.session, record.saved):
             continue
         is_last_snapshot = record.is_snapshot and not records.snapshot_record(record.session)
         if record.session and is_last_snapshot:

@@ -54,6 +54,8 @@ class Record:
     headless    No person has typed in the session.
     complete    The snapshot lacks nothing that an earlier record of its session has.
     began       The time of the first row of the session's transcript. A fork has the same.
+    own_from    From this time on, its items were said in the session itself, and not copied from
+                another. It is empty if that is not known.
     covers      The size of the transcript, in bytes, when the snapshot was taken.
     rewound     The number of those bytes that the snapshot leaves out because the user had just
                 undone them with /rewind, which the transcript did not show yet.

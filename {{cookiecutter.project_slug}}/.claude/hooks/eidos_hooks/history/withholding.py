@@ -5,6 +5,7 @@ The transcript still has all that. A session's mark has the times that are withh
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from eidos_hooks.claude.transcript import conversation
@@ -13,12 +14,14 @@ from eidos_hooks.core.state import State
 from eidos_hooks.items import Item
 from eidos_hooks.storage import seen
 from eidos_hooks.storage.seen import Span
-from eidos_hooks.storage.store import Store
+from eidos_hooks.storage.store import RECORDS, Store
 
 LEFT_OUT = "what the user has paused or had forgotten"
 # No row is this old, so none falls within the span. But `is_withheld` also drops every summary
 # after a span's start, so this span withholds all of a session's summaries and nothing else.
 SUMMARIES_ONLY = Span("0", "0")
+QUOTING_COMMAND = re.compile(r"""\beidos\.py["']?\s+(?:search|show|checkpoints)\b""")
+NOT_KEPT = "(This quoted earlier sessions, and is not kept. Make the call again if you need it.)"
 
 
 def read(
@@ -49,15 +52,37 @@ def read(
         is_withheld=inherit_spans_and_tell_if_withheld,
         wanted_step=wanted_step,
     )
+    talk = talk._replace(items=[_without_quotes(store, item) for item in talk.items])
+    if talk.whole_step:
+        talk = talk._replace(whole_step=_without_quotes(store, talk.whole_step))
     return _without(talk, own_spans, inherited_spans) if inherited_spans else talk
 
 
+def _without_quotes(store: Store, item: Item) -> Item:
+    """Return a call without its output, if that came from our records.
+
+    Such output holds the words of other sessions, which may have been paused or forgotten since.
+    """
+    if not (item.output or item.unsaved_output):
+        return item
+    reads_records = QUOTING_COMMAND.search(item.text) or store.path(RECORDS) in item.text
+    return item._replace(output="", unsaved_output=NOT_KEPT) if reads_records else item
+
+
 def is_withheld(item: Item, spans: Sequence[Span]) -> bool:
-    """Tell whether an item is from one of the spans, or is a later summary, which retells them."""
+    """Tell whether an item is from one of the spans, or is a later summary, which retells them.
+
+    What comes of work in the background is withheld with its start, however late it arrives.
+    """
     if item.kind == "summary":
         return any(span.start <= item.time for span in spans)
     is_link = item.kind == "resumed"  # A link has no words, and earlier work hangs on it.
-    return not is_link and any(span.start <= item.time <= span.end for span in spans)
+    times = [time for time in (item.time, item.started) if time] or [seen.EARLIEST]
+    return not is_link and _is_any_within(times, spans)
+
+
+def _is_any_within(times: Sequence[str], spans: Sequence[Span]) -> bool:
+    return any(span.start <= time <= span.end for time in times for span in spans)
 
 
 def _without(
@@ -66,18 +91,15 @@ def _without(
     """Take the withheld items out. `inherited_spans` count for those of continued sessions."""
 
     def must_go(item: Item) -> bool:
-        if item.kind == "running":  # Such an item has no time, so it gets that of its call.
-            times_before = [other.time for other in talk.items if other.offset <= item.offset]
-            item = item._replace(time=max(times_before))
         may_be_inherited = item.offset == conversation.INHERITED or item.kind == "summary"
         return is_withheld(item, inherited_spans if may_be_inherited else own_spans)
 
     withheld = [item for item in talk.items if must_go(item)]
-    is_start_withheld = any(span.start == seen.EARLIEST for span in own_spans)
+    if _is_any_within(talk.named_between, own_spans):
+        talk = talk._replace(name="", was_renamed=False)
     return talk._replace(
         items=[item for item in talk.items if not must_go(item)],
         taken_back=talk.taken_back + withheld,
-        name="" if is_start_withheld else talk.name,  # A fork has the name of its original.
         left_out=[*talk.left_out, LEFT_OUT] if withheld else talk.left_out,
         whole_step=None if talk.whole_step and must_go(talk.whole_step) else talk.whole_step,
     )

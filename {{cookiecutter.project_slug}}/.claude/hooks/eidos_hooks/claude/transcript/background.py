@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from eidos_hooks import Json, redact
 from eidos_hooks.claude import value_at, voices
 from eidos_hooks.claude.transcript import results
-from eidos_hooks.claude.transcript.buffer import in_quotes
+from eidos_hooks.claude.transcript.buffer import Place, in_quotes
 from eidos_hooks.claude.transcript.results import BACKGROUND, FinishedCall, Limits
 from eidos_hooks.claude.voices import within
 from eidos_hooks.items import Item
@@ -38,25 +38,26 @@ class Background:
     def __init__(self) -> None:
         self.running: dict[str, Item] = {}  # An item of the kind "running", by the task's id.
         self.subagents: dict[str, int] = {}  # The offset of its call's result, by a subagent's id.
+        self.start_times: dict[str, str] = {}  # The timestamp of its start, by a task's id.
         self._users_command = ""  # The last `!` command, whose output comes in the next row.
 
-    def see_success(self, finished: FinishedCall, offset: int) -> None:
+    def see_success(self, finished: FinishedCall, place: Place) -> None:
         """Note the task that a call has started or stopped, if any."""
         call, _, outcome = finished
         agent = value_at(outcome, str, "agentId")
         if agent:
-            self.subagents.setdefault(agent, offset)
+            self.subagents.setdefault(agent, place.offset)
         if task := value_at(outcome, str, "backgroundTaskId"):
-            self.start(task, results.describe(call) + _output_file_line(finished), offset)
+            self.start(task, results.describe(call) + _output_file_line(finished), place)
         elif outcome.get("status") == "async_launched":
             purpose = results.for_task(call.given("description") or call.tool)
-            self.start(agent or value_at(outcome, str, "taskId"), f"{AGENT}, {purpose}", offset)
+            self.start(agent or value_at(outcome, str, "taskId"), f"{AGENT}, {purpose}", place)
         elif call.tool == "Monitor" and (task := value_at(outcome, str, "taskId")):
-            self.start(task, f"a monitor, {results.for_task(call.given('description'))}", offset)
+            self.start(task, f"a monitor, {results.for_task(call.given('description'))}", place)
         elif call.tool == "CronCreate" and (task := value_at(outcome, str, "id")):
             what = RECURS if outcome.get("recurring") else COMES_ONCE
             when = results.for_task(call.given("cron"))
-            self.start(task, f"{what}, {when}: {in_quotes(call.given('prompt'), 300)}", offset)
+            self.start(task, f"{what}, {when}: {in_quotes(call.given('prompt'), 300)}", place)
         elif call.tool in STOPPERS:
             task = call.given("task_id") or call.given("shell_id") or call.given("id")
             self.running.pop(task, None)
@@ -66,8 +67,14 @@ class Background:
         if task in self.running and self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
             del self.running[task]
 
-    def start(self, task: str, description: str, offset: int) -> None:
-        self.running[task] = Item("running", f"{task}: {description}", id=task, offset=offset)
+    def start(self, task: str, description: str, place: Place) -> None:
+        self.start_times[task] = value_at(place.row, str, "timestamp")
+        item = Item("running", f"{task}: {description}", id=task, offset=place.offset)
+        self.running[task] = self.with_start(item, task)
+
+    def with_start(self, item: Item, task: str) -> Item:
+        """Return an item that comes from a task, with the time of that task's start if known."""
+        return item._replace(started=self.start_times.get(task, ""))
 
     def fetched(self, task: Json, limits: Limits) -> Item | None:
         """Return the end of a task that the model has asked for, which then sends no notice."""
@@ -76,9 +83,11 @@ class Background:
         if task.get("status") in (None, "running", "pending"):
             return None
         if task.get("task_type") == "local_bash" or self._is_plain_call(task_id):
-            return self._ended(task_id, output, limits, has_failed=task.get("status") == "failed")
-        self.running.pop(task_id, None)
-        return results.report(value_at(task, str, "description"), task_id, output, limits)
+            end = self._ended(task_id, output, limits, has_failed=task.get("status") == "failed")
+        else:
+            self.running.pop(task_id, None)
+            end = results.report(value_at(task, str, "description"), task_id, output, limits)
+        return self.with_start(end, task_id)
 
     def items_in(self, text: str) -> Iterator[Item]:
         """Yield the items of a text that stands in the user's place, with nothing cut."""
@@ -91,11 +100,12 @@ class Background:
             yield from filter(None, map(_message, MESSAGE.finditer(text)))
         else:
             for notification in text.split("<task-notification>")[1:]:
-                yield from self._notified(notification)
+                facts = re.split("<result>|<event>", notification)[0]  # The rest may quote tags.
+                task = within("task-id", facts)
+                for item in self._notified(task, facts, notification):
+                    yield self.with_start(item, task)
 
-    def _notified(self, notification: str) -> Iterator[Item]:
-        facts = re.split("<result>|<event>", notification)[0]  # The rest may quote such tags.
-        task = within("task-id", facts)
+    def _notified(self, task: str, facts: str, notification: str) -> Iterator[Item]:
         status = within("status", facts)
         summary = within("summary", facts)
         name = summary.partition('"')[2].rpartition('"')[0] or summary

@@ -40,6 +40,7 @@ class Place(NamedTuple):
             offset=self.offset,
             step=self.step,
             unsaved_output=item.unsaved_output,
+            started=item.started,
         )
 
 

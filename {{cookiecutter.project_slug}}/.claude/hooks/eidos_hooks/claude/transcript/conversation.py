@@ -42,6 +42,7 @@ class Conversation(NamedTuple):
     began: str  # The timestamp of the first row.
     name: str  # The user has given the session this name, as with /rename.
     was_renamed: bool  # The session did not have that name from its start.
+    named_between: Sequence[str]  # The rows just before and after its name have these timestamps.
     is_headless: bool
     is_partial: bool  # The start or the middle could not be read.
     left_out: list[str]  # What could not be read or kept, in words.
@@ -151,6 +152,7 @@ def _assemble(
         began=scan.began,
         name=scan.name,
         was_renamed=scan.was_renamed,
+        named_between=scan.named_between,
         is_headless=scan.is_headless,
         is_partial=is_too_long,
         left_out=left_out,
@@ -203,6 +205,7 @@ def _read_subagents(
             offset = main_items[count_before - 1].offset if count_before else 0
             offset = max(offset, called_at.get(agent, 0))
             about = item.about or "by a subagent"
+            item = main.work.background.with_start(item, agent)
             work.items.append(item._replace(offset=offset, about=about, step=0))
     work.items.sort(key=lambda item: item.time)
     return work

@@ -40,6 +40,7 @@ class Scan:
         self.began = ""  # The timestamp of the first row.
         self.name = ""  # The user has given the session this name, as with /rename.
         self.was_renamed = False  # The session did not have that name from its start.
+        self.named_between: list[str] = []  # The timestamps just before and after the name.
         self.folders: list[str] = []  # The working folders in which prompts were sent.
         self.is_headless = False  # Programs have sent it prompts, and no person has.
         self.compactions: dict[int, str] = {}  # The uuid of each, by its offset.
@@ -49,6 +50,7 @@ class Scan:
         self._of_subagent = of_subagent
         self._repeats = Repeats()
         self._seen_notes: set[str] = set()  # The uuids of the notes that the bridge has added.
+        self._last_timestamp = ""
         self._has_prompt = False
         self._follows_wake_up = False
 
@@ -85,7 +87,8 @@ class Scan:
         return str(mentions[-1]) if mentions else ""
 
     def _see_row(self, offset: int, row: dict[str, Json], previous_uuid: str) -> None:
-        self.began = self.began or value_at(row, str, "timestamp")
+        if timestamp := value_at(row, str, "timestamp"):
+            self._see_timestamp(timestamp)
         self.branch.see(row)
         self.surroundings.see_folder(row)
         kind = row.get("type")
@@ -107,11 +110,18 @@ class Scan:
             if transcript.is_boundary(row):
                 self.compactions[offset] = value_at(row, str, "uuid")
 
+    def _see_timestamp(self, timestamp: str) -> None:
+        self.began = self.began or timestamp
+        self._last_timestamp = timestamp
+        if len(self.named_between) == 1:
+            self.named_between.append(timestamp)
+
     def _see_name(self, name: str) -> None:
         """Note the session's name, which Claude Code writes again from time to time."""
         if name != self.name and not re.search(BRANCH_NAME, name):
             self.was_renamed = bool(self.began or self.name)
             self.name = name
+            self.named_between = [self._last_timestamp]  # A name's own row has no time.
 
     def _see_response(self, offset: int, row: Json) -> None:
         self.unanswered = None

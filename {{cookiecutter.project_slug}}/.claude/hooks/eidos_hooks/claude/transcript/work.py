@@ -55,7 +55,7 @@ class Work:
         is_rejected = is_named and bool(typed_words) and result.get("is_error")
         finished = FinishedCall(call, result, value_at(row, dict, "toolUseResult"))
         if not finished.has_failed:
-            self.background.see_success(finished, offset)
+            self.background.see_success(finished, Place(offset, row))
         if not block:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
             self._early[value_at(result, str, "tool_use_id")] = (row, result)
