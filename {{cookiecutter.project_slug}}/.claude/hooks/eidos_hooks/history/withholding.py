@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.claude.transcript import background, conversation
 from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.state import State
 from eidos_hooks.items import Item
@@ -55,7 +55,31 @@ def read(
     talk = talk._replace(items=[_without_quotes(store, item) for item in talk.items])
     if talk.whole_step:
         talk = talk._replace(whole_step=_without_quotes(store, talk.whole_step))
+    talk = _without_withheld_tasks(store, state, talk)
     return _without(talk, own_spans, inherited_spans) if inherited_spans else talk
+
+
+def _without_withheld_tasks(store: Store, state: State, talk: Conversation) -> Conversation:
+    """Take out what has come of background work that was withheld before a /clear.
+
+    A cleared session passes on the tasks that it may. So any other is taken for a withheld one.
+    """
+    orphans = [item for item in talk.items if item.started == background.UNSEEN_START]
+    if not orphans or not any(_withholds(store, earlier) for earlier in state.session.cleared):
+        return talk
+    return talk._replace(
+        items=[item for item in talk.items if item not in orphans],
+        taken_back=talk.taken_back + orphans,
+        whole_step=None if _is_among(talk.whole_step, orphans) else talk.whole_step,
+    )
+
+
+def _is_among(step: Item | None, items: list[Item]) -> bool:
+    return step is not None and any(item.id == step.id for item in items)
+
+
+def _withholds(store: Store, session: str) -> bool:
+    return bool(seen.read(store, session).withheld) or State.read(store, session).session.paused
 
 
 def _without_quotes(store: Store, item: Item) -> Item:

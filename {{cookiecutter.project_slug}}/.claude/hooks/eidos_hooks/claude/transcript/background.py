@@ -23,6 +23,7 @@ OUTPUT_FILE = re.compile(r"Output is being written to: (.+?\.output)\b")
 BEFORE_OUTPUT_FILE = "\nIts output goes to "
 COMES_ONCE = "a prompt that you have scheduled once"
 AGENT = "a subagent"
+UNSEEN_START = "1"  # This stands for the time of a start that the transcript does not have.
 RECURS = "a prompt that you have scheduled to recur"
 MESSAGE = re.compile(
     r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
@@ -73,8 +74,8 @@ class Background:
         self.running[task] = self.with_start(item, task)
 
     def with_start(self, item: Item, task: str) -> Item:
-        """Return an item that comes from a task, with the time of that task's start if known."""
-        return item._replace(started=self.start_times.get(task, ""))
+        """Return an item that comes from a task, with the time of that task's start."""
+        return item._replace(started=self.start_times.get(task, UNSEEN_START))
 
     def fetched(self, task: Json, limits: Limits) -> Item | None:
         """Return the end of a task that the model has asked for, which then sends no notice."""

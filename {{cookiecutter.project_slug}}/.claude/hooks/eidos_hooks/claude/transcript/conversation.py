@@ -79,6 +79,7 @@ def read(
     scan = Scan(path, wanted_step=wanted_step)
     for task, text in (tasks or {}).items():
         scan.work.background.running[task] = Item("running", text, id=task)
+        scan.work.background.start_times[task] = ""
     size = transcript.size(path)
     _read_sections(scan, size, watcher)
     withdrawn = NOTHING
@@ -205,7 +206,7 @@ def _read_subagents(
             offset = main_items[count_before - 1].offset if count_before else 0
             offset = max(offset, called_at.get(agent, 0))
             about = item.about or "by a subagent"
-            item = main.work.background.with_start(item, agent)
+            item = item._replace(started=main.work.background.start_times.get(agent, ""))
             work.items.append(item._replace(offset=offset, about=about, step=0))
     work.items.sort(key=lambda item: item.time)
     return work
