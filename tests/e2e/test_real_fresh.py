@@ -158,3 +158,21 @@ def test_a_headless_run_is_told_so(api, claude):
     claude.headless(TASK, f"/eidos-fresh {WORDS}", "Still here?")
     assert "a headless run cannot start afresh" in str(claude.printed)
     assert [request.turns for request in api.requests] == [0, 1]
+
+
+def test_a_fork_of_the_new_session_is_the_same_work(api, claude, project):
+    with claude.terminal() as terminal:
+        terminal.say(TASK)
+        start_afresh(api, terminal)
+        terminal.rest()
+        terminal.quit()
+    with claude.terminal("--continue", "--fork-session") as terminal:
+        terminal.say("Now write the DOCS.")
+        terminal.quit()
+    assert project.cli("checkpoints").stdout.count("  earlier") == 2
+    before = len(api.requests)
+    with claude.terminal() as terminal:
+        terminal.say("/eidos-resume LEXER small -- add a CHANGELOG")
+        assert said_by("User", api.requests[before].text) == [TASK, WORDS, "Now write the DOCS."]
+        told = start_afresh(api, terminal).text
+    assert said_by("User", told)[-1] == "add a CHANGELOG"

@@ -153,7 +153,9 @@ def test_escape_at_once_loses_no_words(api, claude, project, either_version, eve
         )
         terminal.rest()
         told = converse(api, terminal, " Go on.").text
-    assert said_by("User", told) == [TASK]
+    # Escape can also put the whole command back into the box, after its words were sent. Enter
+    # then starts afresh once more, and the words are in that handover.
+    assert said_by("User", told) in ([TASK], [TASK, WORDS])
     assert WORDS in told
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 RESUME = "/eidos-resume"
+EARLIER_STATE = "That is an earlier state. The work went on"
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -48,11 +49,15 @@ def _offer(event: Start, context: Context) -> Outputs:
         return
     label = labels.of_work(catalog.records, record)
     yield Tell(outputs.text("pointer", label=label, when=record.local_time, path=record.path))
+    warning = ""
+    if offers.lineage.has_gone_on_out_of_sight(record):
+        yield Tell(outputs.text("pointer-overtaken", where=labels.OUT_OF_SIGHT))
+        warning = f". {EARLIER_STATE} in {labels.OUT_OF_SIGHT}."
     if cleared:
-        yield Show(f"eidos: type {RESUME} to go on with {label}")
+        yield Show(f"eidos: type {RESUME} to go on with {label}{warning}")
     elif not event.headless:
         facts = labels.age_and_branch(record, offers.branch)
-        yield Show(f"eidos: type {RESUME} to go on with {label} ({facts})")
+        yield Show(f"eidos: type {RESUME} to go on with {label} ({facts}){warning}")
 
 
 def on_prompt(event: Prompt, context: Context) -> Outputs:
@@ -81,38 +86,41 @@ def _deliver(event: Prompt | Expansion, context: Context, entry: int) -> Outputs
 def _render(event: Prompt | Expansion, context: Context, page_sizes: list[int]) -> RenderedBriefing:
     """Choose the work that is meant, and lay it out on pages."""
     from eidos_hooks.briefing import composing, parts, resuming
-    from eidos_hooks.history import choosing, links
+    from eidos_hooks.history import choosing, labels, links
     from eidos_hooks.meter.measuring import Meter
+    from eidos_hooks.prose import resume_request
 
+    request = resume_request.parse(event.arguments)
     chooser = choosing.Chooser(event, context)
     try:
-        source = chooser.choose(event.arguments)
+        source = chooser.choose(request.wanted)
     except choosing.NothingToResumeError as error:
         return parts.RenderedBriefing([], f"eidos: {error}")
     record = source.record
-    newer_stage = chooser.newer_stage(record)
+    sequel = chooser.sequel(record)
     if source.error:
         context.log(source.error)
     elif record.is_snapshot:
         links.note(context.store, earlier=record.session, later=event.session)
 
     window = Meter(context.store, context.config, context.state).likely_window(event)
-    has_prompt = choosing.has_prompt(event.arguments)
     briefing = composing.compose(
         chooser.catalog.records,
         source,
-        resuming.opening(source, newer_stage, chooser.branch, has_prompt),
+        resuming.opening(source, sequel, chooser.branch, has_prompt=bool(request.prompt)),
         page_sizes,
         window.tokens,
         is_for_other_session=True,
         headless_prompts_are_users=event.headless and chooser.was_cleared_here(record),
     )
     news = f"eidos: resumed {chooser.describe(record)}, with {briefing.news}."
-    if newer_stage:
-        choice = chooser.describe_choice(newer_stage)
-        news += f" That is an earlier state. The work went on as {choice}"
+    if sequel and sequel.stage:
+        news += f" {EARLIER_STATE} as {chooser.describe_choice(sequel.stage)}"
+    elif sequel:
+        where = "this session" if sequel.is_here else labels.OUT_OF_SIGHT
+        news += f" {EARLIER_STATE} in {where}."
     if alternatives := chooser.alternatives(record):
         choices = "; ".join(map(chooser.describe_choice, alternatives))
-        separator = "\n" if newer_stage else " "  # A full stop would seem part of the command.
+        separator = "\n" if sequel else " "  # A full stop would seem part of the command.
         news += f"{separator}To take another instead: {choices}"
     return parts.RenderedBriefing(briefing.pages, "\n".join([news, *resuming.goal_news(source)]))

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from eidos_hooks import Json
 from eidos_hooks.claude import environment, project_sessions, transcript, value_at
 from eidos_hooks.core import forks, rewinds
 from eidos_hooks.core.state import State
@@ -129,7 +130,7 @@ class Catalog:
         return path
 
     def _has_news(self, session: str) -> bool:
-        """Tell whether the model has written anything that the snapshot lacks and we may read."""
+        """Tell whether either side has said anything that the snapshot lacks and we may read."""
         path = self._transcript_path(session)
         if not path:
             return False
@@ -139,8 +140,8 @@ class Catalog:
         # A session that was killed after a rewind leaves a snapshot that has too much.
         has_rewound_words = len(rewound) != value_at(header, int, "rewound")
         covered = 0 if has_rewound_words else value_at(header, int, "covers")
-        has_new_response = bool(transcript.last_response(path, after=covered))
-        return has_new_response and self._may_read_transcript(session)
+        has_new_message = bool(last_message(path, after=covered))
+        return has_new_message and self._may_read_transcript(session)
 
     def _may_read_transcript(self, session: str) -> bool:
         """Tell whether a session has a transcript that is this project's, and is not withheld."""
@@ -156,3 +157,16 @@ class Catalog:
 
         state = State.read(self.store, session)
         return snapshot.snapshot_session(self.records, state, self._transcript_path(session))
+
+
+def last_message(path: str, after: int) -> dict[str, Json]:
+    """Return the newest row beyond an offset in which the model or the user speaks, or else {}."""
+    return transcript.last_message(path, after, _has_typed_words)
+
+
+def _has_typed_words(row: Json) -> bool:
+    # Most transcripts end in a reply, and then the reader of prompts is not needed.
+    from eidos_hooks.claude.transcript import typed
+
+    is_queued = value_at(row, str, "attachment", "type") == "queued_command"
+    return (is_queued or row.get("type") == "user") and bool(typed.in_prompt(row))

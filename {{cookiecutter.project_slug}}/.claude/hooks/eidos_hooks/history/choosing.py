@@ -5,12 +5,15 @@ from __future__ import annotations
 import itertools
 import os
 import re
+from typing import NamedTuple
 
 from eidos_hooks import prose
 from eidos_hooks.claude import transcript
 from eidos_hooks.claude.events import Event
+from eidos_hooks.claude.transcript import conversation
+from eidos_hooks.core import rewinds
 from eidos_hooks.core.context import Context
-from eidos_hooks.history import document, labels, records, titles
+from eidos_hooks.history import document, labels, records, resumes, titles
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.matching import Matcher
 from eidos_hooks.history.offers import Offers
@@ -32,6 +35,13 @@ class NothingToResumeError(Exception):
     """No work was taken. The error's text tells the user why, and what to type instead."""
 
 
+class Sequel(NamedTuple):
+    """Where a piece of work has gone on after the state that was taken."""
+
+    stage: Record | None = None  # This is its newest state, if the user can resume that.
+    is_here: bool = False  # It has gone on in the asking session.
+
+
 class Chooser:
     """Chooses the work for one /eidos-resume."""
 
@@ -45,15 +55,15 @@ class Chooser:
         self._other_stages: list[Record] = []  # The matched work has gone on in these too.
         self._cleared = list(context.state.session.cleared)  # The newest comes first.
 
-    def choose(self, arguments: str) -> Snapshot:
-        """Return the work that the command's arguments mean, or raise NothingToResumeError.
+    def choose(self, named: str) -> Snapshot:
+        """Return the work that the user has named, or raise NothingToResumeError.
 
-        They are a record's number or name, a session's id, a file's path, words, or nothing.
+        That is by a record's number or name, a session's id, a file's path, words, or nothing.
         A record or an id means that very session. Words mean the newest stage of the work.
         """
-        if not arguments or arguments.split()[0] == "--":  # What follows that is for the model.
+        if not named:
             return self._snapshot_of(self._offered_session())
-        wanted = arguments.strip("\"'").removeprefix("@").strip("\"'")
+        wanted = named.strip("\"'").removeprefix("@").strip("\"'")
         record = self.catalog.records.find(wanted)
         file = self._path_of_file(wanted)
         if file and not (record and os.path.samefile(file, record.path)):
@@ -67,9 +77,34 @@ class Chooser:
         """Tell whether a record is of a session that this terminal has just cleared."""
         return record.is_snapshot and record.session in self._cleared
 
-    def newer_stage(self, taken: Record) -> Record | None:
+    def sequel(self, taken: Record) -> Sequel | None:
+        """Return where the work has gone on, or None if what was taken is its latest state."""
+        if taken.kind == records.IMPORTED_FILE:
+            return None
+        if stage := self._newer_stage(taken):
+            return Sequel(stage)
+        if self._has_gone_on_here(taken):
+            return Sequel(is_here=True)
+        return Sequel() if self._lineage.has_gone_on_out_of_sight(taken) else None
+
+    def _has_gone_on_here(self, taken: Record) -> bool:
+        """Tell whether the asking session has resumed the same work before, and has worked on it.
+
+        Its transcript is read, as it may have no snapshot yet.
+        """
+        if not self._lineage.leads_to_asking_session(taken):
+            return False
+        path = self._event.transcript
+        rewound = rewinds.taken_back(self._context.store, self._context.state, path)
+        talk = conversation.read(path, rewound=rewound, is_in_turn=True)
+        if taken.began and taken.began == talk.began:
+            return True  # The asking session is a fork of it.
+        names = resumes.gone_on_from(talk.items)
+        return any(record.file_name in names for record in self.catalog.records.of(taken.session))
+
+    def _newer_stage(self, taken: Record) -> Record | None:
         """Return where the work stands now, if what was taken is an earlier stage of it."""
-        if taken.kind == records.IMPORTED_FILE or not self._lineage.is_overtaken(taken):
+        if not self._lineage.is_overtaken(taken):
             return None
         newest = self._lineage.newest_stages(taken)[0]
         return newest if newest.session != taken.session else None
@@ -79,7 +114,7 @@ class Chooser:
         is_last_cleared = taken.session in self._cleared[:1]
         if is_last_cleared or taken.kind == records.IMPORTED_FILE:
             return []
-        named_already = {record.session for record in (taken, self.newer_stage(taken)) if record}
+        named_already = {record.session for record in (taken, self._newer_stage(taken)) if record}
         by_session = {}
         for record in itertools.chain(self._other_stages, self._offers.waiting(within=DAY)):
             if record.session not in named_already:
@@ -209,11 +244,6 @@ class Chooser:
         lines = [f"{reason} The recent ones are:", *choices, HOW_TO_PROMPT] if choices else [reason]
         lines.append(f"To list the records, run: {self._context.store.copy.command} checkpoints")
         return NothingToResumeError("\n".join(lines))
-
-
-def has_prompt(arguments: str) -> bool:
-    """Tell whether the arguments of /eidos-resume say what the model is to do next."""
-    return bool(re.match(r"--\s+\S", arguments)) or prose.is_follow_up(arguments)
 
 
 def _quotable(typed: str) -> str:

@@ -10,9 +10,9 @@ from eidos_hooks.claude import tasks, transcript
 from eidos_hooks.claude.transcript.conversation import Conversation
 from eidos_hooks.core.context import Context
 from eidos_hooks.core.state import State
-from eidos_hooks.history import changes, contents, secrets
+from eidos_hooks.history import changes, contents, resumes, secrets
 from eidos_hooks.history.records import Records
-from eidos_hooks.items import KINDS, Item, of_kind
+from eidos_hooks.items import Item, of_kind
 from eidos_hooks.redact import without_middle
 from eidos_hooks.util import fitting, git
 
@@ -29,14 +29,14 @@ def gather(talk: Conversation, state: State, records: Records, live: Context | N
     session has changed. For another session, that is copied from its previous snapshot.
     """
     previous = records.snapshot_record(state.session_id)
-    has_lost_start = previous and previous.header.get("began", talk.began) != talk.began
+    has_lost_start = previous and talk.lacks_start(previous.began)
     is_partial = talk.is_partial or has_lost_start  # The transcript may have been removed once.
     needs_previous = is_partial or not live
     saved_items = contents.read(records, previous).items if previous and needs_previous else []
     checkouts = git.Checkouts(records.store.root, live.checkout if live else "")
 
     items = _without_dead_background_work(talk.items, state)
-    items = _without_replaced_resumes(items)
+    items = resumes.without_replaced(items)
     items = _with_short_paths(items, checkouts)
     if is_partial:
         items = _with_unreadable_part(items, talk, saved_items)
@@ -54,28 +54,6 @@ def _without_dead_background_work(items: list[Item], state: State) -> list[Item]
     """Drop what an earlier process left running. Such work outlives /clear, but not its process."""
     alive_from = state.session.process_began_at
     return [item for item in items if item.kind != "running" or item.offset >= alive_from]
-
-
-def _without_replaced_resumes(items: list[Item]) -> list[Item]:
-    """Drop each resume that another has followed with no message between, as it was a mistake.
-
-    What the model said of it goes too. Its calls stay, since they have had their effects, and so
-    do the words by which the user chose anew.
-    """
-    kept: list[Item] = []
-    open_resume = None  # This is the index of a resume that no message has followed yet.
-    for item in items:
-        if item.kind == "resumed":
-            if open_resume is not None:
-                since = kept[open_resume:]
-                kept[open_resume:] = [
-                    done for done in since if KINDS[done.kind].whose in ("work", "user")
-                ]
-            open_resume = len(kept)
-        elif item.kind in ("user", "headless"):
-            open_resume = None
-        kept.append(item)
-    return kept
 
 
 def _with_short_paths(items: list[Item], checkouts: git.Checkouts) -> list[Item]:

@@ -50,7 +50,7 @@ def describe(
         "worktree": worktrees.is_in_worktree(records.store.project, last_folder),
         "headless": is_headless and not state.session.was_attended,
         "complete": True,
-        "began": previous_header.get("began") or talk.began,
+        "began": previous.began if previous and talk.lacks_start(previous.began) else talk.began,
         "own_from": own_from(state, talk.items + talk.taken_back, previous),
         "follows": " ".join(resumed_names[-MOST_FOLLOWED:]),
     }

@@ -12,6 +12,7 @@ from eidos_hooks.history.records import Record, Records
 from eidos_hooks.util import numbers
 
 PAUSED = "(paused)"
+OUT_OF_SIGHT = "a session that is paused, deleted or headless"
 
 
 class WorkLabel(NamedTuple):

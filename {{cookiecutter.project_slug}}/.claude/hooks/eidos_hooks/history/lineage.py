@@ -5,13 +5,16 @@ the background. Each session is thus a stage of the work. A stage is overtaken o
 all that the user said in it. Work that was taken up twice has two newest stages.
 
 Some sessions are no stage of their own: a deleted or paused one, a headless run, and the one that
-asks. The work passes through them to whatever has taken them up.
+asks. The work passes through them to whatever has taken them up. If nothing has, the stage before
+them is still the newest that can be given, but it is outdated.
 """
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 
+from eidos_hooks.claude import transcript
 from eidos_hooks.history import contents, links
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Record
@@ -44,6 +47,29 @@ class Lineage:
         """Tell whether the work has gone on in a later session, and not in the record's own."""
         later_stages = self._next_stages(record.session)
         return any(not self._has_gone_on_without(record.session, later) for later in later_stages)
+
+    def has_gone_on_out_of_sight(self, record: Record) -> bool:
+        """Tell whether a record's work has gone on in a paused, deleted or headless session.
+
+        That does not count if the user has since come back to the record's own session.
+        """
+        later_sessions = set(self._successors(record.session)) - {self._catalog.own_session}
+        hidden = [later for later in later_sessions if self._is_out_of_sight(later)]
+        if not hidden:
+            return False
+        messages = of_kind(self._landmarks(record), "user")
+        last_typed = transcript.seconds(messages[-1].time) if messages else 0
+        return any(self._catalog.last_used.get(later, math.inf) >= last_typed for later in hidden)
+
+    def leads_to_asking_session(self, record: Record) -> bool:
+        """Tell whether the asking session has directly taken up a record's work, as last noted."""
+        return self._catalog.own_session in self._successors(record.session)
+
+    def _is_out_of_sight(self, session: str) -> bool:
+        if self._catalog.is_withheld(session):
+            return True
+        record = self._catalog.refreshed_record(session)
+        return bool(record and record.is_headless)
 
     def _has_gone_on_without(self, session: str, later: Record) -> bool:
         """Tell whether the user has typed in a session after a later one had resumed its work."""

@@ -10,7 +10,7 @@ import functools
 from collections.abc import Callable, Iterator
 
 from eidos_hooks.history import contents
-from eidos_hooks.history.records import Record, Records
+from eidos_hooks.history.records import Record, Records, names_imported_file
 from eidos_hooks.items import Item, of_kind
 from eidos_hooks.storage import seen
 from eidos_hooks.storage.seen import Mark
@@ -116,7 +116,9 @@ def trail(records: Records, record: Record) -> Iterator[Record]:
         visited.add(current.file_name)
         if not current.follows:
             return
-        resumed = shown_record(records, current.follows[-1])
+        # Notes are added to a piece of work, so they lead the way only if there is nothing else.
+        of_sessions = [name for name in current.follows if not names_imported_file(name)]
+        resumed = shown_record(records, (of_sessions or current.follows)[-1])
         current = resumed or next(reversed(behind_gap(records, current.session)), None)
 
 

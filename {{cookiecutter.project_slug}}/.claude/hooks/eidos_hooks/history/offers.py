@@ -13,7 +13,7 @@ from typing import NamedTuple
 from eidos_hooks.claude import project_sessions, transcript, value_at
 from eidos_hooks.core.state import State
 from eidos_hooks.history import links, titles, worktrees
-from eidos_hooks.history.catalog import Catalog
+from eidos_hooks.history.catalog import Catalog, last_message
 from eidos_hooks.history.lineage import Lineage
 from eidos_hooks.history.records import Record
 from eidos_hooks.storage.store import SESSIONS
@@ -23,7 +23,7 @@ MOST_IN_A_HURRY = 200  # A caller that limits the age looks at no more sessions 
 
 
 class Glance(NamedTuple):
-    """What the last reply in a transcript tells. It spares reading the rest of the file."""
+    """What the last message in a transcript tells. It spares reading the rest of the file."""
 
     branch: str
     is_headless: bool
@@ -128,7 +128,7 @@ class Offers:
         if session not in self._glances:
             store = self._catalog.store
             path, _ = self._catalog.transcripts[session]
-            last = transcript.last_response(path, after=0)
+            last = last_message(path, after=0)
             was_attended = State.read(store, session).session.was_attended
             self._glances[session] = Glance(
                 branch=value_at(last, str, "gitBranch"),

@@ -53,7 +53,7 @@ class Record:
     anchor      The uuid of the reply that a checkpoint was.
     headless    No person has typed in the session.
     complete    The snapshot lacks nothing that an earlier record of its session has.
-    began       The time of the first row of the session's transcript. A fork has the same.
+    began       The time of the first row of the session's conversation. A fork has the same.
     own_from    From this time on, its items were said in the session itself, and not copied from
                 another. It is empty if that is not known.
     covers      The size of the transcript, in bytes, when the snapshot was taken.
@@ -262,6 +262,11 @@ class Records:
 
 def new_name(kind: str) -> str:
     return f"{kind}-{time_for_file_name()}.md"
+
+
+def names_imported_file(name: str) -> bool:
+    """Tell whether a record's name is that of a file which /eidos-resume has brought in."""
+    return name.startswith(f"{IMPORTED_FILE}-")
 
 
 def names_session(word: str, session: str) -> bool:

@@ -190,6 +190,13 @@ def newest(path: str, *, strict: bool = True) -> Reply | None:
 
 def last_response(path: str, after: int) -> dict[str, Json]:
     """Return the model's newest row beyond an offset, or an empty one if there is none."""
+    return last_message(path, after, has_typed_words=None)
+
+
+def last_message(
+    path: str, after: int, has_typed_words: Callable[[Json], object] | None
+) -> dict[str, Json]:
+    """Return the newest row beyond an offset that is the model's or has typed words, or else {}."""
     offset = size(path)
     try:
         for line in backwards(path, offset, strict=True):
@@ -197,6 +204,9 @@ def last_response(path: str, after: int) -> dict[str, Json]:
                 break
             offset -= len(line) + 1
             if b'"assistant"' in line and (row := parse(line)).get("type") == "assistant":
+                return row
+            may_be_prompt = b'"user"' in line or b'"queued_command"' in line
+            if may_be_prompt and has_typed_words and has_typed_words(row := parse(line)):
                 return row
     except LimitError:
         return {"type": "assistant"}  # With so much written, one can be assumed.

@@ -39,7 +39,8 @@ class Conversation(NamedTuple):
     todos: list[Json]  # The task list, on versions that keep it in no file.
     branch: str
     folders: list[str]  # The working folders in which prompts were sent.
-    began: str  # The timestamp of the first row.
+    began: str  # The timestamp of the conversation's first row, which a fork has too.
+    first_written: str  # The timestamp of the first row of any kind.
     name: str  # The user has given the session this name, as with /rename.
     was_renamed: bool  # The session did not have that name from its start.
     named_between: Sequence[str]  # The rows just before and after its name have these timestamps.
@@ -47,6 +48,13 @@ class Conversation(NamedTuple):
     is_partial: bool  # The start or the middle could not be read.
     left_out: list[str]  # What could not be read or kept, in words.
     whole_step: Item | None  # The step that `read` was asked for, with nothing cut from it.
+
+    def lacks_start(self, stored_began: str) -> bool:
+        """Tell whether a record's `began` is of a row that the transcript no longer starts with.
+
+        Release 0.4 stored the time of the first row of any kind.
+        """
+        return stored_began not in ("", self.began, self.first_written)
 
     def is_turn_undone(self, size_at_prompt: int) -> bool:
         """Tell whether a turn was rewound, given the transcript's size just before its prompt."""
@@ -150,7 +158,8 @@ def _assemble(
         todos=todo_lists[-1] if todo_lists else [],
         branch=scan.branch.name,
         folders=scan.folders,
-        began=scan.began,
+        began=scan.began or scan.first_written,
+        first_written=scan.first_written,
         name=scan.name,
         was_renamed=scan.was_renamed,
         named_between=scan.named_between,
@@ -244,6 +253,7 @@ def _with_earlier(
         todos=own.todos or earlier.todos,
         folders=earlier.folders + own.folders,
         began=earlier.began or own.began,
+        first_written=earlier.first_written or own.first_written,
         is_partial=earlier.is_partial or own.is_partial,
         left_out=earlier.left_out + own.left_out,
         whole_step=(earlier.whole_step if forked_at else None) or own.whole_step,

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Callable
 
-from eidos_hooks import Json, prose
+from eidos_hooks import Json
 from eidos_hooks.claude import bridge, objects_at, transcript, value_at, voices
 from eidos_hooks.claude.events import without_plugins_name
 from eidos_hooks.claude.transcript import background, marks, results, surroundings, turns, typed
@@ -17,6 +17,7 @@ from eidos_hooks.claude.transcript.repeats import Repeats
 from eidos_hooks.claude.transcript.rewinds import Rewinds
 from eidos_hooks.claude.transcript.work import Work
 from eidos_hooks.items import KINDS, Item
+from eidos_hooks.prose import resume_request
 
 Watcher = Callable[[int, dict[str, Json]], None]  # It is given a row's offset, and the row.
 
@@ -37,7 +38,8 @@ class Scan:
         self.surroundings = surroundings.Surroundings(self.buffer)
         self.rewinds = Rewinds()
         self.branch = Branch()
-        self.began = ""  # The timestamp of the first row.
+        self.began = ""  # The timestamp of the conversation's first row, which a fork has too.
+        self.first_written = ""  # The timestamp of the first row of any kind.
         self.name = ""  # The user has given the session this name, as with /rename.
         self.was_renamed = False  # The session did not have that name from its start.
         self.named_between: list[str] = []  # The timestamps just before and after the name.
@@ -88,7 +90,7 @@ class Scan:
 
     def _see_row(self, offset: int, row: dict[str, Json], previous_uuid: str) -> None:
         if timestamp := value_at(row, str, "timestamp"):
-            self._see_timestamp(timestamp)
+            self._see_timestamp(timestamp, is_conversation="uuid" in row)
         self.branch.see(row)
         self.surroundings.see_folder(row)
         kind = row.get("type")
@@ -110,8 +112,10 @@ class Scan:
             if transcript.is_boundary(row):
                 self.compactions[offset] = value_at(row, str, "uuid")
 
-    def _see_timestamp(self, timestamp: str) -> None:
-        self.began = self.began or timestamp
+    def _see_timestamp(self, timestamp: str, *, is_conversation: bool) -> None:
+        self.first_written = self.first_written or timestamp
+        if is_conversation:  # The other rows are bookkeeping, which no fork copies.
+            self.began = self.began or timestamp
         self._last_timestamp = timestamp
         if len(self.named_between) == 1:
             self.named_between.append(timestamp)
@@ -119,7 +123,7 @@ class Scan:
     def _see_name(self, name: str) -> None:
         """Note the session's name, which Claude Code writes again from time to time."""
         if name != self.name and not re.search(BRANCH_NAME, name):
-            self.was_renamed = bool(self.began or self.name)
+            self.was_renamed = bool(self.first_written or self.name)
             self.name = name
             self.named_between = [self._last_timestamp]  # A name's own row has no time.
 
@@ -200,7 +204,7 @@ class Scan:
         self.is_headless = had_no_person and transcript.is_from_program(row)
         self._has_prompt = True
         self.unanswered = Place(offset, row) if typed.can_be_withdrawn(row) else None
-        self._keep_words(offset, row, [_without_steering(words, command, arguments)])
+        self._keep_words(offset, row, _without_steering(words, command, arguments))
         self.surroundings.see_command(row, command)
 
     def _see_attachment(self, offset: int, row: Json) -> None:
@@ -282,15 +286,13 @@ def _split_first_word(words: str) -> tuple[str, str]:
     return first, "".join(rest)
 
 
-def _without_steering(words: str, command: str, arguments: str) -> Item:
-    """Return what a prompt says. A command that only steers eidos has an item without a text."""
+def _without_steering(words: str, command: str, arguments: str) -> list[Item]:
+    """Return what a prompt says, which is nothing for a command that only steers eidos."""
     if command == "/eidos-resume":
-        first, rest = _split_first_word(arguments)
-        if first == "--":
-            return Item("user", rest)
-        if prose.is_follow_up(arguments):
-            return Item("user", arguments)
-        return Item("choice", "" if arguments.isdecimal() else arguments)
+        wanted, prompt = resume_request.parse(arguments)
+        says_which_work = wanted not in ("", prompt) and not wanted.isdecimal()
+        choice = [Item("choice", wanted)] if says_which_work else []
+        return [*choice, Item("user", prompt)]
     if command == "/eidos-fresh" or (command == "/eidos-checkpoint" and not arguments):
-        return Item("user")
-    return Item("user", words)
+        return []
+    return [Item("user", words)]
