@@ -217,7 +217,7 @@ def test_the_main_agent_hears_what_became_of_a_subagent(api, any_claude, outcome
 
 def test_the_main_agent_hears_of_a_silent_subagent(api, claude, project):
     watch = project.root / ".claude/hooks/eidos_hooks/features/subagents.py"
-    impatient, changes = re.subn(r"(?m)^SILENCE = \d+", "SILENCE = 1", watch.read_text())
+    impatient, changes = re.subn(r"(?m)(?<=^LONGEST_SILENCE = )\d+", "1", watch.read_text())
     assert changes == 1
     watch.write_text(impatient)
     main_has_finished = threading.Event()

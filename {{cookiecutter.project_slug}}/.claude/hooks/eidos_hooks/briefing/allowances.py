@@ -39,7 +39,7 @@ WEIGHTS = {
     "short message": (Weight(600, 300), Weight(14, 2)),
     "typed": (Weight(200, 100), Weight(14, 2)),
     "checkpoint": (Weight(200, 150), NONE),
-    "newest reply": (Weight(3000, 14, span=2), NONE),
+    "newest reply": (Weight(10_000, 14, span=1), NONE),
     "answered reply": (Weight(60, 40), NONE),
     "reply": (Weight(20, 10), NONE),
     "remark": (Weight(14, 6), NONE),
