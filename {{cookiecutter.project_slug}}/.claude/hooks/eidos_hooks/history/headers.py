@@ -91,7 +91,9 @@ def _given_name(talk: Conversation, state: State, previous: Record | None) -> st
     elif previous:
         given = previous.given_name
     else:
-        is_taken_over = state.session.cleared or state.session.forked_at
+        # A name that is given right after /clear can stand in the first row, as a kept one does.
+        is_kept_by_clear = state.session.cleared and not talk.has_rename_command
+        is_taken_over = is_kept_by_clear or state.session.forked_at
         given = "" if is_taken_over else talk.name
     if not given:
         return ""

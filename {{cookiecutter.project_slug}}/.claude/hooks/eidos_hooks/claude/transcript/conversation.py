@@ -43,6 +43,7 @@ class Conversation(NamedTuple):
     first_written: str  # The timestamp of the first row of any kind.
     name: str  # The user has given the session this name, as with /rename.
     was_renamed: bool  # The session did not have that name from its start.
+    has_rename_command: bool  # The transcript has a /rename, which in a fork may be a copy.
     named_between: Sequence[str]  # The rows just before and after its name have these timestamps.
     is_headless: bool
     is_partial: bool  # The start or the middle could not be read.
@@ -162,6 +163,7 @@ def _assemble(
         first_written=scan.first_written,
         name=scan.name,
         was_renamed=scan.was_renamed,
+        has_rename_command=scan.has_rename_command,
         named_between=scan.named_between,
         is_headless=scan.is_headless,
         is_partial=is_too_long,

@@ -24,6 +24,7 @@ Watcher = Callable[[int, dict[str, Json]], None]  # It is given a row's offset, 
 NAMED_TRANSCRIPT = r"read the full transcript at: (.+\.jsonl)"
 IMAGE_SOURCE = r"(?m)^\[Image:? source: (.+?)(?:, original \d+x\d+.*)?\]$"
 BRANCH_NAME = r" \(Branch(?: \d+)?\)$"  # /branch makes up a name with this ending.
+RENAMED = "<local-command-stdout>Session renamed to"
 MOST_FOLDERS = 20
 
 
@@ -42,6 +43,7 @@ class Scan:
         self.first_written = ""  # The timestamp of the first row of any kind.
         self.name = ""  # The user has given the session this name, as with /rename.
         self.was_renamed = False  # The session did not have that name from its start.
+        self.has_rename_command = False  # In a fork, the command may be a copy.
         self.named_between: list[str] = []  # The timestamps just before and after the name.
         self.folders: list[str] = []  # The working folders in which prompts were sent.
         self.is_headless = False  # Programs have sent it prompts, and no person has.
@@ -109,6 +111,7 @@ class Scan:
         elif kind == "system":
             self.rewinds.see(offset, row, previous_uuid)
             self._follows_wake_up |= row.get("subtype") == "scheduled_task_fire"
+            self.has_rename_command |= value_at(row, str, "content").startswith(RENAMED)
             if transcript.is_boundary(row):
                 self.compactions[offset] = value_at(row, str, "uuid")
 
