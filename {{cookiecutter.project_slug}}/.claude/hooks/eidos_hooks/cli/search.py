@@ -30,7 +30,7 @@ def run(store: Store, arguments: Namespace) -> int:
             print(f"Reading earlier sessions. Up to {sessions_left:,} are left.", file=sys.stderr)
 
     archive = search.Archive(catalog, has_time=True, on_progress=show_progress)
-    results = search.best_passages(" ".join(arguments.words), archive.sources())
+    results = search.best_passages(catalog.records, " ".join(arguments.words), archive.sources())
     if arguments.json:
         facts = [_facts(catalog.records, hit, passage) for hit, passage in results]
         print(json.dumps({"results": facts}, indent=2))

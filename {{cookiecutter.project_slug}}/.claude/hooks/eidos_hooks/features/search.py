@@ -29,7 +29,7 @@ def _answer(event: Prompt, context: Context) -> Outputs:
     archive = search.Archive(catalog)
     own_source: search.Source = (None, search.without_summaries(own.items))
     sources = itertools.chain([own_source], archive.sources())
-    results = search.best_passages(event.arguments, sources)
+    results = search.best_passages(catalog.records, event.arguments, sources)
 
     for_all = f"To search all, run: {context.store.copy.command} search WORDS"
     if unread := archive.unread_sessions:

@@ -19,7 +19,22 @@ class Contents(NamedTuple):
 
 def read(records: Records, record: Record) -> Contents:
     """Return a record's contents, which are clear of secrets."""
-    if record.header.get("covers"):  # Only snapshots have this key, from 0.4 on.
+    stored = read_as_stored(records, record)
+    return stored._replace(items=cleared(record, stored.items))
+
+
+def cleared(record: Record, stored_items: list[Item]) -> list[Item]:
+    """Clear the items of an older record of secrets again, since its release knew fewer."""
+    if has_todays_form(record):
+        return stored_items
+    from eidos_hooks.history import secrets
+
+    return secrets.redacted(stored_items)
+
+
+def read_as_stored(records: Records, record: Record) -> Contents:
+    """Return a record's contents quickly. Nothing of them may be shown before it is `cleared`."""
+    if has_todays_form(record):
         items, left_out = document.parse(record.body())
     else:
         from eidos_hooks.history import older
@@ -35,3 +50,8 @@ def title(records: Records, record: Record) -> str:
     from eidos_hooks.history import older
 
     return older.title(records, record)
+
+
+def has_todays_form(record: Record) -> bool:
+    """Tell whether a record is a snapshot from 0.4 on. Only those have the key `covers`."""
+    return bool(record.header.get("covers"))

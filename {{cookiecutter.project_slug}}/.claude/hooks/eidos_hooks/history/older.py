@@ -27,23 +27,20 @@ CHECKPOINT_LINE = r"Saved .+, with (\d+) message\(s\) after it, as .+"
 
 
 def convert(records: Records, record: Record) -> tuple[list[Item], list[str]]:
-    """Return a record's items, and in words what it lacks.
-
-    The items are cleared of secrets again, since an earlier release knew fewer.
-    """
+    """Return a record's items, and in words what it lacks. They may still hold secrets."""
     if record.kind == CHECKPOINT:
-        return secrets.redacted([Item("checkpoint", record.body())]), []
+        return [Item("checkpoint", record.body())], []
     entries = list(document.entries(record.body()))
     items = _chosen_messages(entries) + _other_items(entries)
     if not (record.header.get("complete") or of_kind(items, "checkpoint")):
         items += _checkpoint_before(records, record)
     left_out = [words for heading, words, _ in entries if heading == document.LEFT_OUT]
-    return secrets.redacted(items), left_out
+    return items, left_out
 
 
 def title(records: Records, record: Record) -> str:
     """Make a title for a record of 0.1, whose header has none."""
-    items, _ = convert(records, record)
+    items = secrets.redacted(convert(records, record)[0])
     if record.is_snapshot:
         items = of_kind(items, "user")
     return titles.of_items(items)

@@ -5,6 +5,7 @@ There is no index. An Archive brings the records up to date and reads them, with
 
 from __future__ import annotations
 
+import functools
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -56,7 +57,10 @@ class Archive:
             on_progress(sessions_left)
 
     def sources(self) -> Iterator[tuple[Record, list[Item]]]:
-        """Yield each record with its items, the newest first, unless a newer one has them all."""
+        """Yield each record with its items, the newest first, unless a newer one has them all.
+
+        The items are as they were stored. `best_passages` clears those that it shows.
+        """
         records = self._catalog.records
         deadline = time.monotonic() + self._seconds
         covered_sessions = {self._catalog.own_session} - {""}
@@ -70,7 +74,7 @@ class Archive:
                 self.has_skipped_records = True
                 return
             try:
-                items, left_out, is_complete = contents.read(records, record)
+                items, left_out, is_complete = contents.read_as_stored(records, record)
             except OSError:
                 continue
             if is_complete:
@@ -121,14 +125,39 @@ def without_summaries(items: list[Item]) -> list[Item]:
     return [item for item in items if item.kind != "summary"]
 
 
-def best_passages(query: str, sources: Iterable[Source]) -> list[tuple[Hit, str]]:
+def best_passages(records: Records, query: str, sources: Iterable[Source]) -> list[tuple[Hit, str]]:
     """Return the best hits for a query, each with its passage.
 
     A passage is cleared of secrets again, since the release that saved it may have known fewer.
     """
     wanted = terms.of_query(query)
-    hits = rank(wanted, sources)[:MOST_RESULTS]
-    return [(hit, _best_passage(wanted, redact.redact(_full_text(hit.item)))) for hit in hits]
+    results = []
+    for hit in _with_cleared_items(records, rank(wanted, sources)):
+        text = redact.redact(_full_text(hit.item))
+        if any(terms.counts(wanted, text)):  # The words may have stood only in a secret.
+            results.append((hit, _best_passage(wanted, text)))
+        if len(results) == MOST_RESULTS:
+            break
+    return results
+
+
+def _with_cleared_items(records: Records, hits: list[Hit]) -> Iterator[Hit]:
+    """Yield the hits, each with its item as `contents.read` gives it.
+
+    A secret can show only in another item of its record, so the whole record has to be cleared.
+    That is slow, and is done only for the records whose hits are asked for.
+    """
+
+    @functools.cache
+    def cleared_by_stored(record: Record) -> dict[Item, Item]:
+        stored = contents.read_as_stored(records, record).items
+        return dict(zip(stored, contents.cleared(record, stored)))
+
+    for hit in hits:
+        if hit.record is None or contents.has_todays_form(hit.record):
+            yield hit
+        elif item := cleared_by_stored(hit.record).get(hit.item):
+            yield hit._replace(item=item)
 
 
 def rank(wanted: list[str], sources: Iterable[Source]) -> list[Hit]:
