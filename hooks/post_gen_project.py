@@ -90,15 +90,6 @@ except Exception as damage:
 # Which of the new files the project keeps
 
 
-def has_specs_of_its_own() -> bool:
-    """Tell whether eidos/ holds a spec that did not come from the template."""
-    for path in Path("eidos").rglob("*.md"):
-        is_spec = path.parts[1] not in ("rules", "inject")
-        if is_spec and path.as_posix() not in STARTERS:
-            return True
-    return False
-
-
 def wants_starter(name: str) -> bool:
     """Tell whether the project is to keep a starter file that it did not have before."""
     if IS_UPDATE:
@@ -106,8 +97,8 @@ def wants_starter(name: str) -> bool:
     if name == README:
         other_names = [other for other in os.listdir() if other != README]
         return not any(other.lower().startswith("readme") for other in other_names)
-    if name == STARTER_SPEC:
-        return not has_specs_of_its_own()
+    if name in (SEED, STARTER_SPEC):
+        return RUN.journal.empty  # Only a new project needs a first idea and a sample of a spec.
     return True
 
 
@@ -125,7 +116,7 @@ def reason_against_workflow() -> str:
         return f"as before. {how_to_get_it}" if WORKFLOW in ABSENT else ""
     if RUN.journal.empty and not is_part_of_repository():
         return ""  # The project will be a repository of its own.
-    if not RUN.journal.empty and git.top_or_start(".") != os.getcwd():
+    if git.top_or_start(".") != os.getcwd():
         return "as GitHub runs only the workflows at the top of a repository."
     if ignored.is_private(".") or wiring.target(".") == LOCAL:
         return f"as this install is private. {how_to_get_it}"
@@ -484,44 +475,83 @@ class Linter(NamedTuple):
     name: str
     sign: str  # If this regular expression matches the name or text of a tool's file, it is in use.
     where: str  # The user puts the exclusion there.
-    exclusion: str
+    form: str  # The exclusion of one path has this form, with the path in place of %s.
+    paths: tuple[str, ...]
 
-    def from_above(self, way_down: str) -> str:
-        """Return the exclusion for a config that is in a folder above the project.
+    def exclusions(self, way_down: str) -> list[str]:
+        """Return the exclusion of each path, for a config in the project or in a folder above it.
 
         `way_down` leads from there to the project. A regular expression fits at any depth as it is.
         """
-        if OUR_FILES_PATTERN in self.exclusion:
-            return self.exclusion
-        return self.exclusion.replace(".claude/", f"{way_down}/.claude/")
+        is_prefix_needed = way_down != "." and OUR_FILES_PATTERN not in self.paths
+        prefix = f"{way_down}/" if is_prefix_needed else ""
+        return [self.form % f"{prefix}{path}" for path in self.paths]
+
+    def listed(self, exclusions: list[str]) -> str:
+        """Lay exclusions out for pasting. An ignore file would take an indentation for a name."""
+        if self.where == PRETTIER_IGNORE:
+            return "".join(f"\n{exclusion}" for exclusion in exclusions)
+        return " " + ", ".join(exclusions)
 
 
 OUR_FILES_PATTERN = r"\.claude/(hooks|commands|skills)/eidos"
+# No layout suits every formatter's settings, so these are left out whole.
+LAID_OUT_BY_US = (".claude/*/eidos*", SETTINGS)
+PRETTIER_IGNORE = ".prettierignore"
+BIOME_1 = r'biomejs\.dev/schemas/1\.|"@biomejs/biome": *"\D*1\.'
 LINTERS = (
     Linter(
         "ruff",
         r"(?s)id: ruff((?!id:).)*--config",  # The flag overrules our ruff.toml.
         "the file that --config names",
-        f'extend-exclude = ["{PACKAGE}"]',
+        'extend-exclude = ["%s"]',
+        (PACKAGE,),
     ),
-    Linter("prettier", r"\bprettier", ".prettierignore", ".claude/*/eidos*"),
+    Linter(
+        "prettier",
+        r"\bprettier",
+        PRETTIER_IGNORE,
+        "/%s",
+        (*LAID_OUT_BY_US, CONFIG, WORKFLOW, "eidos/"),
+    ),
+    Linter("Biome 1", BIOME_1, "files.ignore in biome.json", '"./%s"', LAID_OUT_BY_US),
+    Linter(
+        "Biome",
+        rf"(?s)\A(?!.*(?:{BIOME_1})).*\bbiome(?:js|\.json)",
+        'files.includes (which begins with "**") in biome.json',
+        '"!%s"',
+        # Biome 2.6 takes a rule's front matter for Markdown, and turns a * in its pattern into _.
+        (*LAID_OUT_BY_US, "eidos"),
+    ),
+    Linter(
+        "ESLint",
+        r"(?m)^eslint\.config\.",  # With an .eslintrc, it skips folders such as .claude by itself.
+        "the list in eslint.config.*",
+        '{ ignores: ["%s/"] }',
+        (f"{layout.FOLDER}/{layout.BRIDGE}",),
+    ),
     Linter(
         "black",
         r"\bblack\b",
         "[tool.black] in pyproject.toml",
-        f"force-exclude = '{OUR_FILES_PATTERN}'",
+        "force-exclude = '%s'",
+        (OUR_FILES_PATTERN,),
     ),
     Linter(
         "flake8",
         r"\bflake8\b(?!-)",
         "its [flake8] section",
-        "extend-exclude = .claude/hooks/eidos*",
+        "extend-exclude = %s",
+        (".claude/hooks/eidos*",),
     ),
 )
 TOOL_FILES = (
+    ".biome.json*",
     ".flake8",
     ".pre-commit-config.yaml",
     ".prettier*",
+    "biome.json*",
+    "eslint.config.*",
     "package.json",
     "prettier.config.*",
     "pyproject.toml",
@@ -545,19 +575,23 @@ def tool_files(folder: str) -> str:
     return MERE_MENTION.sub("", evidence)
 
 
+def with_plain_quotes(text: str) -> str:
+    """Return a text with one kind of quote, since a formatter may have changed the kind."""
+    return text.replace("'", '"')
+
+
 def linter_advice() -> Iterator[str]:
-    """Yield the line that excludes our files for each linter in use, unless it is there already."""
+    """Yield what excludes our files for each linter in use, unless it is there already."""
     for folder in git.folders_up("."):
-        evidence = tool_files(folder)
+        evidence = with_plain_quotes(tool_files(folder))
         way_down = Path.cwd().relative_to(folder).as_posix()
         for linter in LINTERS:
-            exclusion = linter.exclusion
-            where = linter.where
-            if way_down != ".":
-                exclusion = linter.from_above(way_down)
-                where += f" in {folder}"
-            if re.search(linter.sign, evidence) and exclusion not in evidence:
-                yield f"To keep {linter.name} off our files, add to {where}: {exclusion}"
+            exclusions = linter.exclusions(way_down)
+            missing = [text for text in exclusions if with_plain_quotes(text) not in evidence]
+            if missing and re.search(linter.sign, evidence):
+                place = linter.where if way_down == "." else f"{linter.where} in {folder}"
+                addition = linter.listed(missing)
+                yield f"To keep {linter.name} off our files, add to {place}:{addition}"
 
 
 def summary(plan: Plan, stale_commands: list[str]) -> list[str]:

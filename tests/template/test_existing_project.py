@@ -10,7 +10,17 @@ import yaml
 
 from eidos_hooks import VERSION
 from eidos_hooks.config import KEYS
-from support.generation import HERE, PACKAGE, SETTINGS, THEIRS, WORKFLOW, everything, saved, visible
+from support.generation import (
+    HERE,
+    PACKAGE,
+    SETTINGS,
+    THEIRS,
+    WORKFLOW,
+    commit,
+    everything,
+    saved,
+    visible,
+)
 from support.project import TREE, Project, tree
 from support.released import SETTINGS as RELEASED_SETTINGS
 from support.settings import findings
@@ -115,10 +125,9 @@ def test_the_home_folder_is_refused(generate, home):
     assert not (home / ".claude").exists()
 
 
-def test_starter_files_are_titled_after_the_repository(generate, work):
+def test_a_missing_readme_is_titled_after_the_repository(generate, work):
     (work / "main.py").touch()
     generate("-f", HERE)
-    assert (work / "eidos/seed.md").read_text().startswith("# work\n\nWrite the idea")
     assert (work / "README.md").read_text().startswith("# work\n\n## Working")
     assert not (work / ".eidos").exists()
 
@@ -126,17 +135,32 @@ def test_starter_files_are_titled_after_the_repository(generate, work):
 def test_a_name_and_a_description_that_were_given_count(generate, work):
     (work / "main.py").touch()
     generate("-f", HERE, "project_name=Shop", "description=Sells hats.")
-    assert (work / "eidos/seed.md").read_text().startswith("# Shop\n\nSells hats.\n\nWrite")
+    assert (work / "README.md").read_text().startswith("# Shop\n\nSells hats.\n\n## Working")
 
 
-@pytest.mark.parametrize(
-    ("name", "starter_specs"),
-    [("eidos/spec - a - b.md", 0), ("eidos/pay/refunds.md", 0), ("eidos/rules/mine.md", 1)],
-)
-def test_a_repository_with_specs_gets_no_starter_spec(generate, project, name, starter_specs):
-    project.write(name, "# Mine\n")
+@pytest.mark.parametrize("route", ["command", "-f", "-f -s"])
+def test_an_existing_repository_gets_only_rules_in_eidos(generate, command, work, route):
+    (work / "main.py").touch()
+    commit(work)
+    for _ in ("install", "update"):
+        done = command(".") if route == "command" else generate(*route.split(), HERE)
+        assert (done.returncode, "WARNING" in done.stdout, "seed" in done.stdout) == (
+            0,
+            False,
+            False,
+        )
+        assert os.listdir(work / "eidos") == ["rules"]
+    report = json.loads(Project(work).cli("doctor", "--json").stdout)
+    assert report["findings"] == []
+
+
+def test_a_new_project_keeps_its_seed_and_its_spec_through_an_update(generate, work, flags):
     generate("-f", HERE)
-    assert len(list(project.root.glob("eidos/spec - context tracking*"))) == starter_specs
+    starters = tree(work / "eidos")
+    assert starters["seed.md"].startswith(b"# work\n\nWrite the idea")
+    assert any(name.startswith("spec - ") for name in starters)
+    generate(*flags, HERE)
+    assert tree(work / "eidos") == starters
 
 
 def test_an_update_names_both_versions(generate, project):
@@ -230,4 +254,5 @@ def test_a_new_folder_that_git_ignores_gets_its_own_repository(work, generate, i
     done = generate()
     assert "WARNING" not in done.stdout or not is_ignored
     assert (work / "my-project/.git").exists() == is_ignored
-    assert (work / "my-project/.github/workflows/eidos.yml").exists()
+    assert (work / "my-project" / WORKFLOW).exists() == is_ignored
+    assert ("only the workflows at the top" in done.stdout) != is_ignored

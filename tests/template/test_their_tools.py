@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,9 @@ def test_the_vendored_folders_are_marked_as_generated_but_not_at_home(generate, 
     [
         (".prettierrc.json", "{}", ["prettier"]),
         ("package.json", '{"devDependencies": {"prettier": "3"}}', ["prettier"]),
-        (".prettierignore", ".claude/*/eidos*\n", []),
+        ("package.json", '{"description": "A game of biomes"}', []),
+        ("eslint.config.mjs", "export default [];", ["ESLint"]),
+        (".eslintrc.json", "{}", []),
         ("pyproject.toml", "[tool.black]\n", ["black"]),
         ("pyproject.toml", 'select = ["B"]  # flake8 bugbear, as black has it\n', []),
         ("pyproject.toml", '[tool.isort]\nprofile = "black"\n[tool.ruff.lint.flake8-x]\n', []),
@@ -85,6 +88,54 @@ def test_other_linters_get_the_line_that_excludes_us(generate, work, name, text,
     (work / name).write_text(text)
     lines = generate("-f", HERE).stdout.split("To keep ")[1:]
     assert [line.split()[0] for line in lines] == advised
+
+
+BIOME_1 = 'files.ignore in biome.json: "./.claude/*/eidos*", "./.claude/settings.json"\n'
+BIOME_2 = '"**") in biome.json: "!.claude/*/eidos*", "!.claude/settings.json", "!eidos"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("biome.json", '{"$schema": "https://biomejs.dev/schemas/1.9.4/schema.json"}', BIOME_1),
+        ("package.json", '{"devDependencies": {"@biomejs/biome": "^1.9.4"}}', BIOME_1),
+        ("package.json", '{"devDependencies": {"@biomejs/biome": "2.1.1"}}', BIOME_2),
+        ("biome.jsonc", "{}", BIOME_2),
+    ],
+)
+def test_biome_gets_the_advice_for_its_version(generate, work, name, text, advice):
+    (work / name).write_text(text)
+    [note] = generate("-f", HERE).stdout.split("To keep ")[1:]
+    assert advice in note
+
+
+def test_advice_ends_for_each_tool_once_it_is_followed(generate, work):
+    for name in (".prettierignore", "biome.json", "eslint.config.js"):
+        (work / name).touch()
+    prettier, biome, eslint = generate("-f", HERE).stdout.split("To keep ")[1:]
+    (work / "biome.json").write_text(biome.partition(": ")[2])
+    (work / "eslint.config.js").write_text(eslint.splitlines()[0].replace('"', "'"))
+    (work / ".prettierignore").write_text("/.claude/*/eidos*\n")
+    [rest] = generate("-f", HERE).stdout.split("To keep ")[1:]
+    assert rest.startswith(
+        "prettier off our files, add to .prettierignore:\n/.claude/settings.json\n"
+    )
+    (work / ".prettierignore").write_text(prettier.partition(":\n")[2])
+    assert "To keep" not in generate("-f", HERE).stdout
+
+
+@pytest.mark.parametrize("trigger", ["push", "pull_request"])
+def test_the_workflow_runs_for_all_that_it_checks_and_for_nothing_else(generate, work, trigger):
+    project = Project(work)
+    theirs = {"README.md", "src/eidos/a.py", OWN_HOOK, ".claude/commands/mine.md"}
+    for name in theirs:
+        project.write(name, "")
+    generate("-f", HERE)
+    project.write("eidos/pay/spec - refunds - whole cents.md", "")
+    triggers = yaml.safe_load((work / WORKFLOW).read_text())[True]  # YAML 1.1 reads `on` so.
+    patterns = triggers[trigger]["paths"]
+    unwatched = {name for name in visible(work) if not any(fnmatch(name, x) for x in patterns)}
+    assert unwatched == theirs
 
 
 def test_an_update_of_a_crlf_checkout_changes_nothing(generate, work, flags):
@@ -152,6 +203,6 @@ def test_a_package_of_a_monorepo_gets_no_workflow_and_lines_for_the_top(generate
     package = project.write("apps/pay/card.py", "").parent
     commit(work)
     said = generate("-f", HERE, cwd=package).stdout
-    assert f".prettierignore in {work}: apps/pay/.claude/*/eidos*" in said
+    assert f".prettierignore in {work}:\n/apps/pay/.claude/*/eidos*" in said
     assert "only the workflows at the top" in said
     assert not (package / ".github").exists()

@@ -1,7 +1,31 @@
 # Managed by cookiecutter-eidos: an update replaces this file, and leaves it out once you delete it.
 name: eidos
 
-on: [push, pull_request]
+# Do not make this a required check: GitHub would wait for it where none of these paths has changed.
+on:
+  push:
+    branches: ["**"] # A pushed tag would run it whatever has changed.
+    paths:
+      - .claude/commands/eidos-*
+      - .claude/hooks/eidos.py
+      - .claude/hooks/eidos_hooks/**
+      - .claude/settings*.json
+      - .claude/skills/eidos-meter/**
+      - .eidos-config.yaml
+      - .github/workflows/eidos.yml
+      - eidos
+      - eidos/**
+  pull_request:
+    paths:
+      - .claude/commands/eidos-*
+      - .claude/hooks/eidos.py
+      - .claude/hooks/eidos_hooks/**
+      - .claude/settings*.json
+      - .claude/skills/eidos-meter/**
+      - .eidos-config.yaml
+      - .github/workflows/eidos.yml
+      - eidos
+      - eidos/**
 
 permissions:
   contents: read
