@@ -187,6 +187,8 @@ def _fill(claims: Sequence[Claim], room: float, cost: Cost) -> tuple[dict[int, L
                 break
         else:
             too_large = scale
+            if best[0]:  # The scale is near now, and what it leaves out no smaller one lets in.
+                claims = [claim for claim in claims if claim.length_at(scale)]
     return best
 
 

@@ -30,20 +30,22 @@ CHECKING = r"""
   | (?: make | mise | npm | pnpm | yarn | bun ) (?: [ ] run )? [ ] (?: test | lint | build | check )
   | npx [ ] (?: tsc | vitest | jest ) | gofmt [ ] -l
 """
+PART = r"(?x) \s* (?: $ | (?: {programs} ) (?![^\s:]) )"
+LOOKING_PART = re.compile(PART.format(programs=LOOKING))
+LOOKING_OR_CHECKING_PART = re.compile(PART.format(programs=f"{LOOKING} | {CHECKING}"))
 
 
 def only_looks(command: str) -> bool:
     """Tell whether each part of a command is known to do no more than print something."""
-    return _consists_of(LOOKING, command)
+    return _consists_of(LOOKING_PART, command)
 
 
 def only_checks(command: str) -> bool:
     """Tell whether each part of a command looks, builds, or runs tests or a linter."""
-    return _consists_of(f"{LOOKING} | {CHECKING}", command)
+    return _consists_of(LOOKING_OR_CHECKING_PART, command)
 
 
-def _consists_of(programs: str, command: str) -> bool:
+def _consists_of(part_pattern: re.Pattern[str], command: str) -> bool:
     bare = INERT.sub("", command)
-    part_pattern = re.compile(rf"(?x) \s* (?: $ | (?: {programs} ) (?![^\s:]) )")
     parts = BETWEEN_COMMANDS.split(bare)
     return not HIDES_EFFECT.search(bare) and all(map(part_pattern.match, parts))

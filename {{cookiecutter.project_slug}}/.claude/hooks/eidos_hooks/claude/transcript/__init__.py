@@ -46,6 +46,7 @@ HEAD_LINES = 100
 WAIT = 0.3  # A reply reaches the file up to 130 ms after its Stop.
 POLL = 0.005
 MODEL_COMMAND = "<command-name>/model<"
+DECODER = json.JSONDecoder()
 INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -117,10 +118,10 @@ def text(row: Json) -> str:
 def parse(line: bytes, *, of_subagent: bool = False) -> dict[str, Json]:
     """Return a line's row. A half-written one is empty, and so is a subagent's unless asked for."""
     try:
-        row = value_at(json.loads(line.decode("utf-8", "replace").removeprefix("\ufeff")), dict)
+        row, _ = DECODER.raw_decode(line.decode("utf-8", "replace").lstrip("\ufeff \t\r"))
     except (ValueError, RecursionError):
         return {}
-    if row.get("isSidechain") and not of_subagent:
+    if not isinstance(row, dict) or (row.get("isSidechain") and not of_subagent):
         return {}
     return row
 

@@ -40,8 +40,8 @@ class Surroundings:
         self._last_folder = Item("folder")
 
     def see_folder(self, row: Json) -> None:
-        folder = value_at(row, str, "cwd")
-        if folder and folder != self._last_folder.text:
+        folder = row.get("cwd")
+        if folder and folder != self._last_folder.text and isinstance(folder, str):
             self._first_folder = self._first_folder or folder
             self._last_folder = Item("folder", folder, time=value_at(row, str, "timestamp"))
 

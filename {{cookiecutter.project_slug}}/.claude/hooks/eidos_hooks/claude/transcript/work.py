@@ -49,18 +49,19 @@ class Work:
         block, step = self._stop_waiting_for(result.get("tool_use_id"))
         self.exposure.see_result(block, result)
         call = Call.from_transcript(block)
+        finished = FinishedCall(call, result, value_at(row, dict, "toolUseResult"))
         typed_words = typed.in_dialog(row, result, call)
         # The words typed on rejecting a command or an edit say already which one it was.
         is_named = call.writes or call.tool in results.SHELLS
         is_rejected = is_named and bool(typed_words) and result.get("is_error")
-        finished = FinishedCall(call, result, value_at(row, dict, "toolUseResult"))
-        if not finished.has_failed:
-            self.background.see_success(finished, Place(offset, row))
+        place = Place(offset, row, step)
+        if not finished.has_failed and call.tool not in results.READS:
+            self.background.see_success(finished, place)
         if not block:
             self._early = dict([*self._early.items()][-MOST_WAITING:])
             self._early[value_at(result, str, "tool_use_id")] = (row, result)
         elif not is_rejected:
-            self._add_call(finished, Place(offset, row, step))
+            self._add_call(finished, place)
         return typed_words
 
     def see_notice(self, offset: int, row: Json, text: str) -> None:
