@@ -6,7 +6,6 @@ status line starts on its own, since it runs after every reply.
 
 from __future__ import annotations
 
-import os
 import sys
 
 CUT_OFF = 141  # A shell gives this status to a program whose pipe was closed.
@@ -20,8 +19,6 @@ def main(script: str, words: list[str]) -> int:
     try:
         return _import_and_run(script, words)
     except BrokenPipeError:  # A reader such as `head` has had enough.
-        # Python flushes once more as it exits, and would complain of the pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CUT_OFF
     except (ImportError, SyntaxError) as error:
         print(f"eidos: {DAMAGED.format(error)}", file=sys.stderr)
@@ -32,14 +29,17 @@ def main(script: str, words: list[str]) -> int:
 
 def _import_and_run(script: str, words: list[str]) -> int:
     """Run a command. Our modules are imported only here, so that `main` can report a lost one."""
-    if words == ["statusline"]:
-        from eidos_hooks.cli import statusline
+    from eidos_hooks.cli import streams
 
-        return statusline.run(script)
-
-    from eidos_hooks.cli import commands
-
+    streams.prepare()
     try:
+        if words == ["statusline"]:
+            from eidos_hooks.cli import statusline
+
+            return statusline.run(script)
+
+        from eidos_hooks.cli import commands
+
         return commands.run(script, words)
     finally:
         sys.stdout.flush()  # A closed pipe may show only now.

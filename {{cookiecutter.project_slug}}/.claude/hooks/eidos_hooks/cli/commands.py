@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import io
 import os
 import sys
 from argparse import ArgumentParser
@@ -40,8 +39,6 @@ def run(script: str, words: list[str]) -> int:
     """Run a command and return its exit status. A failure that the user can mend is explained."""
     store = _store_to_serve(script, words)
     arguments = _parser(store.copy.command).parse_args(words or ["--help"])
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # The terminal may lack some of our characters.
     try:
         module = importlib.import_module(f"eidos_hooks.cli.{arguments.command}")
         return int(module.run(store, arguments))
