@@ -11,6 +11,7 @@ from eidos_hooks.util import files, git
 
 LONGEST_NAME = 200  # A longer folder name is cut, and ends in a hash.
 BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+IGNORES_CASE = sys.platform in ("win32", "darwin")  # Their usual file systems do.
 
 
 def home() -> str:
@@ -54,7 +55,7 @@ def settings_folder(cwd: str, transcript: str) -> str:
     """
     transcript_folder = os.path.basename(os.path.dirname(transcript))
     for folder in [start_folder(), *git.folders_up(cwd)]:
-        if folder_name(os.path.realpath(folder)) == transcript_folder:
+        if is_folder_of(transcript_folder, os.path.realpath(folder)):
             is_worktree = os.path.isfile(os.path.join(folder, ".git"))
             return start_folder() if is_worktree else folder
     return start_folder()
@@ -87,6 +88,19 @@ def folder_name(start: str) -> str:
     if len(name) <= LONGEST_NAME:
         return name
     return f"{name[:LONGEST_NAME]}-{_hash(units)}"
+
+
+def is_folder_of(name: str, start: str) -> bool:
+    """Tell whether the folder with this name in `projects` is for starts at this real path."""
+    return comparable(name) == comparable(folder_name(start))
+
+
+def comparable(name: str) -> str:
+    """Return a folder's name or path in the form in which two spellings of it are equal.
+
+    Claude Code names a folder after the path as it was first typed, be that c:\\code or C:\\Code.
+    """
+    return name.lower() if IGNORES_CASE else name
 
 
 def _utf16_units(text: str) -> list[int]:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
 
 from eidos_hooks import LABEL, SPECS
 from eidos_hooks.claude import environment, events, transcript, value_at
-from eidos_hooks.util import files, git
+from eidos_hooks.util import files, git, processes
 
 MOST_RECENT = 50  # `in_checkout` lists at most this many transcripts.
 SAMPLED = 3  # This many of a folder's newest transcripts are read to learn whose folder it is.
@@ -26,12 +25,14 @@ def transcripts(project: str) -> dict[str, PathAndTime]:
     Claude Code's names for folders are ambiguous, so ask `began_in` before reading a transcript.
     """
     starts = (project, *git.other_checkouts(project))
-    names = tuple(environment.folder_name(start)[: environment.LONGEST_NAME] for start in starts)
+    whole_names = [environment.comparable(environment.folder_name(start)) for start in starts]
+    names = tuple(name[: environment.LONGEST_NAME] for name in whole_names)
     by_session = {}
-    for name in files.names(environment.projects()):
+    for name_on_disk in files.names(environment.projects()):
+        name = environment.comparable(name_on_disk)
         if not name.startswith(names):
             continue
-        in_folder = _transcripts_in(os.path.join(environment.projects(), name))
+        in_folder = _transcripts_in(os.path.join(environment.projects(), name_on_disk))
         # A longer name may be that of shop/api, or of another project called shop-api.
         samples = _newest_first(in_folder.values())[:SAMPLED]
         if name in names or any(began_in(project, path) for path, _ in samples):
@@ -59,7 +60,7 @@ def in_checkout(project: str, root: str) -> list[str]:
     paths = []
     for path, _ in _newest_first(transcripts(project).values()):
         folder_name = os.path.basename(os.path.dirname(path))
-        is_filed_under_root = folder_name == environment.folder_name(root)
+        is_filed_under_root = environment.is_folder_of(folder_name, root)
         start, _ = beginning(path)
         began_here = os.path.isdir(start) and is_within(start, root) and began_in(project, path)
         if is_filed_under_root or began_here:
@@ -125,30 +126,9 @@ def open_now() -> Iterator[tuple[str, str, float]]:
     for name in files.names(folder):
         session_file = files.read_object(os.path.join(folder, name))
         pid = value_at(session_file, int, "pid")
-        if pid > 0 and _is_alive(pid, value_at(session_file, str, "procStart")):
+        noted_at = value_at(session_file, int, "startedAt") / 1000
+        if processes.is_running(pid, noted_at, value_at(session_file, str, "procStart")):
             names_itself = transcript.version(session_file) >= NAMES_ITS_PROCESS
-            process = pid if names_itself else os.getsid(pid)
+            process = pid if names_itself else processes.session_leader(pid)
             session = events.file_name(value_at(session_file, str, "sessionId"))
-            yield str(process), session, value_at(session_file, int, "startedAt") / 1000
-
-
-def _is_alive(pid: int, started: str) -> bool:
-    """Tell whether the process that wrote a file in sessions/ is still running.
-
-    A killed process leaves its file, and another may get its number. So on Linux the start time in
-    the file, `started`, has to match too.
-    """
-    if sys.platform == "win32":  # There, os.kill would interrupt the process.
-        return False
-    try:
-        os.kill(pid, 0)
-        if sys.platform == "linux":
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                after_name = file.read().rpartition(b")")[2]
-            fields = after_name.decode().split()
-            is_zombie = fields[0] == "Z"
-            start_time = fields[19]
-            return not is_zombie and started in ("", start_time)
-    except OSError:
-        return False
-    return True
+            yield str(process), session, noted_at

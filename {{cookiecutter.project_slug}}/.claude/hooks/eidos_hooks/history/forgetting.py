@@ -18,7 +18,6 @@ might be a fork of B, so that forgetting A leaves B a keeper.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -265,7 +264,7 @@ def carry_out(records: Records, plan: Plan) -> None:
     _clear_logs_and_caches(store, set(plan.sessions))
     saved_meanwhile = [each for each in Records(store).on_disk() if each.session in plan.sessions]
     for path in {record.path for record in plan.records + saved_meanwhile}:
-        _remove(path)
+        files.remove_or_raise(path)
 
 
 def _loses_start(plan: Plan, session: str) -> bool:
@@ -307,16 +306,8 @@ def _clear_logs_and_caches(store: Store, forgotten: set[str]) -> None:
     for folder in (CACHE, RECORDS, SESSIONS):
         for name in files.names(store.path(folder)):
             if folder == CACHE or name.endswith((".tmp", ".parts")):
-                _remove(store.path(folder, name))
+                files.remove_or_raise(store.path(folder, name))
 
 
 def _session_of(log_line: bytes) -> str:
     return str(transcript.parse(log_line).get("session"))
-
-
-def _remove(path: str) -> None:
-    """Remove a file. Unlike elsewhere a failure is raised, as the user counts on its being gone."""
-    try:
-        os.remove(path)
-    except FileNotFoundError:
-        return

@@ -296,7 +296,7 @@ def _header_lines(header: dict[str, Json]) -> list[str]:
 def _read_header(path: str) -> dict[str, Json]:
     """Read a record's front matter. A reader of YAML would take ten times as long."""
     try:
-        with open(path, "rb", buffering=0) as file:
+        with files.when_free(lambda: open(path, "rb", buffering=0)) as file:
             data = file.read(HEADER_LIMIT)
     except OSError:
         return {}

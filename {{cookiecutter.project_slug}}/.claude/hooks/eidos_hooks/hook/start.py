@@ -73,6 +73,7 @@ def _serve_any_project(copy: Copy, event_name: str, part: str) -> None:
 
     for folder in {start, root}:  # Some events run git, which must not come from the repository.
         os.environ["PATH"] = _search_path_outside(git.top_or_start(folder))
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # Windows would look there before PATH.
     store = Store(root, copy)
 
     def is_wanted(event: Event) -> bool:

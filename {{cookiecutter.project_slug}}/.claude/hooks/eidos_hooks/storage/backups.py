@@ -140,12 +140,12 @@ def _move_file(source: str, target: str) -> None:
     while os.path.lexists(target):
         target += "~"
     try:
-        os.rename(source, target)
+        files.move(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
         _copy_file(source, target)  # The store is on another file system.
-        os.remove(source)
+        files.remove_or_raise(source)
 
 
 def _copy_file(source: str, target: str) -> None:

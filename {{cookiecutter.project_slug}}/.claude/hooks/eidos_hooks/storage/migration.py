@@ -63,7 +63,7 @@ def _move_rewind_notes(store: Store) -> None:
         if name.endswith(OLD_NOTE_SUFFIX):
             new_name = name.removesuffix(OLD_NOTE_SUFFIX) + ".json"
             try:
-                os.replace(store.path(SEEN, name), store.prepare(bridge.REWIND_NOTES, new_name))
+                files.move(store.path(SEEN, name), store.prepare(bridge.REWIND_NOTES, new_name))
             except OSError:
                 continue  # Another hook was quicker, or the store is read-only.
 
@@ -159,7 +159,7 @@ def _move(store: Store, file: OldFile) -> None:
         seen.set_had_snapshot(store, file.session, True)
     if file.is_worth_moving:
         _copy(file, store.prepare(file.subfolder, file.name))
-    os.remove(file.path)
+    files.remove_or_raise(file.path)
 
 
 def _copy(file: OldFile, target: str) -> None:

@@ -51,6 +51,8 @@ MOST_SESSIONS = 1000
 SESSIONS_SIZE = 100 << 20
 BLOCK = 4096  # A file takes at least this many bytes on a disk.
 
+_moments_in_names: set[int] = set()  # `time_for_file_name` has given these, in microseconds.
+
 
 class UnsavedError(Exception):
     """A record was lost to a full disk or a read-only folder."""
@@ -112,9 +114,7 @@ class Store:
         line = json.dumps({"time": numbers.utc_time(time.time()), **entry})
         lock_handle = lock(f"{path}.lock")
         try:
-            is_full = os.path.exists(path) and os.path.getsize(path) > LOG_LIMIT
-            if is_full:
-                os.replace(path, f"{path}.1")
+            _set_aside_if_full(path)
             log_handle = os.open(path, WRITE_FLAGS | os.O_APPEND, 0o600)
             with open(log_handle, "wb") as file:
                 file.write(line.encode() + b"\n")
@@ -185,6 +185,14 @@ class Store:
                     files.remove(path)
 
 
+def _set_aside_if_full(log: str) -> None:
+    if os.path.exists(log) and os.path.getsize(log) > LOG_LIMIT:
+        try:
+            os.replace(log, f"{log}.1")
+        except PermissionError:
+            return  # Windows moves no file that someone is reading, so the log grows until then.
+
+
 def _project_of(root: str) -> str:
     """Return the project's real path in the main checkout.
 
@@ -220,19 +228,21 @@ def _folder_of(project: str) -> str:
         subfolder = os.path.join(usual_folder, name)
         if name.isdigit() and _owner(subfolder) == project:
             return subfolder
-    if _is_namesake(owner, folder_name):
+    if _is_namesake(owner, project):
         return _unowned_subfolder(usual_folder, project)
     return usual_folder
 
 
-def _is_namesake(owner: str, folder_name: str) -> bool:
+def _is_namesake(owner: str, project: str) -> bool:
     """Tell whether a store's owner is another project, and not ours before it was moved.
 
     After a move, the user renames Claude Code's folder, so the old path no longer gives its name.
     """
+    if environment.comparable(owner) == environment.comparable(project):
+        return False
     if environment.chosen_folder_name():  # A name that the user has chosen stays after a move.
         return os.path.isdir(owner)
-    return bool(owner) and environment.folder_name(owner) == folder_name
+    return bool(owner) and environment.is_folder_of(environment.folder_name(project), owner)
 
 
 def _unowned_subfolder(folder: str, project: str) -> str:
@@ -246,7 +256,7 @@ def _unowned_subfolder(folder: str, project: str) -> str:
 def _owner(folder: str) -> str:
     """Return the path of the project that has claimed a folder, or "" if none has."""
     try:
-        return os.fsdecode(files.read(os.path.join(folder, OWNER), 1 << 16))
+        return files.decode_path(files.read(os.path.join(folder, OWNER), 1 << 16))
     except OSError:
         return ""
 
@@ -319,8 +329,15 @@ def _try_to_lock(handle: int) -> bool:
 
 
 def time_for_file_name() -> str:
-    """Return the time in UTC for use in a file's name. A later time sorts later."""
-    now = time.time()
-    to_the_second = time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
-    microseconds = int(now % 1 * 1e6)
+    """Return the time in UTC for use in a new file's name. A later time sorts later.
+
+    On Windows the clock stands still for up to 16 ms. So each process adds some microseconds of its
+    own, and gives no time twice.
+    """
+    moment = int(time.time() * 1e6) + os.getpid() % 997
+    while moment in _moments_in_names:
+        moment += 1
+    _moments_in_names.add(moment)
+    seconds, microseconds = divmod(moment, 1_000_000)
+    to_the_second = time.strftime("%Y%m%d-%H%M%S", time.gmtime(seconds))
     return f"{to_the_second}-{microseconds:06d}"

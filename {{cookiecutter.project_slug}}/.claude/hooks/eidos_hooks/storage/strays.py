@@ -67,13 +67,13 @@ def _move(stray: str, store: Store, *parts: str) -> None:
         return
     target = store.prepare(*parts)
     if not os.path.exists(target):
-        os.replace(source, target)
+        files.move(source, target)
     elif ".jsonl" in parts[-1]:
         files.write(target, files.read(source, LONGEST_LOG) + files.read(target, LONGEST_LOG))
     elif parts[0] == SEEN:
         _join_marks(stray, store, parts[-1])
     elif os.path.getmtime(source) > os.path.getmtime(target):
-        os.replace(source, target)
+        files.move(source, target)
     files.remove(source)
 
 

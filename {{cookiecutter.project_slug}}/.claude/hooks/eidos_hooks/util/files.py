@@ -6,10 +6,31 @@ import codecs
 import json
 import os
 import stat
+import sys
+import time
+from collections.abc import Callable
 
-from eidos_hooks import Json
+from eidos_hooks import Json, T
 
 BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line ends.
+# Windows refuses to replace, move or remove a file that is open, or to open one meanwhile.
+OPEN_FILES_BLOCK = sys.platform == "win32"
+PATIENCE = 0.5  # We wait this many seconds for such a file. Other hooks wait longer for our locks.
+POLL = 0.02
+
+
+def when_free(action: Callable[[], T]) -> T:
+    """Return the result of an action on a file. On Windows, a refused one is tried for a while.
+
+    The bridge, another hook or a virus scanner has a file open only for a moment.
+    """
+    retries = round(PATIENCE / POLL) if OPEN_FILES_BLOCK else 0
+    for _ in range(retries):
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(POLL)
+    return action()
 
 
 def read(path: str, limit: int) -> bytes:
@@ -22,7 +43,7 @@ def read(path: str, limit: int) -> bytes:
         raise OSError(0, "not a file")
     if info.st_size > limit:
         raise OSError(0, f"larger than {limit // 1024:,} KB")
-    with open(path, "rb", buffering=0) as file:
+    with when_free(lambda: open(path, "rb", buffering=0)) as file:
         return file.read()
 
 
@@ -35,6 +56,11 @@ def read_text(path: str, limit: int = 1 << 20) -> str:
         text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
     text = text.lstrip("\N{BYTE ORDER MARK}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_path(data: bytes) -> str:
+    """Decode a path, or a text with paths. Unlike `os.fsdecode` on Windows, this never fails."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def read_object(path: str) -> dict[str, Json]:
@@ -59,10 +85,40 @@ def write(path: str, data: bytes, mode: int = 0o600, *, modified: int = 0) -> No
             file.write(data)
         if modified:
             os.utime(temporary, ns=(modified, modified))
-        os.replace(temporary, path)
+        replace(temporary, path)
     except OSError:
         remove(temporary)
         raise
+
+
+def replace(draft: str, path: str) -> None:
+    """Put a finished draft in a file's place.
+
+    On Windows, a file that another program keeps open cannot be replaced, so it is overwritten.
+    """
+    try:
+        move(draft, path)
+    except PermissionError:
+        is_plain_file = os.path.isfile(path) and not os.path.islink(path)
+        if not (OPEN_FILES_BLOCK and is_plain_file):
+            raise
+        _overwrite(path, draft)
+        remove(draft)
+
+
+def _overwrite(path: str, draft: str) -> None:
+    """Give a file the content and the times of a draft. The file is not emptied first."""
+    info = os.stat(draft)
+    data = read(draft, info.st_size)
+    with open(path, "r+b") as file:
+        file.write(data)
+        file.truncate()
+    os.utime(path, ns=(info.st_atime_ns, info.st_mtime_ns))
+
+
+def move(source: str, target: str) -> None:
+    """Move a file within its file system, over any file that is at the target."""
+    when_free(lambda: os.replace(source, target))
 
 
 def rewrite(path: str, data: bytes) -> None:
@@ -77,12 +133,20 @@ def rewrite(path: str, data: bytes) -> None:
     os.chmod(path, mode)  # The umask may have narrowed it.
 
 
+def remove_or_raise(path: str) -> None:
+    """Remove a file, or raise an OSError if it stays."""
+    try:
+        when_free(lambda: os.remove(path))
+    except FileNotFoundError:
+        return
+
+
 def remove(path: str) -> None:
     """Remove a file, and ignore a failure."""
     try:
-        os.remove(path)
+        remove_or_raise(path)
     except OSError:
-        return  # The file is gone already, or is not ours to remove.
+        return  # The file is not ours to remove.
 
 
 def remove_if_empty(folder: str) -> None:
@@ -124,7 +188,10 @@ def obstacle_to_writing(folder: str) -> str:
     """
     nearest_existing = folder
     while not os.path.lexists(nearest_existing):
-        nearest_existing = os.path.dirname(nearest_existing)
+        parent = os.path.dirname(nearest_existing)
+        if parent == nearest_existing:  # This is a drive that is not there.
+            return parent
+        nearest_existing = parent
     is_writable = os.path.isdir(nearest_existing) and os.access(nearest_existing, os.W_OK)
     return "" if is_writable else nearest_existing
 

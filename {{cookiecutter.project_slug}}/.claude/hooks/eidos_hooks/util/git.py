@@ -78,7 +78,7 @@ def environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if name.startswith(harmless) or not name.startswith("GIT_")
     }
-    return {**inherited, "GIT_ALLOW_PROTOCOL": ""}
+    return {**inherited, "GIT_ALLOW_PROTOCOL": "none"}  # On Windows, an empty one may be unset.
 
 
 def folders_up(start: str) -> list[str]:
@@ -312,7 +312,7 @@ def _first_line(path: str) -> str:
 
 def _read(path: str) -> str:
     try:
-        return os.fsdecode(files.read(path, 1 << 20))
+        return files.decode_path(files.read(path, 1 << 20))
     except OSError:
         return ""
 
