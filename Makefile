@@ -2,6 +2,8 @@ export DIR ?= my-project
 PYTHON ?= python3
 PYTHON39 ?= python3.9
 PYTHON315 ?= python3.15
+# This command runs a Python for Windows that has pytest and PyYAML, such as: wine python.exe
+WINDOWS_PYTHON ?= python
 VENDORED := {{cookiecutter.project_slug}}/.claude/hooks
 BRIDGE := {{cookiecutter.project_slug}}/.claude/skills/eidos-meter/hooks
 # The vendored files carry marks that keep a project's ruff away. Ours gets past them: naming the
@@ -10,7 +12,7 @@ RUFF ?= .venv/bin/ruff
 OUR_RUFF := $(RUFF) --config pyproject.toml
 ENTRY_SCRIPT := sed -E 's/^\# (flake8|fmt):.*/\#/' '$(VENDORED)/eidos.py'
 
-.PHONY: new test test-all test-py39 test-py315 lint ruff files bench picture
+.PHONY: new test test-all test-py39 test-py315 test-windows lint ruff files bench picture
 
 new: .venv/new ## Makes the project DIR, or adds the hooks to it. With no input, it takes the defaults.
 	.venv/bin/cookiecutter-eidos "$$DIR" $$([ -t 0 ] || [ ! -c /dev/stdin ] || echo --no-input) $(ARGS)
@@ -23,6 +25,10 @@ test-all: .venv/test ## Every test. ARGS go to pytest.
 
 test-py39 test-py315: test-py%: .venv%/fast ## The vendored code, on the oldest and newest Python.
 	.venv$*/bin/pytest -q -n 2 tests/vendored $(ARGS)
+
+test-windows: ## The vendored code, on WINDOWS_PYTHON.
+	@$(WINDOWS_PYTHON) -c "import os, sys; sys.exit(os.name != 'nt' and 'Set WINDOWS_PYTHON to a Python for Windows.')"
+	$(WINDOWS_PYTHON) -m pytest -q tests/vendored $(ARGS)
 
 lint: .venv/lint
 	$(MAKE) --no-print-directory ruff

@@ -6,6 +6,8 @@ import pytest
 sys.dont_write_bytecode = True  # Bytecode in the template would be copied into projects.
 pytest.register_assert_rewrite("support")
 
+RUNNERS_VARIABLES = ("CLAUDE", "ANTHROPIC", "EIDOS", "DISABLE_", "GIT_", "NO_COLOR", "AI_", "XDG_")
+
 
 def pytest_addoption(parser):
     parser.addoption("--old-claude", help="another Claude Code for the tests of old versions")
@@ -19,15 +21,34 @@ def pytest_collection_modifyitems(items):
             item.add_marker("quick")
 
 
+def places(home, temporary):
+    """Return the variables by which programs find the user's folders."""
+    on_any_system = {"HOME": home, "TMPDIR": temporary}
+    if sys.platform != "win32":
+        return on_any_system
+    return {
+        **on_any_system,
+        "USERPROFILE": home,
+        "HOMEDRIVE": home.drive,
+        "HOMEPATH": str(home).removeprefix(home.drive),
+        "APPDATA": home / "AppData/Roaming",
+        "LOCALAPPDATA": home / "AppData/Local",
+        "PROGRAMDATA": home / "ProgramData",
+        "TEMP": temporary,
+        "TMP": temporary,
+    }
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees its runner's settings, and python3 is the Python under test."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "EIDOS", "DISABLE_", "GIT_", "NO_COLOR", "AI_")):
+        if name.startswith(RUNNERS_VARIABLES):
             monkeypatch.delenv(name)
     for name in ("home", "tmp"):
         (tmp_path / name).mkdir()
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    for name, value in places(tmp_path / "home", tmp_path / "tmp").items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     return tmp_path / "home"

@@ -19,6 +19,7 @@ from eidos_hooks.hook import dispatch
 from eidos_hooks.install import wiring
 from eidos_hooks.storage.copies import Copy
 from eidos_hooks.storage.store import Store
+from support.systems import IS_WINDOWS
 
 REPOSITORY = Path(__file__).parents[2]
 TREE = REPOSITORY / "{{cookiecutter.project_slug}}"
@@ -141,7 +142,7 @@ class Project:
         project.lacks_package = not with_package
         (root / PACKAGE.relative_to(TREE)).mkdir(exist_ok=True)  # The starter spec names it.
         project.configure()
-        project.settings.write_text(json.dumps({"hooks": wiring.hooks_for()}, indent=2) + "\n")
+        project.write(project.settings, json.dumps({"hooks": wiring.hooks_for()}, indent=2) + "\n")
         return project
 
     lacks_package = False
@@ -175,7 +176,7 @@ class Project:
         )
 
     def append(self, *records):
-        with self.transcript.open("a", encoding="utf-8") as file:
+        with self.transcript.open("a", encoding="utf-8", newline="") as file:
             file.writelines(x if isinstance(x, str) else json.dumps(x) + "\n" for x in records)
 
     def event(self, name, **data):
@@ -195,7 +196,10 @@ class Project:
     shown = ""  # To the user, by the last recall or resume.
 
     def run(self, name, stdin=None, env=None, part="", **data):
-        """Through the command in settings.json, as Claude Code runs it."""
+        """Through the command in settings.json, as Claude Code runs it.
+
+        Windows has no /bin/sh, so there Python is started as that command would start it.
+        """
         self.add_package()
         groups = json.loads(self.settings.read_text())["hooks"][name]
         groups.sort(key=lambda group: "matcher" in group)
@@ -203,9 +207,10 @@ class Project:
         command = next(x for x in commands if not part or f"hook {name} {part} " in x)
         stdin = json.dumps(self.event(name, **data)).encode() if stdin is None else stdin
         env = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.root), **(env or {})}
-        done = subprocess.run(
-            ["/bin/sh", "-c", command], input=stdin, env=env, capture_output=True, cwd="/"
-        )
+        words = ["/bin/sh", "-c", command]
+        if IS_WINDOWS:
+            words = [*self.store.copy.hook_command(name), *filter(None, [part])]
+        done = subprocess.run(words, input=stdin, env=env, capture_output=True, cwd="/")
         assert (done.returncode, done.stderr) == (0, b"")
         return done.stdout.decode()
 
@@ -304,7 +309,7 @@ class Project:
 
     def git(self, *words, cwd=None):
         command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *words]
-        done = subprocess.run(command, cwd=cwd or self.root, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=cwd or self.root, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
         return done.stdout
 
