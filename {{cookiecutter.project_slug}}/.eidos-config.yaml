@@ -18,10 +18,10 @@ status_line: {{ cookiecutter.status_line | lower }}
 # Compact early, at this percentage. Then run: eidos.py wire
 compact_at: null
 
-# Save the work before a compaction, and recall it after.
+# Save the work, and hand it over after a compaction.
 checkpoints: {{ cookiecutter.checkpoints | lower }}
 
-# Save a snapshot at this percentage; null for never.
+# From here, warn before a large task; null is off.
 guardian_threshold: 65
 
 # Ask for a checkpoint from here on; null for never.
