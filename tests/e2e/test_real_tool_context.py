@@ -4,6 +4,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.api import answer
 from support.library import add_recipes
 
@@ -45,6 +47,23 @@ def test_a_spec_and_a_readme_come_once_and_again_after_a_compaction(api, any_cla
             False,
             True,
         ]
+
+
+@pytest.mark.parametrize("through_link", ["the call", "the start"])
+def test_a_path_through_a_link_to_the_project_counts(api, claude, project, tmp_path, through_link):
+    project.configure(readme_context=True)
+    project.write("eidos/spec - pay - cents.md", SPEC)
+    project.write("eidos/rules/pay.md", "---\npaths: [/src/pay/*.py]\n---\nAsk the treasurer.")
+    project.write("src/README.md", "All of src is typed.")
+    project.write("src/pay/a.py", "x = 1\n")
+    (tmp_path / "var").symlink_to(tmp_path)
+    linked = tmp_path / "var" / project.root.name
+    start, named = (project.root, linked) if through_link == "the call" else (linked, project.root)
+    claude.env["PWD"] = str(start)
+    api.script = calls(read(named / "src/pay/a.py"))
+    claude.headless("look", cwd=start)
+    for text in ("x = 1", "Money is in whole cents.", "Ask the treasurer.", "All of src is typed."):
+        assert text in api.requests[1].news
 
 
 def test_a_spec_follows_the_model_into_a_worktree(api, claude, project):

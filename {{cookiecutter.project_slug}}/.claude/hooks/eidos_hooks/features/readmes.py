@@ -18,7 +18,7 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
         return
     file = context.locate(event.call.file)
     path = _nearest_readme(file) if file.checkout else ""
-    if not path or path == file.path:
+    if not path or files.is_same(os.path.join(file.checkout, path), file.on_disk):
         return
     text = files.read_text(os.path.join(file.checkout, path), LARGEST_FILE).strip()
     if text:
@@ -27,12 +27,15 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _nearest_readme(file: Location) -> str:
-    """Return the path of the nearest README above a file, or "". The root's does not count."""
+    """Return the path of the nearest README above a file, or "". The root's does not count.
+
+    The path is the same however the file's is spelled, so that the README is sent only once.
+    """
     folder = file.path
     while folder := folder.rpartition("/")[0]:
         for name in files.names(os.path.join(file.checkout, folder)):
             on_disk = os.path.join(file.checkout, folder, name)
             is_readme = name.lower() in NAMES and os.path.isfile(on_disk)
             if is_readme and files.is_inside(file.checkout, on_disk):
-                return f"{folder}/{name}"
+                return f"{files.common_spelling(folder, file.checkout)}/{name}"
     return ""

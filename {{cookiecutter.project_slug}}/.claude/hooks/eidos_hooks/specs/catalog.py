@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from eidos_hooks import SPECS, Json
+from eidos_hooks.specs import globs
 from eidos_hooks.specs.documents import Rule, Spec
 from eidos_hooks.specs.listing import RULES, Listing
 from eidos_hooks.storage import cache
@@ -14,7 +15,7 @@ from eidos_hooks.storage.store import CACHE, Store, lock
 
 Report = Callable[[Exception], None]
 
-FORMAT = "3"  # Raise this number when a file is parsed or stored in another way.
+FORMAT = "4"  # Raise this number when a file is parsed or stored in another way.
 SECONDS = 1.0  # What is not parsed in this time waits for the next call.
 # Among many calls at once, the one that parses can spend its second waiting for a processor, while
 # all the others wait for it. So it goes on until it has had LEAST_WORK seconds of processor time,
@@ -30,7 +31,7 @@ def specs(store: Store, report: Report, near: list[str] | None = None) -> list[S
     """
     parsed = CachedFolder(store, SPECS, "specs.json", _parse_spec).current(report)
     if near is not None:
-        paths = "\n".join(near)
+        paths = globs.folded("\n".join(near))
         parsed = {path: stored for path, stored in parsed.items() if Spec.might_map(stored, paths)}
     return [Spec.restore(path, stored) for path, stored in parsed.items()]
 

@@ -31,7 +31,7 @@ class Spec:
     def might_map(stored: Json, paths: str) -> bool:
         """Tell whether a cached spec might map one of the paths, which are given one to a line.
 
-        This rules out nearly every spec without restoring it.
+        They have to be `globs.folded`. This rules out nearly every spec without restoring it.
         """
         _version, _tldr, mapped = stored
         return any(needle in paths for _expression, needle, _includes in mapped)

@@ -2,12 +2,18 @@
 
 Paths start from the project's root. A folder's path ends in /, and a path outside the repository
 starts with ../
+
+A name matches however its accents are composed. Case counts, unless the file system ignores it.
 """
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+
+from eidos_hooks import SPECS
+from eidos_hooks.util import files
 
 PIECE = r"""(?xs)
       (?<![^/]) \*\*+ (?: / | $ )   # Any folders.
@@ -20,14 +26,15 @@ MOST_CHOICES = 200
 # These are parts of the regular expression that a pattern is translated to.
 ANY_FOLDERS = "(?:.*/)?"
 NOT_OUTSIDE = r"(?!\.\./)"
+ANY_CASE = "(?i)"
 END_OF_STEP = "(?:(?<=/)|$)"
 
 
 class Glob:
     """A pattern, translated to a regular expression.
 
-    needle     is a text that every matching path holds. Most paths lack it, so that most
-               expressions never have to be compiled.
+    needle     is a text that every matching path holds, once that is `folded`. Most paths lack it,
+               so that most expressions never have to be compiled.
     includes   is False for a pattern that starts with !
     """
 
@@ -42,10 +49,20 @@ class Glob:
 
     def select(self, paths: Iterable[str]) -> Iterator[str]:
         """Yield the paths that match, or that lie in a folder that matches."""
-        candidates = [path for path in paths if self.needle in path]
+        candidates = [path for path in paths if self.needle in folded(path)]
         if candidates:
             pattern = re.compile(self.expression + END_OF_STEP)
-            yield from filter(pattern.match, candidates)
+            yield from (path for path in candidates if pattern.match(files.composed(path)))
+
+
+def folded(text: str) -> str:
+    """Return a text without the differences in spelling that any file system ignores."""
+    return files.composed(text).casefold()
+
+
+def ignores_case(root: str) -> bool:
+    """Tell whether a project's file system ignores case, as is usual on Windows and on a Mac."""
+    return files.is_same(os.path.join(root, SPECS), os.path.join(root, SPECS.upper()))
 
 
 def match(globs: Sequence[Glob], path: str) -> bool:
@@ -53,9 +70,11 @@ def match(globs: Sequence[Glob], path: str) -> bool:
 
     As in git, the last glob that matches decides, and a folder takes in all that is below it.
     """
-    possible = [glob for glob in globs if glob.needle in path]
+    folded_path = folded(path)
+    possible = [glob for glob in globs if glob.needle in folded_path]
     if not possible:
         return False
+    path = files.composed(path)
     folders = [path[: slash.end()] for slash in re.finditer("/", path)]
     for candidate in (*folders, path):
         matching = [glob for glob in possible if re.fullmatch(glob.expression, candidate)]
@@ -64,18 +83,19 @@ def match(globs: Sequence[Glob], path: str) -> bool:
     return False
 
 
-def parse(pattern: str) -> list[Glob]:
+def parse(pattern: str, *, any_case: bool = False) -> list[Glob]:
     """Translate a pattern to one glob for each choice in its braces, or raise a ValueError."""
     includes = not pattern.startswith("!")
-    choices = _expand_braces(pattern.removeprefix("!"))
-    return [_translate(choice, includes=includes) for choice in choices]
+    choices = _expand_braces(files.composed(pattern).removeprefix("!"))
+    return [_translate(choice, includes=includes, any_case=any_case) for choice in choices]
 
 
-def literal(path: str) -> Glob:
+def literal(path: str, *, any_case: bool = False) -> Glob:
     """Make the glob for exactly one file or folder, whatever characters its name has."""
-    body = path.strip("/")
-    expression = NOT_OUTSIDE + re.escape(body) + _ending(path)
-    return Glob(expression, body, includes=True)
+    body = files.composed(path).strip("/")
+    flags = ANY_CASE if any_case else ""
+    expression = flags + NOT_OUTSIDE + re.escape(body) + _ending(path)
+    return Glob(expression, folded(body), includes=True)
 
 
 def _expand_braces(pattern: str) -> list[str]:
@@ -96,10 +116,11 @@ def _expand_braces(pattern: str) -> list[str]:
     return list(dict.fromkeys(expanded))
 
 
-def _translate(pattern: str, *, includes: bool) -> Glob:
+def _translate(pattern: str, *, includes: bool, any_case: bool) -> Glob:
     """Translate a pattern that has no braces."""
     body = pattern.removeprefix("./").strip("/")
-    expression = _beginning(pattern)
+    expression = ANY_CASE if any_case else ""
+    expression += _beginning(pattern)
     plain_runs = [""]  # These are the texts between the wildcards.
     for piece in re.findall(PIECE, body):
         is_wildcard = piece[0] in "*?[" and piece != "["
@@ -111,7 +132,7 @@ def _translate(pattern: str, *, includes: bool) -> Glob:
             expression += re.escape(character)
             plain_runs[-1] += character
     expression += _ending(pattern)
-    return Glob(expression, max(plain_runs, key=len), includes)
+    return Glob(expression, folded(max(plain_runs, key=len)), includes)
 
 
 def _beginning(pattern: str) -> str:

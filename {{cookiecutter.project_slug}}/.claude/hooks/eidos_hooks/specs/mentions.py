@@ -23,8 +23,11 @@ MOST_ENTERED_FOLDERS = 3
 MOST_WILDCARDS = 5
 LONGEST_PATH = 1000
 
-ENTERS_FOLDER = ("cd", "pushd", "-C")  # The word after one of these is a folder.
-WORKING_FOLDER = ("$PWD", "${PWD}", "$(pwd)")
+# The word after one of these is a folder. PowerShell takes the commands in any case.
+ENTERS_FOLDER = ("cd", "chdir", "pushd", "set-location", "sl", "push-location")
+FOLDER_OPTIONS = ("-C", "-WorkingDirectory")
+WORKING_FOLDER = ("$PWD", "$pwd", "${PWD}", "$(pwd)", "$(Get-Location)")
+HOME_FOLDER = ("$HOME", "${HOME}", "$env:USERPROFILE")
 SHELL_SIGNS_TO_SPACES = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
 AT_MENTION = r"""(?<![\w@])@(?:"([^"\n]+)"|(\S+))"""  # This matches @"a b.py" and @a.py.
 # This matches what may follow a mentioned path: line numbers, a possessive, and punctuation.
@@ -104,14 +107,16 @@ def _paths_in_call(call: Call) -> list[str]:
 
 def _paths_in_command(command: str) -> list[str]:
     """List a command's possible paths, each also as seen from every folder that it enters."""
-    for variable in WORKING_FOLDER:
-        command = command.replace(f'"{variable}"/', "./").replace(f"{variable}/", "./")
+    for short_name, variables in (("./", WORKING_FOLDER), ("~/", HOME_FOLDER)):
+        for variable in variables:
+            command = command.replace(f'"{variable}"/', short_name)
+            command = command.replace(f"{variable}/", short_name)
     words = _split_into_words(command)
     paths = []
     for word in words + _quoted_texts(command):
         paths += _paths_in_word(word)
-    paths = paths[:MOST_PATHS]
-    folders = _entered_folders(words)
+    paths = [files.native(path) for path in paths[:MOST_PATHS]]
+    folders = _entered_folders(command, words)
     in_folders = [os.path.join(folder, path) for folder in folders for path in paths]
     return paths + [path for path in in_folders if path not in folders]
 
@@ -137,21 +142,55 @@ def _paths_in_word(word: str) -> list[str]:
     if not word.startswith("-"):
         paths.append(word.lstrip("@"))
     if ":" in word and "://" not in word:  # The word is like a.py:12, a.py::test_b or HEAD:a.py.
-        paths += word.split(":")[:2]
+        paths += _parts_between_colons(word)[:2]
     is_list = "," in word and "{" not in word and " " not in word  # The word is like a.py,b.py.
     if is_list:
         paths += word.split(",")[:MOST_PATHS_IN_LIST]
-    if word.startswith("~/"):
-        paths.append(os.path.expanduser(word))
     return paths
 
 
-def _entered_folders(words: list[str]) -> list[str]:
-    folders = [folder for before, folder in zip(words, words[1:]) if before in ENTERS_FOLDER]
-    folders = folders[:MOST_ENTERED_FOLDERS]
+def _parts_between_colons(word: str) -> list[str]:
+    """Split a word such as -Path:C:/a.py:12 at its colons, but not at that of a drive."""
+    parts: list[str] = []
+    for part in word.split(":"):
+        follows_drive = parts and len(parts[-1]) == 1 and part.startswith(("/", "\\"))
+        if follows_drive:
+            parts[-1] += f":{part}"
+        else:
+            parts.append(part)
+    return parts
+
+
+def _entered_folders(command: str, words: list[str]) -> list[str]:
+    """List the folders that a command enters, and the one that it would reach through them all."""
+    folders = []
+    awaits_folder = False
+    for before, word in zip(words, words[1:]):
+        if before.lower() in ENTERS_FOLDER or before in FOLDER_OPTIONS:
+            awaits_folder = True
+        if not awaits_folder:
+            continue
+        # An option may come first, and PowerShell lets a colon join the folder to it.
+        folder = word.partition(":")[2] if word.startswith("-") else word
+        if folder:
+            folders.append(files.native(_quoted_after(before, folder, command) or folder))
+            # In cmd.exe, /d is an option of cd. In Git Bash it is a drive, so both are tried.
+            awaits_folder = folder.lower() == "/d"
+        if len(folders) == MOST_ENTERED_FOLDERS:
+            break
     if len(folders) > 1:  # Each may have been entered from the one before.
         folders.append(os.path.join(*folders))
     return folders
+
+
+def _quoted_after(before: str, first_word: str, command: str) -> str:
+    """Return the whole of a quoted text that follows a word, or "" if there are no quotes."""
+    for quote in "\"'":
+        for gap in (" ", ""):
+            _, opening, rest = command.partition(f"{before}{gap}{quote}{first_word}")
+            if opening:
+                return first_word + rest.partition(quote)[0]
+    return ""
 
 
 def _locate_all(paths: list[str], context: Context) -> list[Mention]:
@@ -165,14 +204,15 @@ def _locate_all(paths: list[str], context: Context) -> list[Mention]:
 def _locate(path: str, context: Context) -> list[Mention]:
     """Return the mention of a path. One that leads through a link counts under both its names."""
     location = context.locate(path)
-    if location.checkout:
-        on_disk = os.path.join(location.checkout, location.path)
-    else:
-        on_disk = location.path.removeprefix("..")  # A path outside is ".." and its absolute path.
-    exists = os.path.exists(on_disk)
+    on_disk = location.on_disk
+    is_within_reach = bool(location.checkout) or not files.is_on_network(on_disk)
+    exists = is_within_reach and os.path.exists(on_disk)
     ending = "/" if exists and os.path.isdir(on_disk) else ""
     locations = {location.path: location}
-    may_lead_through_link = location.checkout and (exists or "/" in path)
+    if location.checkout:
+        may_lead_through_link = exists or bool(os.path.dirname(path))
+    else:  # The links among its folders have been followed already.
+        may_lead_through_link = exists and os.path.islink(on_disk)
     if may_lead_through_link:
         real_location = context.locate(os.path.realpath(on_disk))
         locations[real_location.path] = real_location

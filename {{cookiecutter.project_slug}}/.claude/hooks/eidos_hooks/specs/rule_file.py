@@ -199,7 +199,7 @@ def _parse_pattern(pattern: str, root: str) -> list[globs.Glob]:
     if re.search(WINDOWS_SEPARATOR, pattern):
         pattern = pattern.replace("\\", "/")
     try:
-        return globs.parse(pattern)
+        return globs.parse(pattern, any_case=globs.ignores_case(root))
     except ValueError as error:
         raise BadValueError(f"in {pattern}, {error}", "Correct the glob.") from None
 

@@ -19,6 +19,8 @@ TLDR_LIMIT = 500
 FOREIGN_FOLDERS = (".git", ".eidos", ".venv", "node_modules")
 NOTE_NAME = r"[a-z]+ - [^/]+"  # A note in eidos/ has a name such as "spec - pay - whole cents".
 WILDCARD = r"[*?\[{]"
+# A name with a character beyond ASCII may be composed otherwise on disk, so it is searched for too.
+WILDCARD_OR_ACCENT = rf"{WILDCARD}|[^\x00-\x7f]"
 
 
 class SpecFile:
@@ -31,6 +33,7 @@ class SpecFile:
         self.version = fitting.digest(text)
         self.tldr = fitting.clip(_tldr(header or ""), TLDR_LIMIT)
         self.mapping = Mapping(body)
+        self._any_case = globs.ignores_case(root)
 
     def spec(self) -> Spec:
         """Return what an event needs of the spec."""
@@ -57,15 +60,15 @@ class SpecFile:
         path = self.from_root(link)
         if not path:
             return []
-        literal = globs.literal(path)
+        literal = globs.literal(path, any_case=self._any_case)
         if re.search(WILDCARD, path):
             try:
-                return [literal, *globs.parse(f"/{path}")]
+                return [literal, *globs.parse(f"/{path}", any_case=self._any_case)]
             except ValueError:
                 return [literal]
         has_no_extension = not path.endswith("/") and "." not in posixpath.basename(path)
         if link.is_wiki and has_no_extension:
-            return [literal, globs.literal(f"{path}.md")]
+            return [literal, globs.literal(f"{path}.md", any_case=self._any_case)]
         return [literal]
 
 
@@ -92,7 +95,7 @@ class LinkChecker:
         self._note_names = set()
         for path in notes:
             # A link may leave out any of the folders at the start of a note's path.
-            steps = path.lower().removesuffix(".md").split("/")
+            steps = globs.folded(path).removesuffix(".md").split("/")
             for start in range(len(steps)):
                 self._note_names.add("/".join(steps[start:]))
 
@@ -103,7 +106,7 @@ class LinkChecker:
         return [link for link in to_files if not self.matches_something(spec, link)]
 
     def _is_note(self, spec: SpecFile, link: Link) -> bool:
-        name = spec.from_root(link).lower().removesuffix(".md")
+        name = globs.folded(spec.from_root(link)).removesuffix(".md")
         if not name:  # A link such as [[#Design]] leads into the spec itself.
             return True
         is_named_like_one = link.is_wiki and bool(re.fullmatch(NOTE_NAME, name))
@@ -117,10 +120,10 @@ class LinkChecker:
         absolute = os.path.join(self._root, path)
         if os.path.exists(absolute) or (link.is_wiki and os.path.isfile(f"{absolute}.md")):
             return True
-        before_wildcard = re.split(WILDCARD, path)[0]
-        if before_wildcard == path:
+        plain_start = re.split(WILDCARD_OR_ACCENT, files.composed(path))[0]
+        if plain_start == path:
             return False
-        folder = posixpath.dirname(before_wildcard)
+        folder = posixpath.dirname(plain_start)
         if folder not in self._paths_by_folder:
             self._paths_by_folder[folder] = self._walk(folder)
         paths = self._paths_by_folder[folder]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eidos_hooks.specs.documents import Spec
-from eidos_hooks.util import git
+from eidos_hooks.util import files, git
 
 MOST_COMMITS = 20_000
 # In this log no commit comes before its children. Each starts with the byte \1, and has its hash,
@@ -44,9 +44,12 @@ def commits_since(root: str, specs: Sequence[Spec]) -> dict[str, int] | None:
 
 
 def _real_path(root: str, path: str) -> str:
-    """Resolve the links in a path, since git knows a file only by its real name."""
+    """Resolve the links in a path, since git knows a file only by its real name.
+
+    On a Mac, git composes the accents of a name, so all names here are compared in that form.
+    """
     real_root = Path(root).resolve()
-    return Path(root, path).resolve().relative_to(real_root).as_posix()
+    return files.composed(Path(root, path).resolve().relative_to(real_root).as_posix())
 
 
 def _uncommitted_files(root: str, spec_paths: list[str]) -> set[str] | None:
@@ -59,7 +62,8 @@ def _uncommitted_files(root: str, spec_paths: list[str]) -> set[str] | None:
     # may be above the project.
     project = Path(root).resolve()
     from_top = project.relative_to(git.top_or_start(str(project))).as_posix()
-    return {line[3:].removeprefix(f"{from_top}/") for line in status}
+    prefix = files.composed(f"{from_top}/")
+    return {files.composed(line[3:]).removeprefix(prefix) for line in status}
 
 
 def _count_touching(spec: Spec, commits: list[Commit]) -> int:
@@ -107,5 +111,5 @@ def _log(root: str) -> Iterator[Commit]:
 def _parse_commit(entry: bytes) -> Commit:
     header, _, file_list = os.fsdecode(entry).partition("\0")
     commit_hash, *parents = header.split()
-    files = file_list.removeprefix("\n").split("\0")
-    return Commit(commit_hash, parents, [file for file in files if file])
+    paths = files.composed(file_list).removeprefix("\n").split("\0")
+    return Commit(commit_hash, parents, [path for path in paths if path])

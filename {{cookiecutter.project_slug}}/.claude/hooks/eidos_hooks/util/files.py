@@ -8,6 +8,7 @@ import os
 import stat
 import sys
 import time
+import unicodedata
 from collections.abc import Callable
 
 from eidos_hooks import Json, T
@@ -17,6 +18,8 @@ BINARY = getattr(os, "O_BINARY", 0)  # Windows would otherwise change the line e
 OPEN_FILES_BLOCK = sys.platform == "win32"
 PATIENCE = 0.5  # We wait this many seconds for such a file. Other hooks wait longer for our locks.
 POLL = 0.02
+# The drives of Windows appear in these folders in Cygwin, WSL and Git Bash.
+FOLDERS_OF_DRIVES = ("/cygdrive/", "/mnt/", "/")
 
 
 def when_free(action: Callable[[], T]) -> T:
@@ -200,6 +203,62 @@ def is_inside(root: str, path: str) -> bool:
     """Tell whether a path is below the root once links are followed."""
     root_with_separator = os.path.join(os.path.realpath(root), "")
     return os.path.realpath(path).startswith(root_with_separator)
+
+
+def native(path: str) -> str:
+    """Translate a path as a shell takes it to one that this system's programs take."""
+    if path.startswith(("~/", f"~{os.sep}")):
+        return os.path.expanduser(path)
+    return with_drive_letter(path) if sys.platform == "win32" else path
+
+
+def with_drive_letter(path: str) -> str:
+    """Make c:/code of what stands for it in a shell on Windows, such as /c/code in Git Bash."""
+    with_slashes = path.replace("\\", "/")
+    if with_slashes.startswith("//?/") and with_slashes[5:6] == ":":
+        return with_slashes.removeprefix("//?/")
+    for folder in FOLDERS_OF_DRIVES:
+        letter, _, rest = with_slashes.removeprefix(folder).partition("/")
+        is_drive = len(letter) == 1 and letter.isascii() and letter.isalpha()
+        if is_drive and path.startswith(folder):
+            return f"{letter}:/{rest}"
+    return path
+
+
+def is_on_network(absolute: str) -> bool:
+    """Tell whether Windows would ask another computer for a path, which can take seconds."""
+    return absolute.startswith("\\\\")
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    """Return what all names of a file or folder have in common, or None if that is not known."""
+    try:
+        info = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (info.st_dev, info.st_ino) if info.st_ino else None  # Some network drives give only 0.
+
+
+def is_same(path: str, other: str) -> bool:
+    """Tell whether two paths are names of one existing file or folder."""
+    its_identity = identity(path)
+    return its_identity is not None and its_identity == identity(other)
+
+
+def composed(name: str) -> str:
+    """Return a name with each accented letter as one character. A Mac may write it as two."""
+    return unicodedata.normalize("NFC", name)
+
+
+def common_spelling(path: str, start: str = "") -> str:
+    """Return the one spelling of a path that stands for all which the file system takes for it.
+
+    That is in lower case where case is ignored. A relative path is taken from `start`.
+    """
+    for spelling in (composed(path).lower(), composed(path)):
+        if spelling == path or is_same(os.path.join(start, spelling), os.path.join(start, path)):
+            return spelling
+    return path
 
 
 class BadFileError(ValueError):

@@ -323,11 +323,13 @@ class Location:
     checkout   is the project's folder in that checkout. It is empty for a path outside the project.
     path       starts from there, and has forward slashes. Outside the project, it is "../" and the
                absolute path.
+    on_disk    is the absolute path, as this system's programs take it.
     """
 
-    def __init__(self, checkout: str, path: str) -> None:
+    def __init__(self, checkout: str, path: str, on_disk: str) -> None:
         self.checkout = checkout
         self.path = path
+        self.on_disk = on_disk
 
 
 class Checkouts:
@@ -338,13 +340,14 @@ class Checkouts:
     """
 
     def __init__(self, root: str, cwd: str) -> None:
-        self.cwd = cwd or root
+        self.cwd = files.native(cwd) or root
         self.current = root
         self._roots = [root, os.path.realpath(root)]
         if worktree := self._worktree_around_cwd(root):
             path_from_top = os.path.relpath(root, top_or_start(root))
             self.current = os.path.normpath(os.path.join(worktree, path_from_top))
-            self._roots.insert(0, self.current)
+            self._roots[:0] = [self.current, os.path.realpath(self.current)]
+        self._respelled_folders: dict[str, str] = {}
 
     def _worktree_around_cwd(self, root: str) -> str:
         """Return the top of the project's worktree that holds the working folder, or ""."""
@@ -357,10 +360,42 @@ class Checkouts:
         return ""
 
     def locate(self, path: str) -> Location:
-        """Find the checkout of a path that is absolute, or relative to the working folder."""
-        absolute = os.path.normpath(os.path.join(self.cwd, path))
+        """Find the checkout of a path that is absolute, or relative to the working folder.
+
+        The project's folder may have other names: through a link, in another case, or with its
+        accents composed otherwise. Only if the path starts with no known name is the disk asked.
+        """
+        absolute = os.path.normpath(os.path.join(self.cwd, files.native(path)))
+        location = self._by_known_name(absolute) or self._by_known_name(self._respelled(absolute))
+        if location:
+            return location
+        return Location("", "../" + absolute.replace(os.sep, "/").lstrip("/"), absolute)
+
+    def _by_known_name(self, absolute: str) -> Location | None:
         for root in self._roots:
             if os.path.normcase(absolute + os.sep).startswith(os.path.normcase(root + os.sep)):
                 relative = absolute[len(root) + 1 :]
-                return Location(root, relative.replace(os.sep, "/"))
-        return Location("", "../" + absolute.replace(os.sep, "/").lstrip("/"))
+                return Location(root, relative.replace(os.sep, "/"), absolute)
+        return None
+
+    def _respelled(self, absolute: str) -> str:
+        """Return a path so that it starts with a known name of its checkout, if it lies in one."""
+        if files.is_on_network(absolute):
+            return absolute
+        folder = absolute if os.path.isdir(absolute) else os.path.dirname(absolute)
+        if folder not in self._respelled_folders:  # A command can name hundreds of paths.
+            as_written = self._from_root(folder)
+            respelled = as_written or self._from_root(os.path.realpath(folder))
+            self._respelled_folders[folder] = respelled or folder
+        return self._respelled_folders[folder] + absolute.removeprefix(folder)
+
+    def _from_root(self, folder: str) -> str:
+        """Return a folder's path from the nearest root that holds it on disk, or else ""."""
+        roots = {files.identity(root): root for root in reversed(self._roots)}
+        above = folder
+        while above != os.path.dirname(above):
+            identity = files.identity(above)
+            if identity and identity in roots:
+                return roots[identity] + folder.removeprefix(above)
+            above = os.path.dirname(above)
+        return ""
