@@ -7,7 +7,7 @@ part, such as history/, only when it needs it.
 
 from typing import Any, TypeVar, Union
 
-VERSION = "0.4.0"
+VERSION = "0.5.0"
 SPECS = "eidos"  # A project asks for the hooks by having this folder.
 # This command makes that folder so that `git clean -fd` leaves it, and git shows no change.
 OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
