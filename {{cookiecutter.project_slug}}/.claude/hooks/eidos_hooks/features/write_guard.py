@@ -43,4 +43,4 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
 
 
 def _real_path(file: str, context: Context) -> str:
-    return os.path.realpath(context.locate(file).on_disk)
+    return files.real(context.locate(file).on_disk)

@@ -26,8 +26,9 @@ LONGEST_PATH = 1000
 # The word after one of these is a folder. PowerShell takes the commands in any case.
 ENTERS_FOLDER = ("cd", "chdir", "pushd", "set-location", "sl", "push-location")
 FOLDER_OPTIONS = ("-C", "-WorkingDirectory")
-WORKING_FOLDER = ("$PWD", "$pwd", "${PWD}", "$(pwd)", "$(Get-Location)")
-HOME_FOLDER = ("$HOME", "${HOME}", "$env:USERPROFILE")
+OPTIONS_WITH_OTHER_VALUE = ("-erroraction", "-stackname")
+WORKING_FOLDER = ("$PWD", "$pwd", "${PWD}", "$(pwd)", "$($PWD.Path)", "$(Get-Location)")
+HOME_FOLDER = ("$HOME", "${HOME}", "$env:USERPROFILE", "${env:USERPROFILE}")
 SHELL_SIGNS_TO_SPACES = str.maketrans(dict.fromkeys(";|&<>()=`\"'", " "))
 AT_MENTION = r"""(?<![\w@])@(?:"([^"\n]+)"|(\S+))"""  # This matches @"a b.py" and @a.py.
 # This matches what may follow a mentioned path: line numbers, a possessive, and punctuation.
@@ -168,7 +169,7 @@ def _entered_folders(command: str, words: list[str]) -> list[str]:
     for before, word in zip(words, words[1:]):
         if before.lower() in ENTERS_FOLDER or before in FOLDER_OPTIONS:
             awaits_folder = True
-        if not awaits_folder:
+        if not awaits_folder or before.lower() in OPTIONS_WITH_OTHER_VALUE:
             continue
         # An option may come first, and PowerShell lets a colon join the folder to it.
         folder = word.partition(":")[2] if word.startswith("-") else word
@@ -214,7 +215,7 @@ def _locate(path: str, context: Context) -> list[Mention]:
     else:  # The links among its folders have been followed already.
         may_lead_through_link = exists and os.path.islink(on_disk)
     if may_lead_through_link:
-        real_location = context.locate(os.path.realpath(on_disk))
+        real_location = context.locate(files.real(on_disk))
         locations[real_location.path] = real_location
     return [
         Mention(each.path + ending, is_inside=bool(each.checkout), exists=exists)

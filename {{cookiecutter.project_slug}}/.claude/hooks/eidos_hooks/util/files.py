@@ -164,7 +164,7 @@ def names(folder: str) -> list[str]:
     """List the names in a folder, sorted. A folder that cannot be read has none."""
     try:
         return sorted(os.listdir(folder))
-    except OSError:
+    except (OSError, ValueError):
         return []
 
 
@@ -223,6 +223,14 @@ def with_drive_letter(path: str) -> str:
         if is_drive and path.startswith(folder):
             return f"{letter}:/{rest}"
     return path
+
+
+def real(absolute: str) -> str:
+    """Follow the links in a path. One that no file can have, as with half an emoji, has none."""
+    try:
+        return os.path.realpath(absolute)
+    except ValueError:
+        return absolute
 
 
 def is_on_network(absolute: str) -> bool:

@@ -385,7 +385,7 @@ class Checkouts:
         folder = absolute if os.path.isdir(absolute) else os.path.dirname(absolute)
         if folder not in self._respelled_folders:  # A command can name hundreds of paths.
             as_written = self._from_root(folder)
-            respelled = as_written or self._from_root(os.path.realpath(folder))
+            respelled = as_written or self._from_root(files.real(folder))
             self._respelled_folders[folder] = respelled or folder
         return self._respelled_folders[folder] + absolute.removeprefix(folder)
 
