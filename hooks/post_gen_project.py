@@ -514,11 +514,11 @@ LINTERS = (
         "/%s",
         (*LAID_OUT_BY_US, CONFIG, WORKFLOW, "eidos/"),
     ),
-    Linter("Biome 1", BIOME_1, "files.ignore in biome.json", '"./%s"', LAID_OUT_BY_US),
+    Linter("Biome 1", BIOME_1, "files.ignore in its config", '"./%s"', LAID_OUT_BY_US),
     Linter(
         "Biome",
         rf"(?s)\A(?!.*(?:{BIOME_1})).*\bbiome(?:js|\.json)",
-        'files.includes (which begins with "**") in biome.json',
+        'files.includes (which begins with "**") in its config',
         '"!%s"',
         # Biome 2.6 takes a rule's front matter for Markdown, and turns a * in its pattern into _.
         (*LAID_OUT_BY_US, "eidos"),

@@ -90,8 +90,8 @@ def test_other_linters_get_the_line_that_excludes_us(generate, work, name, text,
     assert [line.split()[0] for line in lines] == advised
 
 
-BIOME_1 = 'files.ignore in biome.json: "./.claude/*/eidos*", "./.claude/settings.json"\n'
-BIOME_2 = '"**") in biome.json: "!.claude/*/eidos*", "!.claude/settings.json", "!eidos"\n'
+BIOME_1 = 'files.ignore in its config: "./.claude/*/eidos*", "./.claude/settings.json"\n'
+BIOME_2 = '"**") in its config: "!.claude/*/eidos*", "!.claude/settings.json", "!eidos"\n'
 
 
 @pytest.mark.parametrize(
