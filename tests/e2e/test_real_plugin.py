@@ -12,9 +12,10 @@ from eidos_hooks.claude.settings import PLUGIN
 from eidos_hooks.install import layout, settings_file
 from support.api import answer
 from support.claude import Claude
+from support.library import write_rule, write_spec
 from support.meter import readings
 from support.plugin import install, plugin
-from support.project import CHECKPOINT, REPOSITORY, TREE, said_by, tree
+from support.project import CHECKPOINT, REPOSITORY, TREE, Project, said_by, tree
 from support.settings import bare_repository
 
 SMALL = ("--model", "claude-sonnet-4-6")
@@ -30,8 +31,8 @@ def other(tmp_path):
 def doctor(claude, cwd):
     """Of the copy that is installed."""
     listed = json.loads(plugin(claude, cwd, "list", "--json"))
-    [installed] = [each for each in listed if each["id"] == PLUGIN]
-    script = f"{installed['installPath']}/{TREE.name}/.claude/{layout.SCRIPT}"
+    [folder] = {each["installPath"] for each in listed if each["id"] == PLUGIN}
+    script = f"{folder}/{TREE.name}/.claude/{layout.SCRIPT}"
     command = [sys.executable, script, "doctor", "--json"]
     return json.loads(subprocess.run(command, cwd=cwd, capture_output=True).stdout)
 
@@ -114,6 +115,63 @@ def test_every_command_works_in_a_subfolder(api, any_claude, marketplace, other,
         terminal.expect("Type /eidos-pause again")
     assert len(api.requests) == 5
     assert "It uses a lexer." in said_by("You", api.requests[-1].news)
+
+
+@pytest.mark.parametrize(
+    ("program", "scope", "installed_in", "eidos_in"),
+    [
+        ("claude", "user", ".", "."),
+        ("claude", "user", ".", "apps/pay"),
+        ("claude", "local", ".", "."),
+        ("claude", "project", "apps/pay", "."),
+        ("old_claude", "user", ".", "."),
+        ("old_claude", "local", "apps/pay", "."),
+    ],
+)
+def test_a_start_in_a_package_of_a_monorepo(
+    request, api, marketplace, other, program, scope, installed_in, eidos_in
+):
+    claude = request.getfixturevalue(program)
+    claude.env["EIDOS_CONTEXT_DELIVERY"] = "quiet"
+    card = other.write("apps/pay/card.py", "x = 1\n")
+    package = card.parent
+    served = Project(other.root / eidos_in)
+    from_served = card.relative_to(served.root).as_posix()
+    write_spec(served, from_served)
+    write_rule(served, f"paths: [/{from_served}]")
+    other.commit_all()
+    install(claude, other.root / installed_in, marketplace.root, "--scope", scope)
+
+    api.script = [answer("", 40_000, ("Bash", {"command": "cat card.py"}))]
+    api.script += [answer("It has one line.", 50_000)]
+    prompts = ["Keep the CARD small.", "Sum up.", "/compact", "go on"]
+    claude.headless(*prompts, args=SMALL, cwd=package)
+    start, call, second, compacted = api.requests
+    assert "## Context tracking" in start.text
+    assert "spec - pay - x" in start.text
+    assert ("Cents only." in call.news, "Mind." in call.news) == (True, True)
+    assert readings(second.news) == [25]
+    assert said_by("User", compacted.text) == prompts[:2]
+
+    claude.headless("/eidos-resume", args=SMALL, cwd=package)
+    assert "Keep the CARD small." in said_by("User", api.requests[-1].text)
+    assert doctor(claude, package)["findings"] == []
+    assert served.errors() == []
+
+
+def test_doctor_says_why_the_projects_scope_serves_no_subfolder(api, claude, marketplace, other):
+    package = other.write("apps/pay/card.py", "").parent
+    install(claude, other.root, marketplace.root, "--scope", "project")
+    claude.headless("Hello", cwd=package)
+    assert "## Context tracking" not in api.requests[0].text
+    [finding] = doctor(claude, package)["findings"]
+    assert "It was started in apps/pay/" in finding["fix"]
+
+    [cure] = re.findall("claude plugin install .*", finding["fix"])
+    follow(claude, package, cure)
+    claude.headless("Hello", cwd=package)
+    assert "## Context tracking" in api.requests[1].text
+    assert doctor(claude, package)["findings"] == []
 
 
 @pytest.mark.parametrize("beside", ["shared", "local", "personal"])

@@ -41,6 +41,9 @@ class Setup:
         self.personal_version = layout.personal_version(self.home)
         self.has_personal = self.personal_version is not None
         self.plugin_settings = settings.file_that_enables_plugin(self.root)
+        if self.running == "plugin" and not self.plugin_settings:
+            # In a monorepo, it may be enabled only for the package that the user is in.
+            self.plugin_settings = settings.file_that_enables_plugin(str(Path.cwd()))
 
         project_files = (settings.SHARED, settings.LOCAL)
         self.wired_files = [name for name in project_files if wiring.is_wired(self.root, name)]
