@@ -56,6 +56,7 @@ def test_skills_tasks_the_folder_and_background_work(api, claude, project, eithe
         ("Bash", {"command": "sleep 600", "run_in_background": True}),
         ("Bash", {"command": "cd sub"}),
         ("CronCreate", {"cron": "0 0 29 2 *", "prompt": "Water the FERN"}),
+        ("ScheduleWakeup", {"delaySeconds": 3000, "reason": "CI", "prompt": "Look at the BUILD"}),
     ]
     api.script = [answer("", 20_000, load), answer("", 20_000, load, *calls), answer("Shall I?")]
     with claude.terminal() as terminal:
@@ -76,6 +77,7 @@ def test_skills_tasks_the_folder_and_background_work(api, claude, project, eithe
         running = told.partition("Still running in the background:")[2]
         assert Path(re.search(r"sleep 600\n> Its output goes to (.+)", running)[1]).exists()
         assert 'for "0 0 29 2 *": "Water the FERN"' in running
+        assert re.search(r'> wake-up at 20.*: "Look at the BUILD"', running)
 
 
 def test_a_draft_plan_and_the_goal(api, claude):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from eidos_hooks import Json, redact
-from eidos_hooks.claude import value_at, voices
+from eidos_hooks.claude import transcript, value_at, voices
 from eidos_hooks.claude.transcript import results
 from eidos_hooks.claude.transcript.buffer import Place, in_quotes
 from eidos_hooks.claude.transcript.results import BACKGROUND, FinishedCall, Limits
@@ -22,6 +22,7 @@ STOPPERS = ("TaskStop", "KillShell", "CronDelete")
 OUTPUT_FILE = re.compile(r"Output is being written to: (.+?\.output)\b")
 BEFORE_OUTPUT_FILE = "\nIts output goes to "
 COMES_ONCE = "a prompt that you have scheduled once"
+WAKE_UP = "wake-up at "  # A wake-up has no id, so it goes by this and the time at which it is due.
 AGENT = "a subagent"
 UNSEEN_START = "1"  # This stands for the time of a start that the transcript does not have.
 RECURS = "a prompt that you have scheduled to recur"
@@ -59,14 +60,33 @@ class Background:
             what = RECURS if outcome.get("recurring") else COMES_ONCE
             when = results.for_task(call.given("cron"))
             self.start(task, f"{what}, {when}: {in_quotes(call.given('prompt'), 300)}", place)
+        elif call.tool == "ScheduleWakeup":
+            self._end_wake_up()  # There is only one at a time, and a call with `stop` sets none.
+            if milliseconds := value_at(outcome, int, "scheduledFor"):
+                task = WAKE_UP + transcript.timestamp(milliseconds / 1000)
+                self.start(task, f"{COMES_ONCE}: {in_quotes(call.given('prompt'), 300)}", place)
         elif call.tool in STOPPERS:
             task = call.given("task_id") or call.given("shell_id") or call.given("id")
             self.running.pop(task, None)
 
     def see_scheduled_prompt(self, task: str) -> None:
         """Note that a scheduled prompt has come. Unless it recurs, that was its end."""
-        if task in self.running and self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
+        if task not in self.running:
+            self._end_wake_up()
+        elif self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
             del self.running[task]
+
+    def end_wake_up_due_by(self, timestamp: str) -> None:
+        """Drop a wake-up that is overdue as a turn begins. It was cancelled without a trace."""
+        if self._wake_up().removeprefix(WAKE_UP) <= timestamp:
+            self._end_wake_up()
+
+    def _wake_up(self) -> str:
+        """Return the id of the wake-up that is pending, or ""."""
+        return next((task for task in self.running if task.startswith(WAKE_UP)), "")
+
+    def _end_wake_up(self) -> None:
+        self.running.pop(self._wake_up(), None)
 
     def start(self, task: str, description: str, place: Place) -> None:
         self.start_times[task] = value_at(place.row, str, "timestamp")

@@ -153,7 +153,8 @@ class Scan:
         # On some versions, a wake-up that the model has scheduled has no mark of its own.
         is_wake_up = self._follows_wake_up and not is_human
         self._follows_wake_up = False
-        self.work.background.see_scheduled_prompt(value_at(row, str, "scheduledTaskId"))
+        if is_wake_up or row.get("scheduledTaskId"):
+            self.work.background.see_scheduled_prompt(value_at(row, str, "scheduledTaskId"))
         plugin = typed.sending_plugin(row)
         if row.get("isCompactSummary"):
             self._see_summary(offset, row)
@@ -196,7 +197,8 @@ class Scan:
             self.turns.see_summary(offset, row)
 
     def _begin_turn(self, offset: int, row: Json, words: str) -> None:
-        self.work.give_up_waiting()
+        self.work.see_new_turn(offset)
+        self.work.background.end_wake_up_due_by(value_at(row, str, "timestamp"))
         if self.turns.ends_in_call:
             # The ending belongs to the turn before, which a rewind of this prompt leaves standing.
             self.turns.end(turns.CUT_OFF, offset - 1, row)

@@ -31,12 +31,16 @@ class Work:
         self.todo_lists: dict[int, list[Json]] = {}  # Each list of TodoWrite, by its offset.
         self._buffer = buffer
         self._waiting: list[tuple[Json, Place]] = []  # The block of each call, and its place.
+        self._turn_began_at = 0  # The offset of the newest prompt.
         self._early: dict[str, tuple[Json, Json]] = {}  # A result's row and block, by call id.
         self._newest = NewestCalls()
 
+    def see_new_turn(self, offset: int) -> None:
+        self._turn_began_at = offset
+
     def see_call(self, offset: int, row: Json, block: Json) -> None:
         if len(self._waiting) >= MOST_WAITING:
-            self.give_up_waiting()
+            self._add_unfinished(*self._waiting.pop(0))
         if block.get("name") in results.AGENTS:
             self._add_request(self._buffer.next_place(offset, row), Call.from_transcript(block))
         self._waiting.append((block, self._buffer.next_place(offset, row)))
@@ -46,7 +50,7 @@ class Work:
 
     def see_result(self, offset: int, row: Json, result: Json) -> list[Item]:
         """Keep the call that this result ends, and return what the user typed in its dialog."""
-        block, step = self._stop_waiting_for(result.get("tool_use_id"))
+        block, place = self._stop_waiting_for(result.get("tool_use_id"), Place(offset, row))
         self.exposure.see_result(block, result)
         call = Call.from_transcript(block)
         finished = FinishedCall(call, result, value_at(row, dict, "toolUseResult"))
@@ -54,7 +58,6 @@ class Work:
         # The words typed on rejecting a command or an edit say already which one it was.
         is_named = call.writes or call.tool in results.SHELLS
         is_rejected = is_named and bool(typed_words) and result.get("is_error")
-        place = Place(offset, row, step)
         if not finished.has_failed and call.tool not in results.READS:
             self.background.see_success(finished, place)
         if not block:
@@ -80,9 +83,7 @@ class Work:
     def give_up_waiting(self) -> None:
         """Keep each call that is still waiting as one that had no result."""
         for block, place in self._waiting:
-            call = Call.from_transcript(block)
-            short = place.of(Item("unfinished", results.describe(call)), _part_name(call))
-            self._buffer.add(short, short._replace(text=results.describe(call, results.WHOLE)))
+            self._add_unfinished(block, place)
         self._waiting = []
 
     def newest_in_full(self) -> dict[int, Item]:
@@ -93,13 +94,23 @@ class Work:
             items[place.step] = place.of(item, _part_name(finished.call))
         return items
 
-    def _stop_waiting_for(self, call_id: Json) -> tuple[Json, int]:
-        """Return a waiting call's block and step. The block is empty if there is no such call."""
-        for index, (block, place) in enumerate(self._waiting):
+    def _stop_waiting_for(self, call_id: Json, of_result: Place) -> tuple[Json, Place]:
+        """Return a waiting call's block, which is empty if there is none, and its item's place.
+
+        That is the result's place. But a result that comes after the next prompt belongs to the
+        turn of its call, and is rewound or withheld with that.
+        """
+        for index, (block, of_call) in enumerate(self._waiting):
             if block.get("id") == call_id:
                 del self._waiting[index]
-                return block, place.step
-        return {}, 0
+                is_late = of_call.offset < self._turn_began_at
+                return block, of_call if is_late else of_result._replace(step=of_call.step)
+        return {}, of_result
+
+    def _add_unfinished(self, block: Json, place: Place) -> None:
+        call = Call.from_transcript(block)
+        short = place.of(Item("unfinished", results.describe(call)), _part_name(call))
+        self._buffer.add(short, short._replace(text=results.describe(call, results.WHOLE)))
 
     def _add_request(self, place: Place, call: Call) -> None:
         if task := call.given("prompt"):
