@@ -244,6 +244,9 @@ def test_a_plan_that_clears_the_context_keeps_the_words_for_the_next_compaction(
         terminal.say("/compact")
         terminal.say("go on")
     assert "Plan it, and never touch billing." in recalled(api.requests[-1])
+    told = api.requests[-1].text.partition("# The conversation so far")[2]
+    assert "#3 Called:\n> ExitPlanMode\n(The user approved the plan, and had the context" in told
+    assert told.count("A plan.") == 1
 
 
 @with_the_bridge

@@ -87,7 +87,7 @@ KINDS = {
     "message": Kind("work", "Messages from others", "A message{comma}{about}:"),
     "event": Kind("work", "Events of monitors", "A monitor's event{comma}{about}:"),
     "image": Kind("list", "Pasted images", "The images in that message are these files:"),
-    "plan": Kind("list", "Approved plan", "The plan that the user approved:"),
+    "plan": Kind("list", "Approved plan", "The plan that the user approved{comma}{about}:"),
     "draft": Kind(
         "list",
         "Draft of a plan",

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from eidos_hooks import Json
-from eidos_hooks.claude import transcript
+from eidos_hooks.claude import transcript, value_at
 from eidos_hooks.claude.transcript import turns
 from eidos_hooks.claude.transcript.rewinds import NOTHING, Undone
 from eidos_hooks.claude.transcript.scan import Scan, Watcher
@@ -25,6 +25,8 @@ SUBAGENTS_LIMIT = 50 << 20
 MOST_EARLIER = 10  # Transcripts that continue one another.
 OF_THE_MOMENT = ("running", "goal", "folder")  # These say how things stand at a transcript's end.
 INHERITED = -1  # This is the offset of an item from a transcript that the session continues.
+OFFERS_PLAN = "ExitPlanMode"
+PLAN_APPROVED = "The user approved the plan, and had the context cleared for it."
 
 
 class Conversation(NamedTuple):
@@ -85,7 +87,8 @@ def read(
     is_withheld  tells by a session's id whether it is to be left out, if this one continues it.
     wanted_step  is the number of a step to give in `whole_step`.
     """
-    scan = Scan(path, wanted_step=wanted_step)
+    earlier = _EarlierTranscripts(wanted_step, is_withheld)
+    scan = earlier.new_scan(path)
     for task, text in (tasks or {}).items():
         scan.work.background.running[task] = Item("running", text, id=task)
         scan.work.background.start_times[task] = ""
@@ -100,7 +103,7 @@ def read(
         elif scan.unanswered:
             scan.turns.end(turns.UNANSWERED, scan.unanswered.offset + 1, scan.unanswered.row)
     own = _assemble(path, scan, [rewound, withdrawn], is_cut_short=False)
-    return _with_earlier(own, scan, path, is_withheld, MOST_EARLIER)
+    return earlier.put_in_front(own, scan)
 
 
 def read_subagent(session_path: str, agent: str) -> Conversation:
@@ -223,55 +226,112 @@ def _read_subagents(
     return work
 
 
-def _with_earlier(
-    own: Conversation, scan: Scan, path: str, is_withheld: Callable[[str], bool], most: int
-) -> Conversation:
-    """Put in front what a session's opening continues, going back `most` transcripts at most.
+class _EarlierTranscripts:
+    """Reads the transcripts that a session continues, each only once and MOST_EARLIER at most.
 
     Two kinds of session open with a prompt that names such a transcript. --fork-session copies only
     what follows the last compaction, and so opens with its summary. And a plan that was approved
     with "clear context" opens a session by itself.
     """
-    earlier_path = scan.continued_transcript()
-    if not most or os.path.basename(earlier_path) in ("", os.path.basename(path)):
-        return own
-    if scan.opening.get("planContent"):
-        earlier_path = os.path.join(os.path.dirname(path), os.path.basename(earlier_path))
-        forked_at = ""
-    elif not (forked_at := next(iter(scan.compactions.values()), "")):
-        return own
-    earlier = _read_earlier(earlier_path, forked_at, scan.buffer.wanted_step, is_withheld, most - 1)
-    own.secrets_seen.update(earlier.secrets_seen)
-    if not earlier.items or is_withheld(os.path.basename(earlier_path).removesuffix(".jsonl")):
-        left_out = [*own.left_out, "the start, whose session is paused or gone"]
-        return own._replace(is_partial=True, left_out=left_out)
-    inherited = [item for item in earlier.items if item.kind not in OF_THE_MOMENT]
-    inherited = [item._replace(offset=INHERITED) for item in inherited]
-    if not forked_at:  # A plan's session has begun to count its steps anew.
-        inherited = [item._replace(step=0) for item in inherited]
-    inherited_ids = {item.id for item in inherited}
-    return own._replace(
-        items=inherited + [item for item in own.items if item.id not in inherited_ids],
-        todos=own.todos or earlier.todos,
-        folders=earlier.folders + own.folders,
-        began=earlier.began or own.began,
-        first_written=earlier.first_written or own.first_written,
-        is_partial=earlier.is_partial or own.is_partial,
-        left_out=earlier.left_out + own.left_out,
-        whole_step=(earlier.whole_step if forked_at else None) or own.whole_step,
-    )
+
+    def __init__(self, wanted_step: int, is_withheld: Callable[[str], bool]) -> None:
+        self._wanted_step = wanted_step
+        self._is_withheld = is_withheld
+        self._before: dict[Scan, Conversation | None] = {}  # What each scan's opening continues.
+
+    def new_scan(self, path: str) -> Scan:
+        """Return a scan that numbers its steps on from those which have led to its plan."""
+        return Scan(path, wanted_step=self._wanted_step, steps_before_plan=self._last_step_before)
+
+    def put_in_front(self, own: Conversation, scan: Scan) -> Conversation:
+        """Return a scan's conversation, after whatever its opening continues."""
+        earlier = self._continued_by(scan)
+        if earlier is None:
+            return own
+        own.secrets_seen.update(earlier.secrets_seen)
+        earlier_session = os.path.basename(scan.continued_transcript()).removesuffix(".jsonl")
+        if not earlier.items or self._is_withheld(earlier_session):
+            left_out = [*own.left_out, "the start, whose session is paused or gone"]
+            return own._replace(is_partial=True, left_out=left_out)
+        inherited = [item for item in earlier.items if item.kind not in OF_THE_MOMENT]
+        inherited = [item._replace(offset=INHERITED) for item in inherited]
+        inherited_ids = {item.id for item in inherited}
+        return own._replace(
+            items=inherited + [item for item in own.items if item.id not in inherited_ids],
+            todos=own.todos or earlier.todos,
+            folders=earlier.folders + own.folders,
+            began=earlier.began or own.began,
+            first_written=earlier.first_written or own.first_written,
+            is_partial=earlier.is_partial or own.is_partial,
+            left_out=earlier.left_out + own.left_out,
+            whole_step=earlier.whole_step or own.whole_step,
+        )
+
+    def _last_step_before(self, scan: Scan) -> int:
+        earlier = self._continued_by(scan)
+        return _last_step(earlier.items) if earlier else 0
+
+    def _continued_by(self, scan: Scan) -> Conversation | None:
+        if scan not in self._before and len(self._before) < MOST_EARLIER:
+            self._before[scan] = None  # It counts towards the limit while it is being read.
+            self._before[scan] = self._read_before(scan)
+        return self._before.get(scan)
+
+    def _read_before(self, scan: Scan) -> Conversation | None:
+        path = scan.continued_transcript()
+        if os.path.basename(path) in ("", os.path.basename(scan.path)):
+            return None
+        if scan.opening.get("planContent"):
+            path = os.path.join(os.path.dirname(scan.path), os.path.basename(path))
+            return _up_to_approval(self._read(path), value_at(scan.opening, str, "timestamp"))
+        forked_at = next(iter(scan.compactions.values()), "")
+        return self._read(path, until=forked_at) if forked_at else None
+
+    def _read(self, path: str, until: str = "") -> Conversation:
+        """Read a continued transcript up to the row with the uuid `until`, or else to its end.
+
+        If no row has that uuid, the file is not the one that was forked, and nothing of it counts.
+        """
+        scan = self.new_scan(path)
+        has_met_row = _read_sections(scan, transcript.size(path), until=until)
+        if until and not has_met_row:
+            scan = Scan(path)
+        return self.put_in_front(_assemble(path, scan, [], is_cut_short=bool(until)), scan)
 
 
-def _read_earlier(
-    path: str, until: str, wanted_step: int, is_withheld: Callable[[str], bool], most: int
-) -> Conversation:
-    """Read a continued transcript up to the row with the uuid `until`, or else to its end.
+def _up_to_approval(planning: Conversation, approved_at: str) -> Conversation:
+    """Return a session as it stood when its plan was approved with "clear context".
 
-    If no row has that uuid, the file is not the one that was forked, and nothing of it counts.
+    The user may have gone on with it since. Its own last rows can be a moment later than the
+    approval, so the time only tells which prompts have come afterwards.
     """
-    scan = Scan(path, wanted_step=wanted_step)
-    has_met_row = _read_sections(scan, transcript.size(path), until=until)
-    if until and not has_met_row:
-        scan = Scan(path)
-    earlier = _assemble(path, scan, [], is_cut_short=bool(until))
-    return _with_earlier(earlier, scan, path, is_withheld, most)
+
+    def is_no_later_prompt(item: Item) -> bool:
+        is_prompt = item.kind in ("user", "headless", "choice") and not item.about
+        return not (is_prompt and "" < approved_at < item.time)
+
+    items = _with_approval(list(itertools.takewhile(is_no_later_prompt, planning.items)))
+    whole_step = planning.whole_step
+    if whole_step:
+        kept = next((item for item in items if item.step == whole_step.step), None)
+        if kept:
+            whole_step = whole_step._replace(kind=kept.kind, about=kept.about)
+        elif whole_step.step > _last_step(items):
+            whole_step = None
+    return planning._replace(items=items, whole_step=whole_step)
+
+
+def _with_approval(items: list[Item]) -> list[Item]:
+    """End the items with the approval, which Claude Code writes as a rejection and an Escape."""
+    for index, item in reversed(list(enumerate(items))):
+        if item.kind == "user":
+            break
+        if item.kind == "unfinished" and item.text.startswith(OFFERS_PLAN):
+            offer = item._replace(kind="call", text=OFFERS_PLAN, about="")
+            endings = of_kind(items[index:], "ending")[:1]
+            return [*items[:index], offer, *(end._replace(about=PLAN_APPROVED) for end in endings)]
+    return items
+
+
+def _last_step(items: list[Item]) -> int:
+    return max((item.step for item in items), default=0)

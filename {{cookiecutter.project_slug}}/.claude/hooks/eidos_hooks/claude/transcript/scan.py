@@ -31,7 +31,16 @@ MOST_FOLDERS = 20
 class Scan:
     """Holds what one pass over a transcript has found. A place is the offset of a row's start."""
 
-    def __init__(self, path: str, *, of_subagent: bool = False, wanted_step: int = 0) -> None:
+    def __init__(
+        self,
+        path: str,
+        *,
+        of_subagent: bool = False,
+        wanted_step: int = 0,
+        steps_before_plan: Callable[[Scan], int] = lambda scan: 0,
+    ) -> None:
+        """`steps_before_plan` gives the last step of the session whose plan has opened this one."""
+        self.path = path
         self.lines = Lines(path, of_subagent=of_subagent)
         self.buffer = ItemBuffer(wanted_step)
         self.turns = turns.Turns(self.buffer)
@@ -52,6 +61,7 @@ class Scan:
         self.unanswered: Place | None = None  # The last prompt, if Escape may have withdrawn it.
         self.opening: Json = {}  # The first prompt's row, if that is a summary or a plan.
         self._of_subagent = of_subagent
+        self._steps_before_plan = steps_before_plan
         self._repeats = Repeats()
         self._seen_notes: set[str] = set()  # The uuids of the notes that the bridge has added.
         self._last_timestamp = ""
@@ -159,6 +169,8 @@ class Scan:
         if row.get("isCompactSummary"):
             self._see_summary(offset, row)
         elif row.get("planContent"):
+            if row is self.opening:
+                self.buffer.last_step = max(self.buffer.last_step, self._steps_before_plan(self))
             plan = surroundings.plan_item("", value_at(row, str, "planContent"))
             self.buffer.add(Place(offset, row).of(plan, "plan"))
             self._keep_words(offset, row, [typed.on_plan(row)])
