@@ -13,6 +13,7 @@ from eidos_hooks.core.outputs import Note, Outputs
 from eidos_hooks.core.state import Field, Turn
 from eidos_hooks.specs import catalog, globs, mentions
 from eidos_hooks.specs.documents import Rule
+from eidos_hooks.util import files
 
 MOST_SECONDS = 1  # One expression may take this long.
 MOST_TIMEOUTS = 2  # After more of them, the hook's own time would run out.
@@ -88,7 +89,7 @@ class ExpressionSearcher:
         if not expression or not text or self._timeouts >= MOST_TIMEOUTS:
             return False
         try:
-            return _search_in_time(expression, text)
+            return _search_in_time(files.composed(expression), files.composed(text))
         except TimeoutError:
             self._timeouts += 1
             problem = f"the expression in {rule.path} took over {MOST_SECONDS} s"
