@@ -81,6 +81,13 @@ def test_as_a_plugin(api, claude, marketplace, tmp_path, command):
     works(api, claude, other.root, command)
 
 
+def test_as_a_plugin_in_a_subfolder(api, claude, marketplace, tmp_path):
+    other = bare_repository(tmp_path / "other")
+    package = other.write("apps/pay/card.py", "").parent
+    install(claude, other.root, marketplace.root)
+    works(api, claude, package)
+
+
 def test_two_copies_clear_once(api, claude, project):
     project.cli("wire", "--user")
     works(api, claude)
