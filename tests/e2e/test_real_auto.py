@@ -61,7 +61,7 @@ def test_a_turn_is_one_request_and_the_reading_is_in_the_footer(api, claude, pro
     assert "Finding 2." in api.requests[2].text
     assert readings(api.requests[2].text) == []
     assert (project.root / "stops").read_text().count("last_assistant_message") == 3
-    assert "and to the footer: the bridge was running." in doctor(project)
+    assert "and to the footer: our mod was running." in doctor(project)
 
 
 @with_the_bridge
@@ -221,7 +221,7 @@ def test_the_guardian_brings_no_second_reading_and_no_old_one(api, claude, proje
         terminal.rest()
         terminal.say("last")
     found = [re.findall(r"context used: (\d+)", request.news) for request in api.requests]
-    assert (found, "A snapshot" in api.requests[3].news) == ([[], [], ["83"], ["85"]], True)
+    assert (found, "record is saved" in api.requests[3].news) == ([[], [], ["83"], ["85"]], True)
 
 
 @pytest.mark.parametrize("choice", ["from here", "up to here"])
@@ -310,7 +310,7 @@ def test_without_the_bridge_it_is_stop(api, any_claude, project):
         terminal.say("first")
         assert footer(terminal) == []
     assert [readings(request.news) for request in api.requests] == [[], [25]]
-    assert "which costs a request: the bridge was not running." in doctor(project)
+    assert "which costs a request: our mod was not running." in doctor(project)
 
 
 def test_a_policy_that_turns_mods_off_stands(api, claude, project):

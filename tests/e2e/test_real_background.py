@@ -126,7 +126,7 @@ def test_it_is_attended_but_a_run_that_it_starts_is_not(api, claude, project):
         open_again(terminal)
         terminal.type("No, use POSTGRES.")
         terminal.until(lambda: len(work(api)) == 3)
-        assert "A headless run takes no checkpoints" in work(api)[2].news
+        assert "a headless run takes no checkpoints" in work(api)[2].news
         terminal.expect("context 5%")
         api.script = []
         terminal.type("/eidos-fresh")

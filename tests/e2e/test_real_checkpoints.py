@@ -95,7 +95,7 @@ def test_open_tasks_survive_a_compaction(api, claude):
 def test_the_guardian_speaks_once_and_saves_a_snapshot(api, claude, project):
     api.script = [answer(), *[answer("a", 265_000)] * 3]
     claude.headless("zero", "one", "two", "three")
-    assert ["A snapshot of" in request.news for request in api.requests] == [
+    assert ["record is saved" in request.news for request in api.requests] == [
         False,
         False,
         True,

@@ -161,7 +161,7 @@ def test_an_assumed_window_is_never_said_to_be_full(api, old_claude):
     old_claude.headless("work", "more", args=SMALL)
     for request in api.requests[1:]:
         assert "[context used: 83%] That assumes a window of 200,000 tokens" in request.news
-    assert "A snapshot of this session is saved" in api.requests[-1].news
+    assert "This session's record is saved" in api.requests[-1].news
     assert "tokens left" not in api.requests[-1].text
     assert "compacting now" not in api.requests[-1].text
 

@@ -173,7 +173,7 @@ def test_an_update_names_both_versions(generate, project):
 @pytest.mark.parametrize(("value", "is_named"), [("200000", True), ("null", False)])
 def test_the_plugins_own_reading_is_named(generate, project, value, is_named):
     project.write(".eidos-config.yaml", f"context_tracking_max: {value}\n")
-    assert ("give a second reading" in generate("-f", HERE).stdout) == is_named
+    assert ("give a second percentage" in generate("-f", HERE).stdout) == is_named
 
 
 def test_the_workflow_is_replaced_or_asked_for_by_an_empty_file(generate, project, flags):

@@ -6,7 +6,7 @@ import os
 from argparse import Namespace
 
 from eidos_hooks.claude import environment, project_sessions
-from eidos_hooks.history import forgetting, labels
+from eidos_hooks.history import contents, forgetting, labels, titles
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.forgetting import Plan
 from eidos_hooks.history.records import SHORT_ID, Record, Records, names_session
@@ -62,8 +62,11 @@ def _plan(catalog: Catalog, wanted: str) -> Plan:
 
 def _describe_changes(records: Records, plan: Plan) -> list[str]:
     def describe(record: Record) -> str:
-        title = labels.of_record(records, record)
-        return f'{record.file_name} of the session {record.session[:SHORT_ID]}, "{title}"'
+        # A borrowed title must not pass for the session's own words, which are all that goes.
+        is_borrowed = contents.title(records, record) == titles.BORROWED
+        label = f'"{labels.of_record(records, record)}"'
+        label = f"which went on from {label}" if is_borrowed else label
+        return f"{record.file_name} of the session {record.session[:SHORT_ID]}, {label}"
 
     lines = [describe(record) for record in plan.records]
     with_records = {record.session for record in plan.records}

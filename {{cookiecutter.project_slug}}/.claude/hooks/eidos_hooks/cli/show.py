@@ -59,7 +59,8 @@ def _newest_snapshot(catalog: Catalog) -> Snapshot:
     """Return the snapshot of the newest session in which anything was said."""
     for session in _sessions(catalog):
         if catalog.is_withheld(session):
-            raise ValueError(f"the newest session, {session[:SHORT_ID]}, is paused or was deleted.")
+            name = session[:SHORT_ID]
+            raise ValueError(f"the newest session, {name}, is paused, forgotten or deleted.")
         source = catalog.load_snapshot(session)
         if source and source.items:
             return source
@@ -82,7 +83,7 @@ def _step(catalog: Catalog, number: int) -> str:
     if not matches:
         work = f"the session {session[:SHORT_ID]} and the work that it has resumed"
         raise ValueError(
-            f"{work} have no step {number}, or that step was rewound, paused or deleted."
+            f"{work} have no step {number}, or it was rewound, paused, forgotten or deleted."
         )
     return "\n\n".join(_worded(step, with_session=len(matches) > 1) for step in matches)
 

@@ -43,7 +43,7 @@ def findings(root: str, config: Config) -> Iterator[Finding]:
     for key, (written, line) in config.entries.items():
         if key == PLUGIN_KEY:
             if str(written).lower() not in NULL:
-                problem = f"{FILE}:{line}: {key} makes the eidos plugin give a second reading."
+                problem = f"{FILE}:{line}: {key} makes the eidos plugin give a second percentage."
                 yield Finding(WARNING, problem, "Set it to null.")
         elif key not in KEYS and key not in snippet_switches:
             for similar_key in difflib.get_close_matches(key.lower(), KEYS, n=1, cutoff=0.85):

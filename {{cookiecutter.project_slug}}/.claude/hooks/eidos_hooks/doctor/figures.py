@@ -22,9 +22,9 @@ HOST = "claude-code"
 TABLE = "table"
 
 DELIVERIES = {
-    "footer": "The reading went with the next request, and to the footer",
-    "stop": "The reading was a block at Stop, which costs a request",
-    "quiet": "The reading went with the next prompt",
+    "footer": "The percentage went with the next request, and to the footer",
+    "stop": "The percentage was a block at Stop, which costs a request",
+    "quiet": "The percentage went with the next prompt",
 }
 BRIDGE_SINCE = (2, 1, 300)  # Older versions of Claude Code cannot load the bridge.
 
@@ -71,7 +71,7 @@ def lines(report: dict[str, Any], configured_delivery: str) -> list[str]:
     if report["figures_from"] == HOST:
         sentences.append("The last session's figures came from Claude Code.")
     elif report["figures_from"]:
-        sentences.append("The last session's figures came from our table, as the bridge gave none.")
+        sentences.append("The last session's figures came from our table, as our mod gave none.")
         sentences.append(report["why_no_bridge"])
     if delivery := report["delivery"]:
         reason = _reason_for_delivery(
@@ -84,12 +84,12 @@ def lines(report: dict[str, Any], configured_delivery: str) -> list[str]:
 def _reason_for_delivery(delivery: str, configured: str, *, has_no_bridge: bool) -> str:
     """Explain why the last reading was delivered as it was, given the configured way."""
     if delivery == "footer":
-        return "the bridge was running"
+        return "our mod was running"
     if delivery == configured:
         return f"context_delivery is {delivery}"
     if delivery == "quiet":
         return "the run was headless, or context_delivery was quiet"
-    return "the bridge was not running" if has_no_bridge else "context_delivery was stop"
+    return "our mod was not running" if has_no_bridge else "context_delivery was stop"
 
 
 def _why_no_bridge(store: Store, path: str) -> str:
@@ -102,7 +102,7 @@ def _why_no_bridge(store: Store, path: str) -> str:
     if store.copy.kind != "project":
         return "Your organisation may have turned it off, with allowManagedModsOnly."
     return (
-        "A project's bridge loads only in its top folder, once that is trusted; for subfolders,"
+        "A project's copy of it loads only in the top folder, once that is trusted; for subfolders,"
         f" run: {store.copy.command} wire --user\nYour organisation can also turn it off, with"
         " allowManagedModsOnly."
     )

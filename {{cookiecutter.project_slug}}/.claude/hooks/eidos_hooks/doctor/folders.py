@@ -42,7 +42,7 @@ def lost_files(setup: Setup) -> Iterator[Finding]:
             problem = f"{(folder / name).as_posix()} is {state}."
             fix = "Install the hooks again, as for an update."
             if name in layout.BRIDGE_TEXTS:
-                yield Finding(WARNING, f"{problem} Readings fall back on our table.", fix)
+                yield Finding(WARNING, f"{problem} The percentage falls back on our table.", fix)
             elif level:
                 yield Finding(level, problem, fix)
 

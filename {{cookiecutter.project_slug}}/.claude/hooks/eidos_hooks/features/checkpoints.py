@@ -76,7 +76,7 @@ def on_prompt(event: Prompt, context: Context) -> Outputs:
     if event.command != "/eidos-checkpoint":
         return
     if event.headless:
-        yield Hold("A headless run takes no checkpoints. It relies on snapshots.")
+        yield Hold("eidos: a headless run takes no checkpoints. It gets a handover without one.")
         return
     why = "The user asks for a checkpoint."
     if event.arguments:

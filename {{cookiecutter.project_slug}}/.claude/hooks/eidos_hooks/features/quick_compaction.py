@@ -31,10 +31,10 @@ NO_TRANSCRIPT = "the transcript lacked the newest work"
 UNSAVED = "the session's record could not be saved: {error}"
 NOTHING_TO_TELL = "there was nothing to hand over"
 REASON_FOR_WAY = {
-    bridge.Way.UNANSWERED: "the hooks gave the bridge no answer. Python failed, or took too long",
+    bridge.Way.UNANSWERED: "the hooks gave our mod no answer. Python failed, or took too long",
     bridge.Way.FAILED: "the quick one was tried first, and failed",
     bridge.Way.NOT_OFFERED: (
-        "the bridge offered no quick one. It cannot do so under managed settings, before Claude"
+        "our mod offered no quick one. It cannot do so under managed settings, before Claude"
         ' Code 2.1.300, where it is not loaded, or for "Summarize from here"'
     ),
 }
