@@ -1,36 +1,17 @@
 """Calls of any tool, and the newest work, come back in the real Claude Code."""
 
 import base64
-import json
 import re
-import sys
 
 import pytest
 
 from support import claude as programs
 from support.api import answer
 from support.claude import recorded_step
+from support.desk import TICKET, add_desk
 from support.project import said_by
 
 SMALL = ("--model", "claude-sonnet-4-6")
-TICKET = "mcp__desk__file_ticket"
-SERVER = """
-import json, sys
-for line in sys.stdin:
-    request = json.loads(line)
-    results = {
-        "initialize": {
-            "protocolVersion": "2024-11-05",
-            "capabilities": {"tools": {}},
-            "serverInfo": {"name": "desk", "version": "1"},
-        },
-        "tools/list": {"tools": [{"name": "file_ticket", "inputSchema": {"type": "object"}}]},
-        "tools/call": {"content": [{"type": "text", "text": "Filed as OPS-" + str(40 + 2)}]},
-    }
-    if "id" in request:
-        result = results.get(request["method"], {})
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
-"""
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 
 
@@ -47,10 +28,7 @@ def handover_in(request):
 def test_an_mcp_call_and_the_newest_edit_outlive_a_compaction_and_a_fresh_start(
     api, claude, project
 ):
-    server = {"command": sys.executable, "args": [str(project.write("desk.py", SERVER))]}
-    claude.args = ["--mcp-config", json.dumps({"mcpServers": {"desk": server}})]
-    claude.tools += f",{TICKET}"
-    claude.env["ENABLE_TOOL_SEARCH"] = "false"
+    add_desk(claude, project)
     file = str(project.write("tax.py", "RATE = 19\n"))
     edit = {"file_path": file, "old_string": "19", "new_string": "7  # For books."}
     api.script = [
