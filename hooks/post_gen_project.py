@@ -65,6 +65,7 @@ IS_UPDATE = PACKAGE not in ABSENT
 # The package is imported only now, so that a damaged one rolls the run back.
 try:
     from eidos_hooks import VERSION
+    from eidos_hooks.claude import shells
     from eidos_hooks.claude.settings import LOCAL, SCRIPT
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
     from eidos_hooks.doctor import (
@@ -79,7 +80,7 @@ try:
     from eidos_hooks.install import check, ignored, layout, settings_file, transaction, wiring
     from eidos_hooks.install.entries import ENTRIES
     from eidos_hooks.storage import backups
-    from eidos_hooks.storage.copies import COMMAND_AT_ROOT, Copy
+    from eidos_hooks.storage.copies import Copy
     from eidos_hooks.storage.store import Store
     from eidos_hooks.util import files, git
     from eidos_hooks.util.jsontext import JsonText
@@ -163,7 +164,9 @@ class Plan:
         self.replace_workflow()
         self.retitle_starters()
         documents = [self.wire(name) for name in wiring.targets(".")]
-        self.settings = documents[0]
+        self.settings = next(each for each in documents if wiring.runs_here(each.name))
+        if shells.is_powershell():
+            self.notes.append(wiring.NOTE_ON_POWERSHELL)
 
     def wire(self, name: str) -> JsonText:
         """Plan to bring our entries in a settings file up to date, and return its new text."""
@@ -424,7 +427,8 @@ def make_backups() -> list[str]:
 
 def outcome_of(name: str, plan: Plan) -> str:
     """Say in one word what became of a path. Return "" if the project never had it."""
-    if name in ABSENT:
+    is_new_from_plan = name in plan.contents and name not in plan.before
+    if name in ABSENT or is_new_from_plan:
         return "added" if safeguard.exists(name) else ""
     if not safeguard.exists(name):
         return "removed"
@@ -464,7 +468,8 @@ def closing_lines() -> Iterator[str]:
     for finding in all_findings:
         yield f"\n  WARNING  {finding.problem} {finding.fix}"
     if any(finding.level == FAULT for finding in all_findings):
-        yield f"\nNext: mend that, then run this in {os.getcwd()}: {COMMAND_AT_ROOT} doctor"
+        command = project_store().copy.command
+        yield f"\nNext: mend that, then run this in {os.getcwd()}: {command} doctor"
     else:
         yield f"\nNext: start claude in {os.getcwd()}"
 

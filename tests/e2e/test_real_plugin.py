@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from eidos_hooks import OPT_IN, VERSION
+from eidos_hooks import VERSION
+from eidos_hooks.claude import shells
 from eidos_hooks.claude.settings import PLUGIN
 from eidos_hooks.install import layout, settings_file
 from support.api import answer
@@ -260,10 +261,10 @@ def test_without_eidos_a_command_says_how_to_turn_it_on(api, any_claude, marketp
     with any_claude.terminal(cwd=other.root) as terminal:
         terminal.type("/eidos-resume ")
         terminal.expect("eidos is off in this project")
-        terminal.expect(OPT_IN)
+        terminal.expect(shells.command_to_opt_in())
         terminal.rest()
         assert api.requests == []
-        subprocess.run(OPT_IN, shell=True, cwd=other.root, check=True)
+        subprocess.run(shells.command_to_opt_in(), shell=True, cwd=other.root, check=True)
         terminal.say("/clear")
         terminal.say("Hello")
     assert "## Context tracking" in api.requests[0].text

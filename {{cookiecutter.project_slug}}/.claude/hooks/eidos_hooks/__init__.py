@@ -9,8 +9,6 @@ from typing import Any, TypeVar, Union
 
 VERSION = "0.5.0"
 SPECS = "eidos"  # A project asks for the hooks by having this folder.
-# This command makes that folder so that `git clean -fd` leaves it, and git shows no change.
-OPT_IN = "mkdir eidos && echo '*' > eidos/.gitignore"
 # Our entries have this statusMessage. Without one, the model is sent the command with every block.
 LABEL = "eidos"
 # In the folders that we share with the user, a file is ours if it holds this mark.

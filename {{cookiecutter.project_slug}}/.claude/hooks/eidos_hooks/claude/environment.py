@@ -61,11 +61,6 @@ def settings_folder(cwd: str, transcript: str) -> str:
     return start_folder()
 
 
-def chosen_bash() -> str:
-    """Return the shell that the user has named for Claude Code on Windows, or else ""."""
-    return os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
-
-
 def projects() -> str:
     """Return the folder in which Claude Code keeps all transcripts."""
     return os.path.join(home(), "projects")

@@ -43,7 +43,7 @@ def old_plugins(root: str) -> dict[str, str]:
 
 
 def command_to_update_plugin(scope: str) -> str:
-    return f"{UPDATE_MARKETPLACE} && claude plugin update {settings.PLUGIN} --scope {scope}"
+    return f"{UPDATE_MARKETPLACE}; claude plugin update {settings.PLUGIN} --scope {scope}"
 
 
 def _main_checkout(folder: str) -> str:

@@ -19,6 +19,7 @@ HOOK = "hook"
 STATUS_LINE = "statusline"
 LOCAL_FLAG = "--local"
 PERSONAL_FLAG = "--user"
+ADVICE_FLAG = "--advise"  # Such a run only says how to wire the hooks for PowerShell.
 
 # This matches each place where a command gives arguments to eidos.py, and captures them.
 SCRIPT_WITH_ARGUMENTS = r"""(?x)
@@ -26,7 +27,7 @@ SCRIPT_WITH_ARGUMENTS = r"""(?x)
     ( (?: [ \t]+ (?!\d*>) ["']? [\w$-]+ ["']? )+ )  # The 2 of 2>/dev/null is no argument.
 """
 # Our SessionStart entry prints this message if no Python ran. It names eidos.py, but runs nothing.
-COMPLAINT = r'eidos: the hooks cannot run[^"]*'
+COMPLAINT = r"""eidos: the hooks cannot run[^"']*"""
 
 # This matches one run of a project's eidos.py, without a pipe or a file for its output.
 PLAIN_RUN = r"""(?x:
@@ -41,12 +42,21 @@ PLAIN_RUN = r"""(?x:
 WRITTEN_BY_HAND = rf"{PLAIN_RUN}(?: *\|\| *(?:true|exit 0))?"
 
 # Our commands begin in these ways. The user may have edited what follows.
-SHARED_START = rf"for py in [\w ]+; do out=\$\({PLAIN_RUN}\).*"
+SHARED_START = rf"(?s)for py in [\w ]+; do out=\$\({PLAIN_RUN}\).*"
 LOCAL_START = "script=.claude/hooks/eidos.py; "
 PERSONAL_START = "cd /; for py in "
 # SessionEnd's command has this in front. When the user leaves `claude --worktree`, a clean worktree
 # is removed before that event, and the hook is started in the main checkout.
 AFTER_WORKTREE = '[ -d "$CLAUDE_PROJECT_DIR" ] || CLAUDE_PROJECT_DIR=$PWD; '
+# A command for sh that can reach a machine without one begins like this. To sh it means nothing.
+# PowerShell reads the event, and takes the rest of the line for a comment.
+ONLY_IN_SH = "set unread $input,''#; "
+# On a Mac without Apple's developer tools, this Python only opens a dialog to install them.
+SKIP_APPLES_STUB = (
+    '[ -x /usr/bin/xcode-select ] && [ "$(command -v $py)" = /usr/bin/python3 ] && '
+    "! /usr/bin/xcode-select -p >/dev/null 2>&1 && continue; "
+)
+POWERSHELL_START = "$script = '"
 
 
 class HookRun(NamedTuple):
@@ -67,13 +77,18 @@ def hook_runs(command: str) -> list[HookRun]:
     """List each start of our hook in a shell command, which may do other things too."""
     runs = []
     for name, *arguments in _argument_lists(command):
-        if name != HOOK:
+        if name != HOOK or ADVICE_FLAG in arguments:
             continue
         words = [word for word in arguments if not word.startswith("-")]
         event = words[0] if words else ""
         part = words[1] if len(words) > 1 else ""
         runs.append(HookRun(event, part, is_personal=PERSONAL_FLAG in arguments))
     return runs
+
+
+def needs_sh(command: str) -> bool:
+    """Tell whether a command has our loop for sh, and so starts no hook in PowerShell."""
+    return "for py in " in command
 
 
 def is_hook(command: str) -> bool:
@@ -95,7 +110,10 @@ def _is_ours(command: str, purpose: str) -> bool:
     if any(arguments[0] != purpose for arguments in argument_lists):
         return False
     words = [word for arguments in argument_lists for word in arguments]
-    command = command.removeprefix(AFTER_WORKTREE)
+    command = command.removeprefix(ONLY_IN_SH).removeprefix(AFTER_WORKTREE)
+    command = command.replace(SKIP_APPLES_STUB, "")
+    if command.startswith(POWERSHELL_START):
+        return not {LOCAL_FLAG, PERSONAL_FLAG, STATUS_LINE}.isdisjoint(words)
     if command.startswith(LOCAL_START):
         return LOCAL_FLAG in words or STATUS_LINE in words
     if command.startswith(PERSONAL_START):

@@ -7,7 +7,7 @@ import os
 import sys
 
 from eidos_hooks import Json
-from eidos_hooks.claude import environment, objects_at, our_command, schema, value_at
+from eidos_hooks.claude import environment, objects_at, our_command, schema, shells, value_at
 from eidos_hooks.util import files, git
 
 NAME = "settings.json"  # The user's own Claude folder has this file.
@@ -108,12 +108,14 @@ def file_that_enables_plugin(root: str) -> str:
 
 
 def _hook_commands(path: str) -> list[str]:
-    """List the commands of all hooks in a file, whoever wrote them."""
+    """List the commands of a file's hooks, whoever wrote them, without ours that lack a shell."""
     events = value_at(read(path), dict, "hooks")
     commands = []
     for event in events:
         for group in objects_at(events, event):
             commands += [our_command.command_line(hook) for hook in objects_at(group, "hooks")]
+    if shells.is_powershell():
+        return [command for command in commands if not our_command.needs_sh(command)]
     return commands
 
 

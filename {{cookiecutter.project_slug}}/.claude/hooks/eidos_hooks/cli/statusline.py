@@ -7,7 +7,7 @@ import os
 import sys
 
 from eidos_hooks import SPECS
-from eidos_hooks.claude import settings, transcript, value_at
+from eidos_hooks.claude import settings, shells, transcript, value_at
 from eidos_hooks.claude.events import Status
 from eidos_hooks.cli.colours import GREEN, RED, YELLOW, paint
 from eidos_hooks.config import Config
@@ -51,10 +51,11 @@ def _users_line(store: Store, data: bytes) -> str:
         return ""
     import subprocess
 
-    from eidos_hooks.install.check import shell
-
+    words = shells.words_to_run(command)
+    if not shells.IS_WINDOWS and (bashes := shells.on_path("bash")):
+        words = [bashes[0], "-c", command]  # The user's line may need more than sh has.
     process = subprocess.run(
-        [shell("bash"), "-c", command],
+        words,
         input=data,
         capture_output=True,
         timeout=5,

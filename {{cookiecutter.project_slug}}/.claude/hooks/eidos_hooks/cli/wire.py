@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 
+from eidos_hooks.claude import shells
 from eidos_hooks.claude.settings import LOCAL
 from eidos_hooks.config import Config
 from eidos_hooks.install import personal, settings_file, wiring
@@ -33,6 +34,8 @@ def run(store: Store, arguments: Namespace) -> int:
         hazards += settings_file.hazards(document, root)
     transaction.commit()
 
+    if shells.is_powershell():
+        print(wiring.NOTE_ON_POWERSHELL)
     for hazard in hazards:
         _warn(str(hazard))
     if arguments.local and git.top(root) != root:

@@ -7,14 +7,16 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import OPT_IN, SPECS, VERSION
-from eidos_hooks.claude import settings
+from eidos_hooks import SPECS, VERSION
+from eidos_hooks.claude import settings, shells
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import ignored, layout, wiring
 from eidos_hooks.storage import backups, migration, store
 from eidos_hooks.util import files, git
 
 FOLDERS_THAT_HOOKS_READ = (SPECS, f"{SPECS}/rules", f"{SPECS}/inject")
+# Git keeps no empty folder. This line works in sh and in PowerShell.
+OPT_IN_FOR_TEAM = f"mkdir {SPECS}; echo '' > {SPECS}/.gitkeep"
 
 
 def findings(setup: Setup) -> Iterator[Finding]:
@@ -64,7 +66,7 @@ def _specs_folder_findings(root: str, *, is_projects_copy: bool) -> Iterator[Fin
     """Yield a fault if eidos/ is missing, or a link keeps hooks from reading it or its folders."""
     if not Path(root, SPECS).is_dir():
         problem = f"{SPECS}/ is missing, so every hook is silent."
-        cure = f"mkdir {SPECS} && touch {SPECS}/.gitkeep" if is_projects_copy else OPT_IN
+        cure = OPT_IN_FOR_TEAM if is_projects_copy else shells.command_to_opt_in()
         yield Finding(FAULT, problem, f"In {root}, run: {cure}")
     for name in FOLDERS_THAT_HOOKS_READ:
         folder = Path(root, name)

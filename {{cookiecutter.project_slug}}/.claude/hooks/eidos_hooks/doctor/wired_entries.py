@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from eidos_hooks import VERSION
-from eidos_hooks.claude import old_copies, settings
+from eidos_hooks.claude import old_copies, settings, shells
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import FILE, KEYS, Config, spell
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
@@ -26,6 +26,7 @@ def findings(setup: Setup) -> Iterator[Finding]:
     """Yield the findings on how the personal hooks, the plugin and the project are wired."""
     yield from _personal_findings(setup)
     yield from _plugin_findings(setup)
+    yield from _shell_findings(setup)
     for scope, version in old_copies.old_plugins(setup.root).items():
         problem = f"The plugin is {version}, which saves conversations in the project's .eidos/."
         yield Finding(WARNING, problem, f"Run: {old_copies.command_to_update_plugin(scope)}")
@@ -58,6 +59,14 @@ def _plugin_findings(setup: Setup) -> Iterator[Finding]:
         level = FAULT if has_no_hooks else WARNING
         fix = f"In Claude Code, type: /plugin install {settings.PLUGIN}"
         yield Finding(level, "The plugin is not enabled in this project.", fix)
+
+
+def _shell_findings(setup: Setup) -> Iterator[Finding]:
+    """Yield a fault if the only entries are those that need Git Bash, and there is none."""
+    if shells.is_powershell() and LOCAL not in setup.wired_files and not setup.has_personal:
+        flag = "--local" if setup.running == "project" else "--user"
+        fix = f"Install Git for Windows, or to use PowerShell run: {setup.command} wire {flag}"
+        yield Finding(FAULT, "Git Bash was not found, so no hook runs.", fix)
 
 
 def _project_of_another_version(setup: Setup) -> Iterator[Finding]:
@@ -153,12 +162,12 @@ def run_trials(setup: Setup) -> dict[str, list[check.Result]]:
     """
     runs = {}
     if setup.running == "project":
-        for name in setup.wired_files:
+        for name in filter(wiring.runs_here, setup.wired_files):
             commands = wiring.commands(settings_file.load(setup.root, name))
             runs[name] = check.run(setup.root, commands)
     if setup.personal_version == VERSION:
         runs[setup.home_settings] = check.run_personal(setup.home)
-    if setup.running == "plugin":
+    if setup.running == "plugin" and not shells.is_powershell():
         runs[PLUGIN] = check.run_personal(Path(setup.store.copy.folder), as_plugin=True)
     return runs
 
@@ -175,5 +184,5 @@ def trial_findings(setup: Setup, runs: dict[str, list[check.Result]]) -> Iterato
             cure = "install the plugin again"
         for result in results:
             if result.fault:
-                fix = f"Check that python3 is 3.9 or later, then {cure}."
+                fix = f"Check that {shells.python()} is 3.9 or later, then {cure}."
                 yield Finding(level, f"{result.event}: {result.fault}.", fix)

@@ -3,8 +3,8 @@
 import json
 import os
 
-from eidos_hooks import MARK, OPT_IN
-from eidos_hooks.claude import environment, events
+from eidos_hooks import MARK
+from eidos_hooks.claude import environment, events, shells
 from eidos_hooks.core import outputs
 from eidos_hooks.hook import reply
 from eidos_hooks.storage.copies import Copy
@@ -17,7 +17,7 @@ def answer_command(copy: Copy, data: bytes) -> None:
     if not _is_our_command(copy, event.command):
         return
     top = git.top_or_start(git.shared_root(environment.start_folder()))
-    refusal = outputs.Hold(outputs.text("off", folder=top, command=OPT_IN))
+    refusal = outputs.Hold(outputs.text("off", folder=top, command=shells.command_to_opt_in()))
     reply.send(reply.render(event, [refusal]))
 
 

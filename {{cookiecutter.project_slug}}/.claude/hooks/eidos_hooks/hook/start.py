@@ -21,15 +21,17 @@ from eidos_hooks.util import git
 def serve(script: str, arguments: list[str]) -> None:
     """Answer one event. `arguments` are the words after `hook` in the entry's command.
 
-    They are the event's name, the number of a further entry if it is one, and at most one flag.
-    The flag says where the entry stands. An entry in a project's shared settings has none.
+    They are the event's name, the number of a further entry if it is one, and flags.
+    A flag says where the entry stands. An entry in a project's shared settings has none.
     """
     words = [word for word in arguments if not word.startswith("--")]
     event_name = words[0] if words else ""
     part = words[1] if len(words) > 1 else ""
     # A project's script is <root>/.claude/hooks/eidos.py.
     root = os.path.dirname(os.path.dirname(os.path.dirname(script)))
-    if "--user" in arguments:
+    if "--advise" in arguments:
+        _advise(Copy(script, "plugin" if "--plugin" in arguments else "project"))
+    elif "--user" in arguments:
         _serve_any_project(Copy(script, "personal"), event_name, part)
     elif "--plugin" in arguments:
         _serve_any_project(Copy(script, "plugin"), event_name, part)
@@ -42,6 +44,14 @@ def serve(script: str, arguments: list[str]) -> None:
 def project_at(start: str) -> str | None:
     """Return the nearest folder with eidos/, or for a worktree without one the main checkout's."""
     return git.nearest_with(SPECS, start) or git.nearest_with(SPECS, git.shared_root(start))
+
+
+def _advise(copy: Copy) -> None:
+    """Serve the part of a SessionStart entry that only PowerShell runs, if eidos/ is there."""
+    from eidos_hooks.hook import no_shell
+
+    if root := project_at(environment.start_folder()):
+        no_shell.advise(copy, root)
 
 
 def _serve_from_local_settings(script: str, root: str, event_name: str, part: str) -> None:

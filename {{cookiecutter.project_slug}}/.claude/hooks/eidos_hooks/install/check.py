@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eidos_hooks import SPECS, config
-from eidos_hooks.claude import environment
+from eidos_hooks.claude import shells
 from eidos_hooks.install import entries, layout
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.storage import store
@@ -32,6 +32,7 @@ USAGE = {"cache_read_input_tokens": 84_000}
 
 # The commands get only these variables, which the shell or a version manager needs to start Python.
 PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
+PASSED_ON_WINDOWS = ("PATHEXT", "COMSPEC", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP")
 TIMEOUT_SECONDS = 30
 # An error of dash or bash ends in one of these when a program is missing.
 NO_SUCH_PROGRAM = ("not found", ": No such file or directory")
@@ -100,22 +101,6 @@ class Result(NamedTuple):
     fault: str  # The fault is "" if the command did what it should.
 
 
-def shell(name: str = "sh") -> str:
-    """Return the path of the shell that runs a command.
-
-    On Windows that is the Git Bash which Claude Code uses, since a bash on PATH may be WSL's.
-    """
-    if os.name != "nt":
-        return shutil.which(name) or "/bin/sh"
-    if environment.chosen_bash():
-        return environment.chosen_bash()
-    git = Path(shutil.which("git") or "C:/Program Files/Git/cmd/git.exe")
-    for folder in git.parents:
-        if (folder / "bin/bash.exe").exists():
-            return str(folder / "bin/bash.exe")
-    return "bash"
-
-
 def run(root: str, commands: dict[str, str]) -> list[Result]:
     """Check a project's commands, which are keyed by the `words` of their entries."""
     with tempfile.TemporaryDirectory(prefix="eidos check ") as scratch:
@@ -131,7 +116,7 @@ def run_personal(source: Path, *, as_plugin: bool = False) -> list[Result]:
         _copy_hooks(source, trial.home)
         launcher = entries.personal_launcher(trial.home)
         if as_plugin:
-            launcher = entries.plugin_launcher("$CLAUDE_CONFIG_DIR")
+            launcher = entries.plugin_launcher("CLAUDE_CONFIG_DIR")
         return trial.run({entry.words: launcher.hook(entry.words) for entry in ENTRIES})
 
 
@@ -154,7 +139,8 @@ class Trial:
         self.project = scratch / "project"
         self.home = scratch / "home"
         self._cwd = cwd  # A version manager picks the Python by the working folder.
-        self._environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        names = PASSED_ON + PASSED_ON_WINDOWS
+        self._environment = {name: os.environ[name] for name in names if name in os.environ}
         self._environment["CLAUDE_PROJECT_DIR"] = self.project.as_posix()
         self._environment["CLAUDE_CONFIG_DIR"] = str(self.home)
         (self.project / SPECS).mkdir(parents=True)
@@ -190,7 +176,7 @@ class Trial:
     def _execute(self, command: str, sample: Sample) -> subprocess.CompletedProcess[str]:
         """Run a command as Claude Code does, with the event on its standard input."""
         return subprocess.run(
-            [shell(), "-c", command],
+            shells.words_to_run(command),
             input=json.dumps(sample.data),
             cwd=self._cwd,
             env=self._environment,
@@ -216,10 +202,10 @@ class Trial:
 
     def _causes(self, command: str, sample: Sample) -> str:
         """Find out why the script did not start, by running its command with errors shown."""
-        unsilenced = command.replace(" 2>/dev/null", "")
+        unsilenced = command.replace(" 2>/dev/null", "").replace(" 2>$null", "")
         errors = self._execute(unsilenced, sample).stderr
         causes = [line for line in errors.splitlines() if not line.startswith((" ", "Traceback"))]
         # The command tries several Pythons. Those that are missing matter only if none ran.
         from_python = [line for line in causes if not line.endswith(NO_SUCH_PROGRAM)]
         distinct_causes = dict.fromkeys(from_python or causes)
-        return "; ".join(distinct_causes) or "it printed no error"
+        return "; ".join(distinct_causes) or "no Python was found, or it printed no error"

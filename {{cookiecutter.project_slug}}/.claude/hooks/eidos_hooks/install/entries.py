@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
-from eidos_hooks.claude import our_command
+from eidos_hooks.claude import our_command, shells
 from eidos_hooks.claude.hook_output import FURTHER_PARTS
 from eidos_hooks.claude.settings import SCRIPT
 from eidos_hooks.install import layout
 
+PLUGIN_FLAG = "--plugin"
 CANNOT_RUN = "eidos: the hooks cannot run. They need Python 3.9+ and"
 NO_PROJECT = "eidos: the hooks cannot run, as CLAUDE_PROJECT_DIR is not set. Claude Code sets it."
 
@@ -54,8 +55,8 @@ ENTRIES = (
 )
 
 
-class Launcher(NamedTuple):
-    """Builds the commands of one settings file, which have to find Python and the script.
+class ShLauncher(NamedTuple):
+    """Builds the commands of one settings file for sh. They have to find Python and the script.
 
     A command never exits 2, which would block, and passes on only the output of a run that
     succeeded. -I keeps the user's modules and variables out, and -S spares the search for packages.
@@ -63,41 +64,93 @@ class Launcher(NamedTuple):
 
     script: str  # The path is quoted for the shell.
     setup: str = ""  # This shell code runs before any Python is tried.
-    pythons: str = "python3 python py"  # The last is the launcher on Windows.
-    skip: str = ""  # This shell code passes over a Python that must not be tried.
+    pythons: str = " ".join(shells.PYTHONS)
     flag: str = ""  # The flag tells the script which settings file has started it.
     drain: str = "cat >/dev/null"  # This reads the event if the script did not.
     complaint: str = f"{CANNOT_RUN} {SCRIPT}."  # The user sees this if no Python ran.
+    # Commands that are shared can reach Windows without Git Bash. There they do nothing, except
+    # that SessionStart runs the script with this launcher, to tell the user what to do.
+    adviser: PowerShellLauncher | None = None
 
     def hook(self, words: str) -> str:
         """Return the shell command for the entry with these `words`."""
-        command = self._command(f"hook {words} {self.flag}".rstrip())
-        if words == "SessionEnd":
-            command = our_command.AFTER_WORKTREE + command
-        if words == "SessionStart":
-            command += (
-                f'; why="{self.complaint}"; [ -n "$CLAUDE_PROJECT_DIR" ] || why="{NO_PROJECT}"; '
-                + r'echo "{\"systemMessage\": \"$why\"}"'
-            )
+        first_step = our_command.AFTER_WORKTREE if words == "SessionEnd" else ""
+        command = self._command(f"hook {words} {self.flag}".rstrip(), first_step)
+        if words != "SessionStart":
+            return command
+        command += (
+            f'; why="{self.complaint}"; [ -n "$CLAUDE_PROJECT_DIR" ] || why="{NO_PROJECT}"; '
+            + r'echo "{\"systemMessage\": \"$why\"}"'
+        )
+        if self.adviser:  # Only PowerShell comes to the second line.
+            command += f"; exit\n{self.adviser.hook(words)}"
         return command
 
     def status_line(self) -> str:
         """Return the shell command for the status line."""
         return self._command(our_command.STATUS_LINE)
 
-    def _command(self, arguments: str) -> str:
+    def _command(self, arguments: str, first_step: str = "") -> str:
         """Return a command that tries each Python until the script succeeds with one."""
+        opening = our_command.ONLY_IN_SH if self.adviser else ""
         run = f"out=$($py -IS {self.script} {arguments} 2>/dev/null)"
-        attempt = f'{run} && {{ printf %s "$out"; exit 0; }}'
-        return f"{self.setup}for py in {self.pythons}; do {self.skip}{attempt}; done; {self.drain}"
+        attempt = f'{our_command.SKIP_APPLES_STUB}{run} && {{ printf %s "$out"; exit 0; }}'
+        loop = f"for py in {self.pythons}; do {attempt}; done"
+        return f"{opening}{first_step}{self.setup}{loop}; {self.drain}"
 
 
-SHARED_LAUNCHER = Launcher(f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"')
+class PowerShellLauncher(NamedTuple):
+    """Builds the same commands for PowerShell, in what its version 5.1 understands.
+
+    Python inherits standard input and output, so PowerShell cannot recode what passes. For that, a
+    command must not name $input. It has no double quote either, which a command line could lose.
+    """
+
+    script: str  # This is the script's path, or a part of it that `setup` completes.
+    flag: str
+    setup: str = ""
+    pythons: str = "python, py, python3"  # On Windows, python3 is seldom a real one.
+    complaint: str = f"{CANNOT_RUN} {SCRIPT}."
+
+    def hook(self, words: str) -> str:
+        """Return the command for the entry with these `words`."""
+        first_step = _POWERSHELL_AFTER_WORKTREE if words == "SessionEnd" else ""
+        last_step = ""
+        if words == "SessionStart":
+            last_step = f"ConvertTo-Json -Compress @{{ systemMessage = '{self.complaint}' }}; "
+        return self._command(f"hook {words} {self.flag}", first_step, last_step)
+
+    def status_line(self) -> str:
+        """Return the command for the status line."""
+        return self._command(our_command.STATUS_LINE)
+
+    def _command(self, arguments: str, first_step: str = "", last_step: str = "") -> str:
+        """Return a command that tries each Python until the script succeeds with one."""
+        opening = f"$script = {shells.powershell_text(self.script)}; {first_step}{self.setup}"
+        pythons = f"Get-Command {self.pythons} -CommandType Application -ErrorAction Ignore"
+        attempt = f"& $py -IS $script {arguments} 2>$null; if ($LASTEXITCODE -eq 0) {{ exit 0 }}"
+        drain = "$null = [Console]::In.ReadToEnd()"
+        return f"{opening}foreach ($py in {pythons}) {{ {attempt} }}; {drain}; {last_step}exit 0"
+
+
+Launcher = Union[ShLauncher, PowerShellLauncher]
+
+_POWERSHELL_AFTER_WORKTREE = (
+    "if (-not (Test-Path -LiteralPath $env:CLAUDE_PROJECT_DIR)) "
+    "{ $env:CLAUDE_PROJECT_DIR = $PWD.Path }; "
+)
+
+SHARED_LAUNCHER = ShLauncher(
+    f'"$CLAUDE_PROJECT_DIR/{SCRIPT}"',
+    adviser=PowerShellLauncher(
+        f"/{SCRIPT}", our_command.ADVICE_FLAG, "$script = $env:CLAUDE_PROJECT_DIR + $script; "
+    ),
+)
 
 # The local file is also loaded in subfolders and worktrees, and CLAUDE_PROJECT_DIR is then that
 # folder. So the script is sought there, at the top of the checkout, and in the main checkout.
 _ASK_GIT = 'git -C "$CLAUDE_PROJECT_DIR" rev-parse'
-LOCAL_LAUNCHER = Launcher(
+LOCAL_LAUNCHER = ShLauncher(
     '"$root/$script"',
     setup=(
         f"script={SCRIPT}; root=$CLAUDE_PROJECT_DIR; "
@@ -107,38 +160,68 @@ LOCAL_LAUNCHER = Launcher(
     ),
     flag=our_command.LOCAL_FLAG,
 )
+LOCAL_POWERSHELL_LAUNCHER = PowerShellLauncher(
+    f"/{SCRIPT}",
+    our_command.LOCAL_FLAG,
+    setup=(
+        "$root = $env:CLAUDE_PROJECT_DIR; "
+        "if (-not (Test-Path -LiteralPath ($root + $script))) { try { "
+        "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); "  # Git prints paths in UTF-8.
+        "$top, $common = "
+        "git -C $root rev-parse --path-format=absolute --show-toplevel --git-common-dir 2>$null; "
+        "if ($top) { $root = $top }; "
+        "if ($top -and -not (Test-Path -LiteralPath ($top + $script))) { $root = $common + '/..' } "
+        "} catch {} }; "
+        "$script = $root + $script; $LASTEXITCODE = 1; "  # Git's success is not Python's.
+    ),
+)
 
 # These commands run in repositories that nobody has vetted. They leave the repository first, so
 # that neither a relative PATH nor a .python-version file there counts, and they prefer the system's
 # Python to one that a virtual environment has put on PATH.
-_PERSONAL = Launcher(
+_PERSONAL = ShLauncher(
     "",
     setup="cd /; ",
     pythons="/opt/homebrew/bin/python3 /usr/local/bin/python3 /usr/bin/python3 python3 python py",
-    # On a Mac without Apple's developer tools, that Python only opens a dialog to install them.
-    skip=(
-        '[ -x /usr/bin/xcode-select ] && [ "$(command -v $py)" = /usr/bin/python3 ] && '
-        "! /usr/bin/xcode-select -p >/dev/null 2>&1 && continue; "
-    ),
     flag=our_command.PERSONAL_FLAG,
     drain="command -p cat >/dev/null",
     complaint=f"{CANNOT_RUN} {layout.SCRIPT} in your Claude folder.",
 )
+_PERSONAL_POWERSHELL = PowerShellLauncher(
+    "",
+    our_command.PERSONAL_FLAG,
+    setup="Set-Location /; ",
+    pythons="py, python, python3",
+    complaint=_PERSONAL.complaint,
+)
+
+
+def local_launcher() -> Launcher:
+    """Return the launcher for a project's local settings, in this machine's shell."""
+    return LOCAL_POWERSHELL_LAUNCHER if shells.is_powershell() else LOCAL_LAUNCHER
 
 
 def personal_launcher(claude_folder: Path) -> Launcher:
-    """Return the launcher for the settings in the user's own Claude folder.
+    """Return the launcher for the settings in the user's own Claude folder, in this shell.
 
     The script's path is written out, since a repository's settings can change a hook's variables.
     """
     script = (claude_folder / layout.SCRIPT).as_posix()
+    if shells.is_powershell():
+        return _PERSONAL_POWERSHELL._replace(script=script)
     return _PERSONAL._replace(script=shlex.quote(script))
 
 
-def plugin_launcher(folder: str) -> Launcher:
-    """Return the plugin's launcher. The shell reads its Claude `folder` in double quotes."""
+def plugin_launcher(variable: str, way_down: str = "") -> Launcher:
+    """Return the plugin's launcher. Its Claude folder is `way_down` from the one in `variable`."""
+    script = f"{way_down}/{layout.SCRIPT}"
+    complaint = f"{CANNOT_RUN} the files of the plugin."
+    adviser = _PERSONAL_POWERSHELL._replace(
+        script=script,
+        flag=f"{PLUGIN_FLAG} {our_command.ADVICE_FLAG}",
+        setup=f"$script = $env:{variable} + $script; {_PERSONAL_POWERSHELL.setup}",
+        complaint=complaint,
+    )
     return _PERSONAL._replace(
-        script=f'"{folder}/{layout.SCRIPT}"',
-        flag="--plugin",
-        complaint=f"{CANNOT_RUN} the files of the plugin.",
+        script=f'"${{{variable}}}{script}"', flag=PLUGIN_FLAG, complaint=complaint, adviser=adviser
     )

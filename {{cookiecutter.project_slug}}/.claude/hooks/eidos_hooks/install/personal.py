@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from eidos_hooks import OPT_IN, VERSION
-from eidos_hooks.claude import environment, settings
+from eidos_hooks import VERSION
+from eidos_hooks.claude import environment, settings, shells
 from eidos_hooks.install import check, layout, settings_file, wiring
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.install.transaction import Transaction
@@ -61,7 +61,7 @@ def install(copy: Copy, *, dry_run: bool, force: bool) -> None:
         print(f"warning: {hazard}", file=sys.stderr)
     if not dry_run:
         print("The hooks serve any repository with an eidos/ folder. To opt one in:")
-        print(f"  {OPT_IN}")
+        print(f"  {shells.command_to_opt_in()}")
         installed = Copy(str(home / layout.SCRIPT))
         print(f"To check them there: {installed.command} doctor")
 

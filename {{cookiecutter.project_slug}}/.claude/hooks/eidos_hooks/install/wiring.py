@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eidos_hooks import LABEL, JsonPath
-from eidos_hooks.claude import our_command, settings, value_at
+from eidos_hooks.claude import our_command, settings, shells, value_at
 from eidos_hooks.claude.settings import LOCAL, SHARED
 from eidos_hooks.config import Config
 from eidos_hooks.install import compact_at, entries, settings_file
@@ -20,12 +20,17 @@ from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonText
 
 HOOKS = "hooks"
+NOTE_ON_POWERSHELL = (
+    f"Git Bash was not found, so {LOCAL} starts the hooks in PowerShell. Keep that file out of git."
+)
 
 
 def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict[str, Any]:
     """Return the object that stands for one entry in a settings file."""
+    shell = {"shell": "powershell"} if isinstance(launcher, entries.PowerShellLauncher) else {}
     return {
         "type": "command",
+        **shell,
         "command": launcher.hook(entry.words),
         "timeout": entry.timeout,
         "statusMessage": LABEL,
@@ -52,7 +57,7 @@ def launcher_for(name: str) -> Launcher:
     if name == SHARED:
         return entries.SHARED_LAUNCHER
     if name == LOCAL:
-        return entries.LOCAL_LAUNCHER
+        return entries.local_launcher()
     return entries.personal_launcher(Path(name).parent)
 
 
@@ -79,10 +84,18 @@ def target(root: str) -> str:
 
 
 def targets(root: str) -> list[str]:
-    """List the files to keep up to date: the target, and the local one if it is wired as well."""
+    """List the files to keep up to date: the target, and the local one if it is wired as well.
+
+    The shared file is the same on every machine, so PowerShell always needs the local one.
+    """
     name = target(root)
-    is_local_wired_too = name != LOCAL and is_wired(root, LOCAL)
-    return [name, LOCAL] if is_local_wired_too else [name]
+    needs_local = shells.is_powershell() or is_wired(root, LOCAL)
+    return [name, LOCAL] if name != LOCAL and needs_local else [name]
+
+
+def runs_here(name: str) -> bool:
+    """Tell whether this machine has the shell for the entries that we write into a file."""
+    return name != SHARED or not shells.is_powershell()
 
 
 def commands(document: JsonText) -> dict[str, str]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-import shlex
 import sys
 from typing import Final, Literal
+
+from eidos_hooks.claude import shells
 
 CopyKind = Literal["project", "personal", "plugin"]
 
@@ -16,8 +17,8 @@ PLUGIN_LOCK: Final = ".plugin.lock"
 LOCK_SUFFIXES: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
 # hook/start.py knows a copy by these flags. A project's copy that is at hand needs none.
 ENTRY_FLAGS: Final = {"project": "--local", "personal": "--user", "plugin": "--plugin"}
-# This command runs a project's copy from the project's top folder.
-COMMAND_AT_ROOT: Final = "python3 .claude/hooks/eidos.py"
+# This path leads to a project's copy from the project's top folder.
+SCRIPT_FROM_ROOT: Final = ".claude/hooks/eidos.py"
 
 
 class Copy:
@@ -41,9 +42,8 @@ class Copy:
     @property
     def command(self) -> str:
         """Return the shell command that runs this copy, for use in messages."""
-        if self.is_run_from_root:
-            return COMMAND_AT_ROOT
-        return f"python3 {shlex.quote(self.script)}"
+        script = SCRIPT_FROM_ROOT if self.is_run_from_root else shells.quoted(self.script)
+        return f"{shells.python()} {script}"
 
     def hook_command(self, event_name: str) -> list[str]:
         """Return the arguments that start this copy's hook for an event, with this very Python."""

@@ -1,0 +1,22 @@
+"""An install and an update on Windows without Git Bash."""
+
+import json
+
+from eidos_hooks.claude.settings import LOCAL
+from support.generation import HERE
+from support.powershell import needs_pwsh, take_sh_away
+from support.project import TREE
+
+
+@needs_pwsh
+def test_the_install_wires_powershell_for_this_machine_alone(generate, template, project):
+    take_sh_away(template / TREE.name / ".claude")
+    for outcome in ("added", "kept"):
+        done = generate(HERE, "-f", "-s", source=template)
+        assert done.returncode == 0, done.stderr
+        assert "ok  Stop reports [context used: 42%]" in done.stdout
+        assert (f"added    {LOCAL}" in done.stdout) == (outcome == "added")
+        (stop,) = json.loads((project.root / LOCAL).read_bytes())["hooks"]["Stop"]
+        assert stop["hooks"][0]["shell"] == "powershell"
+        assert '"shell"' not in project.settings.read_text()
+        assert "hook Stop" in project.settings.read_text()
