@@ -36,6 +36,7 @@ BRIDGE_TEXTS = {
     f"{BRIDGE}/hooks/compaction.js": [],
     f"{BRIDGE}/hooks/contract.js": [bridge.EVENT_FIGURES_VARIABLE],
     f"{BRIDGE}/hooks/deadline.js": [],
+    f"{BRIDGE}/hooks/echo.js": [],
     f"{BRIDGE}/hooks/figures.js": ["$.session.usage("],
     f"{BRIDGE}/hooks/footer.js": [],
     f"{BRIDGE}/hooks/fresh.js": [],

@@ -14,6 +14,7 @@
 //   prompts.js     Tells the hooks who has sent a prompt, and which ones were typed.
 //   background.js  Starts a turn again that the move to the background has halted.
 //   compaction.js  Carries out a quick compaction.
+//   echo.js        Takes our hook's command out of what /compact prints.
 //   store.js       Finds the folder in which the hooks keep the session's state.
 //   deadline.js    Gives up on a call that Claude Code does not answer.
 //
@@ -32,6 +33,7 @@ import { wakeUpInBackground } from "./background.js";
 import { noteKindOfSession, onCompaction, onCompactionRow, onStartHooks } from "./compaction.js";
 import { setEventFigures } from "./contract.js";
 import { inTime, tick, TICK_MS } from "./deadline.js";
+import { onCompactOutput } from "./echo.js";
 import {
   figuresInTime,
   forgetBreakdown,
@@ -81,6 +83,7 @@ export function register(on) {
   on("session.compact", onCompaction);
   on("classic.SessionStart", onStartHooks);
   on("session.append", { door: "compaction" }, onCompactionRow);
+  on("session.append", { door: "compaction" }, onCompactOutput);
   on("ui.render", { component: "SessionMode" }, onFooter);
 }
 
