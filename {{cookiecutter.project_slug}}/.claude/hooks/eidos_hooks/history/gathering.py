@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import heapq
 import os
 import time
@@ -17,6 +18,9 @@ from eidos_hooks.redact import without_middle
 from eidos_hooks.util import fitting, git
 
 MOST_FILES = 100
+MOST_ONCE_FOLDED = 40
+DEEPEST_FOLDED = 4
+FULL_FOLDER = 10  # Changed files.
 MOST_COMMITS = 50
 MOST_TASKS = 50
 LONGEST_TASK = 600  # Characters.
@@ -85,7 +89,31 @@ def _git_items(talk: Conversation, context: Context) -> list[Item]:
     began = baseline.began_at or transcript.seconds(talk.began) or time.time()
     paths, commits = changes.since(checkout, began, baseline.head)
     newest_commits = _list_items("commit", commits[::-1], MOST_COMMITS)
-    return _list_items("file", paths, MOST_FILES) + newest_commits[::-1]
+    return _list_items("file", _folded(paths), MOST_FILES) + newest_commits[::-1]
+
+
+def _folded(paths: list[str]) -> list[str]:
+    """Return the paths. If there are too many, each full folder stands for what is in it.
+
+    Otherwise one update of vendored code would crowd out the few files that matter.
+    """
+    paths = list(dict.fromkeys(paths))
+    if len(paths) <= MOST_FILES:
+        return paths
+    for depth in range(DEEPEST_FOLDED, 0, -1):
+        lines = _folded_at(depth, paths)
+        if len(lines) <= MOST_ONCE_FOLDED:
+            break
+    return lines
+
+
+def _folded_at(depth: int, paths: list[str]) -> list[str]:
+    """Put one line for each full folder at this depth, after the files that stay as they are."""
+    folders = ["/".join(path.split("/")[:depth]) for path in paths]
+    counts = collections.Counter(folders)
+    full = {folder: count for folder, count in counts.items() if count >= FULL_FOLDER}
+    single_files = [path for path, folder in zip(paths, folders) if folder not in full]
+    return single_files + [f"{folder}/ ({count:,} files)" for folder, count in full.items()]
 
 
 def _task_items(talk: Conversation, state: State) -> list[Item]:
