@@ -43,8 +43,8 @@ ANSWERS = json.loads(r"""{{ cookiecutter | tojson }}""")
 DEFAULT_NAME = "My Project"
 DEFAULT_DESCRIPTION = "A project in which Claude Code knows how full its context is."
 NOTE_ON_AUTO = (
-    "`context_delivery: auto` shows the reading in the footer, and spares the request that `stop`"
-    " costs each turn."
+    "`context_delivery: auto` shows the percentage in the footer, and spares the request that"
+    " `stop` costs each turn."
 )
 # These variables send git to another repository's files, or change how it reads a path.
 LEADS_GIT_AWAY = r"""(?x) GIT_ (?: DIR | COMMON_DIR | (?:IMPLICIT_)?WORK_TREE | INDEX_FILE | PREFIX

@@ -34,6 +34,8 @@ USAGE = {"cache_read_input_tokens": 84_000}
 PASSED_ON = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYENV_VERSION")
 PASSED_ON_WINDOWS = ("PATHEXT", "COMSPEC", "LOCALAPPDATA", "APPDATA", "TEMP", "TMP")
 TIMEOUT_SECONDS = 30
+# On Windows, Claude Code gives each hook a hidden console of its own.
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # An error of dash or bash ends in one of these when a program is missing.
 NO_SUCH_PROGRAM = ("not found", ": No such file or directory")
 
@@ -184,6 +186,7 @@ class Trial:
             encoding="utf-8",
             errors="replace",
             timeout=TIMEOUT_SECONDS,
+            creationflags=NO_WINDOW,
         )
 
     def _fault(self, sample: Sample, process: subprocess.CompletedProcess[str]) -> str:
