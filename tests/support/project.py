@@ -196,10 +196,7 @@ class Project:
     shown = ""  # To the user, by the last recall or resume.
 
     def run(self, name, stdin=None, env=None, part="", **data):
-        """Through the command in settings.json, as Claude Code runs it.
-
-        Windows has no /bin/sh, so there Python is started as that command would start it.
-        """
+        """Through the command in settings.json, as Claude Code runs it."""
         self.add_package()
         groups = json.loads(self.settings.read_text())["hooks"][name]
         groups.sort(key=lambda group: "matcher" in group)
@@ -207,12 +204,18 @@ class Project:
         command = next(x for x in commands if not part or f"hook {name} {part} " in x)
         stdin = json.dumps(self.event(name, **data)).encode() if stdin is None else stdin
         env = {**os.environ, "CLAUDE_PROJECT_DIR": str(self.root), **(env or {})}
-        words = ["/bin/sh", "-c", command]
-        if IS_WINDOWS:
-            words = [*self.store.copy.hook_command(name), *filter(None, [part])]
+        words = self.words_to_run(command)
         done = subprocess.run(words, input=stdin, env=env, capture_output=True, cwd="/")
         assert (done.returncode, done.stderr) == (0, b"")
         return done.stdout.decode()
+
+    def words_to_run(self, command):
+        """Windows has no /bin/sh, so there Python is started as the command would start it."""
+        if not IS_WINDOWS:
+            return ["/bin/sh", "-c", command]
+        words = re.search(r" (statusline|hook \w+( \d+(?!>))?)( --\w+)?", command)[0].split()
+        folder = Path.home() if words[-1] in ("--user", "--plugin") else self.root
+        return [sys.executable, "-IS", folder / ".claude/hooks/eidos.py", *words]
 
     def cli(self, *words, stdin="", **env):
         self.add_package()

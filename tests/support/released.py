@@ -26,6 +26,16 @@ PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
 
 
+def home_path():
+    return Path.home().as_posix()
+
+
+def as_written_in(file, path):
+    """In JSON, the backslashes of a path on Windows are doubled."""
+    is_json = file.suffix in (".json", ".jsonl")
+    return json.dumps(str(path), ensure_ascii=False)[1:-1] if is_json else str(path)
+
+
 class ReleasedProject(Project):
     """Every event goes through the command in settings.json."""
 
@@ -64,9 +74,9 @@ class SecondReleasedProject(ReleasedProject):
         for name, target in (("project", root), ("home", Path.home())):
             for source in (cls.release / name).rglob("*"):
                 if source.is_file():
-                    text = source.read_text().replace("/HOME", str(Path.home()))
-                    place = target / source.relative_to(cls.release / name)
-                    Project(root).write(place, text.replace("/PROJECT", str(root)))
+                    text = source.read_text(encoding="utf-8").replace("/HOME", home_path())
+                    text = text.replace("/PROJECT", as_written_in(source, root))
+                    Project(root).write(target / source.relative_to(cls.release / name), text)
         project = cls(root)
         project._restore_what_git_does_not_keep()
         return project
@@ -109,27 +119,26 @@ class FourthReleasedProject(ReleasedProject):
         return other
 
     def _unpack(self, name, target):
-        places = {
-            "/PROJECT": str(self.root),
-            "/NAMESAKE": str(self.root),
-            "/HOME": str(Path.home()),
-            "-PROJECT": self.folder.name,
-            "[1234567890]": f"[{digest(f'{self.root}/migrations/001.sql')}]",
-        }
-
-        def filled(text):
-            return re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], text)
-
         # Two days old, and the records in the order in which they were saved.
         written = time.time() - 2 * 86400
         for number, source in enumerate(sorted((FOURTH / name).rglob("*"))):
             if source.is_file():
-                place = target / filled(str(source.relative_to(FOURTH / name)))
-                self.write(place, filled(source.read_text(encoding="utf-8")))
+                place = target / self._filled(source, str(source.relative_to(FOURTH / name)))
+                self.write(place, self._filled(source, source.read_text(encoding="utf-8")))
                 os.utime(place, (written + number, written + number))
                 if self.stored in place.parents:
                     place.chmod(0o600)
                     place.parent.chmod(0o700)
+
+    def _filled(self, source, text):
+        places = {
+            "/PROJECT": as_written_in(source, self.root),
+            "/NAMESAKE": as_written_in(source, self.root),
+            "/HOME": home_path(),
+            "-PROJECT": self.folder.name,
+            "[1234567890]": f"[{digest(str(self.root / 'migrations/001.sql'))}]",
+        }
+        return re.sub("|".join(map(re.escape, places)), lambda found: places[found[0]], text)
 
     @property
     def folder(self):
@@ -166,7 +175,7 @@ def check_the_records_come_back(project):
     assert "Build the parser, and keep it free of regexes." in told
     for kind in ("checkpoint", "snapshot"):
         stored = next(FIXTURE.glob(f".eidos/checkpoints/{kind}-*"))
-        body = stored.read_text().partition("---\n\n")[2]
+        body = stored.read_text(encoding="utf-8").partition("---\n\n")[2]
         assert project.cli("checkpoints", stored.name).stdout == body
 
 
@@ -180,7 +189,7 @@ def check_the_snapshot_is_resumed(project):
     for text in (*SAID, "Use a table, as it reads best.", "> Add the lexer"):
         assert told.count(text) == 1
     assert "not the user's words" not in told
-    body = stored.read_text().partition("---\n\n")[2]
+    body = stored.read_text(encoding="utf-8").partition("---\n\n")[2]
     assert project.cli("checkpoints", stored.name).stdout == body
 
 
@@ -220,7 +229,7 @@ def check_the_status_line_shows(project):
     status = project.event("Status", model={"id": SMALL["model"]}, context_window=window)
     command = json.loads(project.settings.read_text())["statusLine"]["command"]
     shown = subprocess.check_output(
-        ["/bin/sh", "-c", command],
+        project.words_to_run(command),
         input=json.dumps(status),
         env={**os.environ, "CLAUDE_PROJECT_DIR": str(project.root)},
         encoding="utf-8",
@@ -307,7 +316,7 @@ def check_the_records_open(project):
         header, _, body = stored.read_text(encoding="utf-8").partition("---\n\n")
         if 'session: "cleared"' in header:
             shown = project.cli("checkpoints", stored.name).stdout
-            assert shown == body.replace("/HOME", str(Path.home()))
+            assert shown == body.replace("/HOME", home_path())
     assert "A cursor leaks in peek()." in project.cli("search", "cursor").stdout
 
 

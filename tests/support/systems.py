@@ -28,5 +28,6 @@ def _can_link():
         return os.path.islink(link)
 
 
-needs_symlinks = pytest.mark.skipif(not _can_link(), reason="no symbolic link can be made here")
+CAN_LINK = _can_link()
+needs_symlinks = pytest.mark.skipif(not CAN_LINK, reason="no symbolic link can be made here")
 needs_sh = posix_only("it runs a script in /bin/sh")
