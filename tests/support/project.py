@@ -19,6 +19,7 @@ from eidos_hooks.hook import dispatch
 from eidos_hooks.install import wiring
 from eidos_hooks.storage.copies import Copy
 from eidos_hooks.storage.store import Store
+from eidos_hooks.util import git
 from support.systems import IS_WINDOWS
 
 REPOSITORY = Path(__file__).parents[2]
@@ -214,8 +215,10 @@ class Project:
         if not IS_WINDOWS:
             return ["/bin/sh", "-c", command]
         words = re.search(r" (statusline|hook \w+( \d+(?!>))?)( --\w+)?", command)[0].split()
-        folder = Path.home() if words[-1] in ("--user", "--plugin") else self.root
-        return [sys.executable, "-IS", folder / ".claude/hooks/eidos.py", *words]
+        top = git.top_or_start(str(self.root))
+        folders = {"--user": Path.home(), "--plugin": Path.home(), "--local": top}
+        folder = folders.get(words[-1], self.root)
+        return [sys.executable, "-IS", Path(folder, ".claude/hooks/eidos.py"), *words]
 
     def cli(self, *words, stdin="", **env):
         self.add_package()

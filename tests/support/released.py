@@ -16,6 +16,7 @@ from support.project import (
     context,
     reply,
 )
+from support.systems import IS_WINDOWS
 
 FIXTURE = REPOSITORY / "tests/released/0.1.0/project"
 SECOND = REPOSITORY / "tests/released/0.2.0"
@@ -24,6 +25,12 @@ FOURTH = REPOSITORY / "tests/released/0.4.0"
 SETTINGS = json.loads((FIXTURE / ".claude/settings.json").read_text())
 PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
+
+
+def vouch_for_old_files():
+    """Windows has no private mode. There a transcript shows that .eidos/ is the user's own."""
+    if IS_WINDOWS:
+        Project(Path.home()).write(".claude/projects/elsewhere/paused.jsonl", "")
 
 
 def home_path():
@@ -51,6 +58,7 @@ class ReleasedProject(Project):
         self.write(".eidos/.gitignore", "*\n")
         for path in self.root.glob(".eidos/**/*"):
             path.chmod(0o600 if path.is_file() else 0o700)
+        vouch_for_old_files()
 
     def send(self, name, part="", **data):
         output = self.run(name, part=part, **data)

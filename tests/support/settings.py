@@ -4,8 +4,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from eidos_hooks.install import wiring
 from support.project import Project
+from support.systems import HAS_SHELL, NO_SHELL
 
 EVENTS = wiring.hooks_for()
 OUR_STOP = EVENTS["Stop"][0]["hooks"][0]
@@ -29,6 +32,8 @@ def findings(project, **env):
 
 def findings_in(done):
     """Of a run of `doctor --json`, each as "level: problem"."""
+    if not HAS_SHELL:
+        pytest.skip(NO_SHELL)
     report = json.loads(done.stdout)
     assert done.returncode == (not report["ok"])
     assert all(finding["fix"] for finding in report["findings"])

@@ -6,7 +6,10 @@ import tempfile
 
 import pytest
 
+from eidos_hooks.claude import shells
+
 IS_WINDOWS = sys.platform == "win32"
+PRIVATE_MODE = 0o666 if IS_WINDOWS else 0o600  # On Windows the profile keeps files private.
 
 
 def posix_only(reason):
@@ -29,5 +32,7 @@ def _can_link():
 
 
 CAN_LINK = _can_link()
-needs_symlinks = pytest.mark.skipif(not CAN_LINK, reason="no symbolic link can be made here")
+HAS_SHELL = bool(shells.sh())
+NO_SHELL = "it checks the wired commands, which on Windows takes Git Bash"
+needs_shell = pytest.mark.skipif(not HAS_SHELL, reason=NO_SHELL)
 needs_sh = posix_only("it runs a script in /bin/sh")

@@ -59,7 +59,8 @@ def _samples(project: Path) -> list[Sample]:
     """Write a small transcript into the project, and return the session's samples in order."""
     message = {"content": "Done.", "model": "sample", "usage": USAGE}
     transcript = project / "transcript.jsonl"
-    transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
+    row = json.dumps({"type": "assistant", "message": message})
+    transcript.write_text(f"{row}\n", encoding="utf-8")
     common_fields = {
         "session_id": "check",
         "transcript_path": str(transcript),
@@ -147,7 +148,7 @@ class Trial:
         self._environment["CLAUDE_CONFIG_DIR"] = str(self.home)
         (self.project / SPECS).mkdir(parents=True)
         switches = [f"{key}: true" for key in config.SWITCHES]
-        (self.project / config.FILE).write_text("\n".join(switches))
+        (self.project / config.FILE).write_text("\n".join(switches), encoding="utf-8")
 
     def run(self, commands: dict[str, str]) -> list[Result]:
         """Play each sample for which there is a command, in the order of a session."""
@@ -192,7 +193,7 @@ class Trial:
     def _fault(self, sample: Sample, process: subprocess.CompletedProcess[str]) -> str:
         """Say what went wrong in a command that has ended. Return "" if nothing did."""
         if logs := self._stored(store.ERRORS):
-            first_line = logs[0].read_text().partition("\n")[0]
+            first_line = logs[0].read_text(encoding="utf-8").partition("\n")[0]
             logged = json.loads(first_line)
             return f"{logged['feature']} failed: {logged['error']}"
         if sample.event != STATUS_LINE and not self._locks(sample):
