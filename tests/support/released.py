@@ -27,10 +27,10 @@ PACKAGE = ".claude/hooks/eidos_hooks"
 RULE = "Never edit a migration that has been applied."
 
 
-def vouch_for_old_files():
+def vouch_for_old_files(session):
     """Windows has no private mode. There a transcript shows that .eidos/ is the user's own."""
     if IS_WINDOWS:
-        Project(Path.home()).write(".claude/projects/elsewhere/paused.jsonl", "")
+        Project(Path.home()).write(f".claude/projects/elsewhere/{session}.jsonl", "")
 
 
 def home_path():
@@ -58,7 +58,7 @@ class ReleasedProject(Project):
         self.write(".eidos/.gitignore", "*\n")
         for path in self.root.glob(".eidos/**/*"):
             path.chmod(0o600 if path.is_file() else 0o700)
-        vouch_for_old_files()
+        vouch_for_old_files("paused")
 
     def send(self, name, part="", **data):
         output = self.run(name, part=part, **data)

@@ -24,7 +24,7 @@ def rewrite(path: Path, data: bytes, draft: Path) -> None:
     try:
         files.write(str(draft), data)
         shutil.copymode(path, draft)
-        os.replace(draft, path.resolve())
+        files.replace(str(draft), str(path.resolve()))
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
