@@ -38,3 +38,6 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install pytest==8.4.2 pytest-xdist==3.8.0 "PyYAML>=6,<7"
       - run: python -m pytest -q -n auto tests/vendored
+        env:
+          # Our data folder has the project's path in its name, and Windows limits a path's length.
+          TMPDIR: ${{ runner.temp }}

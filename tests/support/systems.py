@@ -1,8 +1,6 @@
 """Marks for the tests of what not every system has."""
 
-import os
 import sys
-import tempfile
 
 import pytest
 
@@ -20,18 +18,6 @@ def windows_only(reason):
     return pytest.mark.skipif(not IS_WINDOWS, reason=f"Windows only: {reason}")
 
 
-def _can_link():
-    """Windows lets only some users make a symbolic link, and Wine only pretends to make one."""
-    with tempfile.TemporaryDirectory() as folder:
-        link = os.path.join(folder, "link")
-        try:
-            os.symlink("target", link)
-        except OSError:
-            return False
-        return os.path.islink(link)
-
-
-CAN_LINK = _can_link()
 HAS_SHELL = bool(shells.sh())
 NO_SHELL = "it checks the wired commands, which on Windows takes Git Bash"
 needs_shell = pytest.mark.skipif(not HAS_SHELL, reason=NO_SHELL)
