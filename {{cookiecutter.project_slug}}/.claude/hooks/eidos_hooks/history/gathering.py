@@ -18,8 +18,7 @@ from eidos_hooks.redact import without_middle
 from eidos_hooks.util import fitting, git
 
 MOST_FILES = 100
-MOST_ONCE_FOLDED = 40
-DEEPEST_FOLDED = 4
+MOST_FOLDED = 10  # Folders.
 FULL_FOLDER = 10  # Changed files.
 MOST_COMMITS = 50
 MOST_TASKS = 50
@@ -93,27 +92,36 @@ def _git_items(talk: Conversation, context: Context) -> list[Item]:
 
 
 def _folded(paths: list[str]) -> list[str]:
-    """Return the paths. If there are too many, each full folder stands for what is in it.
+    """Return the paths. While there are too many, the fullest folder stands for what is in it.
 
     Otherwise one update of vendored code would crowd out the few files that matter.
     """
-    paths = list(dict.fromkeys(paths))
-    if len(paths) <= MOST_FILES:
-        return paths
-    for depth in range(DEEPEST_FOLDED, 0, -1):
-        lines = _folded_at(depth, paths)
-        if len(lines) <= MOST_ONCE_FOLDED:
+    single_files = list(dict.fromkeys(paths))
+    folded: list[str] = []
+    while len(single_files) + len(folded) > MOST_FILES and len(folded) < MOST_FOLDED:
+        folder, count = _fullest_folder(single_files)
+        if count < FULL_FOLDER:
             break
-    return lines
+        single_files = [path for path in single_files if not path.startswith(folder)]
+        folded.append(f"{folder} ({count:,} files)")
+    return single_files + folded
 
 
-def _folded_at(depth: int, paths: list[str]) -> list[str]:
-    """Put one line for each full folder at this depth, after the files that stay as they are."""
-    folders = ["/".join(path.split("/")[:depth]) for path in paths]
-    counts = collections.Counter(folders)
-    full = {folder: count for folder, count in counts.items() if count >= FULL_FOLDER}
-    single_files = [path for path, folder in zip(paths, folders) if folder not in full]
-    return single_files + [f"{folder}/ ({count:,} files)" for folder, count in full.items()]
+def _fullest_folder(paths: list[str]) -> tuple[str, int]:
+    """Return the folder with the most paths, and their number.
+
+    A folder that has those mostly in one subfolder gives way to that, as the rest may matter.
+    """
+    folder = ""
+    count = 0
+    while True:
+        rests = [path.removeprefix(folder) for path in paths if path.startswith(folder)]
+        names = collections.Counter(rest.partition("/")[0] for rest in rests if "/" in rest)
+        name, inner_count = max(names.items(), key=lambda pair: pair[1], default=("", 0))
+        if inner_count <= count / 2:
+            return folder, count
+        folder += f"{name}/"
+        count = inner_count
 
 
 def _task_items(talk: Conversation, state: State) -> list[Item]:
