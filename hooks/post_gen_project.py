@@ -64,9 +64,9 @@ IS_UPDATE = PACKAGE not in ABSENT
 
 # The package is imported only now, so that a damaged one rolls the run back.
 try:
-    from eidos_hooks import VERSION
+    from eidos_hooks import SCRIPT, VERSION
     from eidos_hooks.claude import shells
-    from eidos_hooks.claude.settings import LOCAL, SCRIPT
+    from eidos_hooks.claude.settings import LOCAL
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
     from eidos_hooks.doctor import (
         FAULT,
@@ -165,8 +165,6 @@ class Plan:
         self.retitle_starters()
         documents = [self.wire(name) for name in wiring.targets(".")]
         self.settings = next(each for each in documents if wiring.runs_here(each.name))
-        if shells.is_powershell():
-            self.notes.append(wiring.NOTE_ON_POWERSHELL)
 
     def wire(self, name: str) -> JsonText:
         """Plan to bring our entries in a settings file up to date, and return its new text."""
@@ -675,6 +673,8 @@ def main() -> None:
     lines += [f"  ok  {claim}" for claim in claims]
     if RUN.journal.empty and not is_copy_for_cruft():
         lines += start_repository()
+    if shells.is_powershell():
+        lines.append(wiring.finish_for_powershell(os.getcwd()))
     try:
         print(*lines, *closing_lines(), sep="\n", flush=True)
     except BrokenPipeError:  # If the hook failed for that, Cookiecutter would delete the project.

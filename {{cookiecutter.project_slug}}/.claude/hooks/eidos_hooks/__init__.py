@@ -9,6 +9,7 @@ from typing import Any, TypeVar, Union
 
 VERSION = "0.5.0"
 SPECS = "eidos"  # A project asks for the hooks by having this folder.
+SCRIPT = ".claude/hooks/eidos.py"  # This leads from a project's top folder to its own copy.
 # Our entries have this statusMessage. Without one, the model is sent the command with every block.
 LABEL = "eidos"
 # In the folders that we share with the user, a file is ours if it holds this mark.

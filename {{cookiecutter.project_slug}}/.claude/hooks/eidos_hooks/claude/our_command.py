@@ -49,8 +49,9 @@ PERSONAL_START = "cd /; for py in "
 # is removed before that event, and the hook is started in the main checkout.
 AFTER_WORKTREE = '[ -d "$CLAUDE_PROJECT_DIR" ] || CLAUDE_PROJECT_DIR=$PWD; '
 # A command for sh that can reach a machine without one begins like this. To sh it means nothing.
-# PowerShell reads the event, and takes the rest of the line for a comment.
-ONLY_IN_SH = "set unread $input,''#; "
+# PowerShell reads the event because of $input, and takes the rest of the line for a comment. The
+# key "shell": "bash" would be plainer, but makes Claude Code report an error at every event.
+ONLY_IN_SH = "set +u; set unread $input,''#; "
 # On a Mac without Apple's developer tools, this Python only opens a dialog to install them.
 SKIP_APPLES_STUB = (
     '[ -x /usr/bin/xcode-select ] && [ "$(command -v $py)" = /usr/bin/python3 ] && '

@@ -6,14 +6,13 @@ import json
 import os
 import sys
 
-from eidos_hooks import Json
+from eidos_hooks import SCRIPT, Json
 from eidos_hooks.claude import environment, objects_at, our_command, schema, shells, value_at
 from eidos_hooks.util import files, git
 
 NAME = "settings.json"  # The user's own Claude folder has this file.
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
-SCRIPT = ".claude/hooks/eidos.py"
 PLUGIN = "eidos@cookiecutter-eidos"
 LIMIT = 2 << 20  # A settings file with more bytes than this is not read.
 # An administrator's settings are in this file.

@@ -14,6 +14,7 @@ from eidos_hooks import SPECS
 
 IS_WINDOWS = sys.platform == "win32"
 PYTHONS = ("python3", "python", "py")  # The last is the launcher on Windows.
+GIT_BASH_VARIABLE = "CLAUDE_CODE_GIT_BASH_PATH"
 USUAL_GIT_FOLDERS = ("C:/Program Files/Git", "C:/Program Files (x86)/Git")
 # Windows has a python3 and a python in this folder that only offer to install Python.
 STORE_FOLDER = "WindowsApps"
@@ -28,10 +29,13 @@ def sh() -> str:
 
 def _git_bash() -> str:
     """Seek Git Bash where Claude Code does. A bash on PATH does not count, as it may be WSL's."""
-    git_folders = [os.path.dirname(os.path.dirname(git)) for git in on_path("git")[:1]]
-    candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
-    for folder in (*USUAL_GIT_FOLDERS, *git_folders):
-        candidates.append(os.path.join(folder, "bin", "bash.exe"))
+    folders = list(USUAL_GIT_FOLDERS)
+    for git in on_path("git")[:1]:
+        # Windows finds Git/cmd/git.exe, but within Git Bash the first is Git/mingw64/bin/git.exe.
+        two_up = os.path.dirname(os.path.dirname(git))
+        folders += [two_up, os.path.dirname(two_up)]
+    candidates = [os.environ.get(GIT_BASH_VARIABLE, "")]
+    candidates += [os.path.join(folder, "bin", "bash.exe") for folder in folders]
     return next((path for path in candidates if os.path.isfile(path)), "")
 
 

@@ -34,8 +34,8 @@ def run(store: Store, arguments: Namespace) -> int:
         hazards += settings_file.hazards(document, root)
     transaction.commit()
 
-    if shells.is_powershell():
-        print(wiring.NOTE_ON_POWERSHELL)
+    if shells.is_powershell() and not arguments.dry_run:
+        print(wiring.finish_for_powershell(root))
     for hazard in hazards:
         _warn(str(hazard))
     if arguments.local and git.top(root) != root:

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from eidos_hooks import SPECS, VERSION
+from eidos_hooks import SCRIPT, SPECS, VERSION
 from eidos_hooks.claude import settings, shells
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import ignored, layout, wiring
@@ -54,7 +54,7 @@ def _sharing_findings(root: str, command: str) -> Iterator[Finding]:
     if ignored_files := ignored.find(root):
         yield Finding(WARNING, ignored_files.problem, "\n".join(ignored_files.fix(command)))
     top = git.top(root)
-    for name in (settings.SCRIPT, settings.SHARED):
+    for name in (SCRIPT, settings.SHARED):
         if top and not files.is_inside(top, os.path.join(root, name)):
             problem = f"A link puts {name} outside the repository, so teammates get no hooks."
             fix = "That is right for a private install. To share it, replace the link by a copy."

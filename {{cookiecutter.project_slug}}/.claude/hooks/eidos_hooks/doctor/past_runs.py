@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from eidos_hooks import SPECS
+from eidos_hooks import SCRIPT, SPECS
 from eidos_hooks.claude import events, project_sessions, settings, transcript
 from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import layout, settings_file
@@ -80,7 +80,7 @@ def _installed_at(setup: Setup) -> float | None:
     if not specs.is_dir():
         return None
     install_times = []
-    script = Path(setup.root, settings.SCRIPT)
+    script = Path(setup.root, SCRIPT)
     if setup.wired_files and script.exists():
         wired = [Path(setup.root, name) for name in setup.wired_files]
         install_times.append(max(path.stat().st_mtime for path in (script, *wired)))

@@ -16,6 +16,7 @@ from eidos_hooks.doctor import FAULT, WARNING, Finding, Setup
 from eidos_hooks.install import check, compact_at, layout, settings_file, wiring
 from eidos_hooks.install.entries import ENTRIES
 from eidos_hooks.meter import measurement
+from eidos_hooks.util import git
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonText
 
@@ -62,7 +63,12 @@ def _plugin_findings(setup: Setup) -> Iterator[Finding]:
 
 
 def _shell_findings(setup: Setup) -> Iterator[Finding]:
-    """Yield a fault if the only entries are those that need Git Bash, and there is none."""
+    """Yield the findings on entries that need a shell which this machine or a teammate's lacks."""
+    if wiring.is_wired_for_powershell(setup.root, LOCAL) and git.ask(
+        setup.root, "ls-files", "-z", LOCAL
+    ):
+        problem = f"Git tracks {LOCAL}, whose entries fail where there is no PowerShell."
+        yield Finding(WARNING, problem, f"Run: git rm --cached {LOCAL}")
     if shells.is_powershell() and LOCAL not in setup.wired_files and not setup.has_personal:
         flag = "--local" if setup.running == "project" else "--user"
         fix = f"Install Git for Windows, or to use PowerShell run: {setup.command} wire {flag}"

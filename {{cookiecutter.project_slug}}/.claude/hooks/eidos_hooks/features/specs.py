@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from eidos_hooks import SPECS
+from eidos_hooks import SCRIPT, SPECS
 from eidos_hooks.claude.events import Prompt, Start, ToolCall
 from eidos_hooks.core import outputs
 from eidos_hooks.core.context import Context
@@ -17,8 +17,6 @@ ROOM_FOR_COUNT = 40  # The line that counts the unnamed specs fits into this man
 # user has changed it. The digests are of its words in each release.
 STARTER = "eidos/spec - context tracking - the model knows how full its window is.md"
 STARTER_DIGESTS = (1215098373, 1436577758, 528520721)
-# The model is told to run this for `show` and `search`, which is no work on that file.
-OUR_SCRIPT = ".claude/hooks/eidos.py"
 
 
 def on_start(event: Start, context: Context) -> Outputs:
@@ -88,7 +86,8 @@ def on_tool(event: ToolCall, context: Context) -> Outputs:
     paths = []
     for mention in named:
         is_mere_word = not call.target and not mention.exists and "/" not in mention.path
-        runs_our_script = not call.target and mention.path == OUR_SCRIPT
+        # The model is told to run it for `show` and `search`, which is no work on that file.
+        runs_our_script = not call.target and mention.path == SCRIPT
         if mention.is_inside and not (is_mere_word or runs_our_script):
             paths.append(mention.path)
     yield from _notes(paths, context, subject="This file" if call.file else "")

@@ -14,7 +14,7 @@ from __future__ import annotations
 import os
 import time
 
-from eidos_hooks import SPECS
+from eidos_hooks import SCRIPT, SPECS
 from eidos_hooks.claude import environment, events, settings
 from eidos_hooks.storage.copies import PERSONAL_LOCK, PROJECT_LOCK
 from eidos_hooks.storage.store import IN_PROJECT, SESSIONS, Store
@@ -78,7 +78,7 @@ def _projects_with_hooks(start: str, event: events.Event) -> list[str]:
 
 def _has_own_hooks(folder: str) -> bool:
     """Tell whether a folder has the hooks, and the eidos/ without which they are silent."""
-    return os.path.isdir(f"{folder}/{SPECS}") and os.path.isfile(f"{folder}/{settings.SCRIPT}")
+    return os.path.isdir(f"{folder}/{SPECS}") and os.path.isfile(f"{folder}/{SCRIPT}")
 
 
 def _one_appears(paths: list[str], *, within: float) -> bool:

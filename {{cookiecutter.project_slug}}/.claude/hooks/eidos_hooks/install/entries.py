@@ -9,9 +9,9 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple, Union
 
+from eidos_hooks import SCRIPT
 from eidos_hooks.claude import our_command, shells
 from eidos_hooks.claude.hook_output import FURTHER_PARTS
-from eidos_hooks.claude.settings import SCRIPT
 from eidos_hooks.install import layout
 
 PLUGIN_FLAG = "--plugin"

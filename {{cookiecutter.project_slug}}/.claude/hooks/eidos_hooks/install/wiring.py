@@ -16,13 +16,11 @@ from eidos_hooks.install import compact_at, entries, settings_file
 from eidos_hooks.install.check import STATUS_LINE
 from eidos_hooks.install.entries import ENTRIES, Entry, Launcher
 from eidos_hooks.install.settings_file import Hook
+from eidos_hooks.util import git
 from eidos_hooks.util.files import BadFileError
 from eidos_hooks.util.jsontext import JsonText
 
 HOOKS = "hooks"
-NOTE_ON_POWERSHELL = (
-    f"Git Bash was not found, so {LOCAL} starts the hooks in PowerShell. Keep that file out of git."
-)
 
 
 def hook_for(entry: Entry, launcher: Launcher = entries.SHARED_LAUNCHER) -> dict[str, Any]:
@@ -71,11 +69,22 @@ def _is_our_status_line(status_line: Any) -> bool:
 
 def is_wired(root: str, name: str) -> bool:
     """Tell whether a settings file can be understood and has a hook of ours."""
+    return bool(_our_hooks(root, name))
+
+
+def is_wired_for_powershell(root: str, name: str) -> bool:
+    """Tell whether a settings file has a hook of ours that only PowerShell can run."""
+    return any(
+        value_at(hook.value, str, "shell") == "powershell" for hook in _our_hooks(root, name)
+    )
+
+
+def _our_hooks(root: str, name: str) -> list[Hook]:
     try:
         document = settings_file.load(root, name)
     except BadFileError:
-        return False
-    return any(_is_our_hook(hook) for hook in settings_file.hooks(document))
+        return []
+    return [hook for hook in settings_file.hooks(document) if _is_our_hook(hook)]
 
 
 def target(root: str) -> str:
@@ -96,6 +105,12 @@ def targets(root: str) -> list[str]:
 def runs_here(name: str) -> bool:
     """Tell whether this machine has the shell for the entries that we write into a file."""
     return name != SHARED or not shells.is_powershell()
+
+
+def finish_for_powershell(root: str) -> str:
+    """Keep the local file out of git, as its entries fail on other systems. Return a note on it."""
+    note = f"Git Bash was not found, so {LOCAL} starts the hooks in PowerShell."
+    return note if git.exclude(root, LOCAL) else f"{note} Keep that file out of git."
 
 
 def commands(document: JsonText) -> dict[str, str]:

@@ -6,6 +6,7 @@ import os
 import sys
 from typing import Final, Literal
 
+from eidos_hooks import SCRIPT
 from eidos_hooks.claude import shells
 
 CopyKind = Literal["project", "personal", "plugin"]
@@ -17,8 +18,6 @@ PLUGIN_LOCK: Final = ".plugin.lock"
 LOCK_SUFFIXES: Final = {"project": PROJECT_LOCK, "personal": PERSONAL_LOCK, "plugin": PLUGIN_LOCK}
 # hook/start.py knows a copy by these flags. A project's copy that is at hand needs none.
 ENTRY_FLAGS: Final = {"project": "--local", "personal": "--user", "plugin": "--plugin"}
-# This path leads to a project's copy from the project's top folder.
-SCRIPT_FROM_ROOT: Final = ".claude/hooks/eidos.py"
 
 
 class Copy:
@@ -42,7 +41,7 @@ class Copy:
     @property
     def command(self) -> str:
         """Return the shell command that runs this copy, for use in messages."""
-        script = SCRIPT_FROM_ROOT if self.is_run_from_root else shells.quoted(self.script)
+        script = SCRIPT if self.is_run_from_root else shells.quoted(self.script)
         return f"{shells.python()} {script}"
 
     def hook_command(self, event_name: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 from eidos_hooks.util import files
@@ -63,6 +64,22 @@ def status(folder: str, *options: str, seconds: float = TIMEOUT) -> list[str] | 
             overrides += ["-c", f"{key}="]
     words = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
     return ask(folder, *overrides, *words, "--untracked-files=all", *options, seconds=seconds)
+
+
+def exclude(folder: str, name: str) -> bool:
+    """Have this clone ignore a path wherever it is, and tell whether a commit now lacks it."""
+
+    def is_ignored() -> bool:  # A file that is tracked does not count as ignored.
+        return ask(folder, "check-ignore", "--quiet", name, seconds=5) is not None
+
+    if top(folder) and not is_ignored():
+        path = os.path.join(_common_folder(folder), "info", "exclude")
+        if f"**/{name}" not in _read(path).splitlines():
+            with contextlib.suppress(OSError):
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with open(path, "ab") as file:
+                    file.write(f"\n**/{name}\n".encode())
+    return is_ignored()
 
 
 def environment() -> dict[str, str]:
