@@ -7,7 +7,7 @@ import re
 from argparse import Namespace
 
 from eidos_hooks.briefing import composing, parts, wording
-from eidos_hooks.claude import environment, hook_output, transcript
+from eidos_hooks.claude import environment, hook_output, project_sessions, transcript
 from eidos_hooks.claude.events import Expansion
 from eidos_hooks.config import Config
 from eidos_hooks.core.state import State
@@ -42,6 +42,8 @@ def _sessions(catalog: Catalog) -> list[str]:
 def _handover(store: Store, catalog: Catalog) -> str:
     """Return the pages that /eidos-resume would give for the newest session."""
     source = _newest_snapshot(catalog)
+    if not _is_open(source.record.session):
+        source = source.with_only_running(())  # Background work ends with its process.
     state = State.read(store, source.record.session)
     reply = transcript.Reply(transcript.last_response(source.transcript, after=0))
     meter = Meter(store, Config(store.root, os.environ), state)
@@ -53,6 +55,11 @@ def _handover(store: Store, catalog: Catalog) -> str:
     )
     size = f"That is the session {source.record.session[:SHORT_ID]}: {briefing.news}."
     return "\n\n".join([*briefing.pages, size]).strip()
+
+
+def _is_open(session: str) -> bool:
+    open_sessions = [name for _, name, _ in project_sessions.open_now()]
+    return session in (environment.calling_session(), *open_sessions)
 
 
 def _newest_snapshot(catalog: Catalog) -> Snapshot:

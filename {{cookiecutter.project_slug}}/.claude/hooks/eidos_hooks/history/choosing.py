@@ -193,9 +193,7 @@ class Chooser:
             raise self._refusal(f"the session {session[:SHORT_ID]} was empty, paused or deleted.")
         # Background work outlives /clear, but not its process.
         inherited = list(snapshot.running_tasks) if session in self._cleared else []
-        running = transcript.unreported(self._event.transcript, inherited)
-        items = [item for item in snapshot.items if item.kind != "running" or item.id in running]
-        return snapshot._replace(items=items)
+        return snapshot.with_only_running(transcript.unreported(self._event.transcript, inherited))
 
     def _path_of_file(self, wanted: str) -> str:
         """Return the path of the file that is named, or "". A number always means a record."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Container
 from typing import NamedTuple
 
 from eidos_hooks.claude import environment, transcript
@@ -36,6 +37,11 @@ class Snapshot(NamedTuple):
     def running_tasks(self) -> dict[str, str]:
         """Return the text of each task that runs in the background, by its id."""
         return {item.id: item.text for item in of_kind(self.items, "running")}
+
+    def with_only_running(self, task_ids: Container[str]) -> Snapshot:
+        """Return the snapshot without the background tasks that are not among these."""
+        items = [item for item in self.items if item.kind != "running" or item.id in task_ids]
+        return self._replace(items=items)
 
 
 def save(event: Event, context: Context, *, is_in_turn: bool = False) -> Snapshot:
