@@ -283,7 +283,11 @@ def test_a_wake_up_starts_no_loop_and_the_same_words_typed_do(api, claude, monke
         terminal.rest()
         assert "Work loop" not in api.requests[2].news
         terminal.say("ultrawork get CI green")
+        terminal.say("/compact")
+        terminal.say("Go on.")
     assert "Work loop, round 1 of 20" in api.requests[3].news
+    arrival = "scheduled as a prompt:\n| ultrawork get CI green\nYou:\n> Red."
+    assert arrival in api.requests[-1].text
 
 
 def test_a_named_task_list_is_found(api, any_claude):

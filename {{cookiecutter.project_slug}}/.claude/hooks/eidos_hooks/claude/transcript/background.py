@@ -26,6 +26,8 @@ WAKE_UP = "wake-up at "  # A wake-up has no id, so it goes by this and the time 
 AGENT = "a subagent"
 UNSEEN_START = "1"  # This stands for the time of a start that the transcript does not have.
 RECURS = "a prompt that you have scheduled to recur"
+SCHEDULED = "which you had scheduled as a prompt"
+LONGEST_SCHEDULED_PROMPT = 300
 MESSAGE = re.compile(
     r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
     r"(?P<facts>(?: [^>\n]*)?)>(?P<body>.*?)</(?P=tag)>"
@@ -69,12 +71,17 @@ class Background:
             task = call.given("task_id") or call.given("shell_id") or call.given("id")
             self.running.pop(task, None)
 
-    def see_scheduled_prompt(self, task: str) -> None:
-        """Note that a scheduled prompt has come. Unless it recurs, that was its end."""
-        if task not in self.running:
-            self._end_wake_up()
-        elif self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
+    def see_scheduled_prompt(self, task: str, text: str) -> Item:
+        """Return the item of a scheduled prompt that has come. Unless it recurs, its task ends.
+
+        The item is short, since the call that scheduled the prompt has all of its text.
+        """
+        if task not in self.start_times:
+            task = self._wake_up()
+        if task in self.running and self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
             del self.running[task]
+        output = redact.without_middle(text, LONGEST_SCHEDULED_PROMPT)
+        return self.with_start(Item("message", about=SCHEDULED, output=output), task)
 
     def end_wake_up_due_by(self, timestamp: str) -> None:
         """Drop a wake-up that is overdue as a turn begins. It was cancelled without a trace."""

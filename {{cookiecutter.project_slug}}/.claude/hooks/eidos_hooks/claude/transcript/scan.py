@@ -164,7 +164,7 @@ class Scan:
         is_wake_up = self._follows_wake_up and not is_human
         self._follows_wake_up = False
         if is_wake_up or row.get("scheduledTaskId"):
-            self.work.background.see_scheduled_prompt(value_at(row, str, "scheduledTaskId"))
+            self._keep_scheduled_prompt(offset, row, typed.in_prompt(row) or hosts_text)
         plugin = typed.sending_plugin(row)
         if row.get("isCompactSummary"):
             self._see_summary(offset, row)
@@ -250,6 +250,12 @@ class Scan:
             self._seen_notes.add(uuid)
             texts = value_at(note, list, "heldContent") or value_at(note, list, "content")
             self._see_marks(offset, row, "\n".join(map(str, texts)))
+
+    def _keep_scheduled_prompt(self, offset: int, row: Json, text: str) -> None:
+        """Keep a scheduled prompt, or its reply would seem to answer the user's last one."""
+        task = value_at(row, str, "scheduledTaskId")
+        message = self.work.background.see_scheduled_prompt(task, text)
+        self.buffer.add(self.buffer.next_place(offset, row).of(message))
 
     def _keep_plugins_prompt(self, offset: int, row: Json, plugin: str, text: str) -> None:
         message = Item("message", about=f"from the plugin {in_quotes(plugin)}", output=text)
