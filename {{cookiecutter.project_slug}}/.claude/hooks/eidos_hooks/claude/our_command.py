@@ -7,8 +7,6 @@ does. `is_hook` and `is_status_line` tell whether the command is ours as a whole
 install/entries.py writes the commands. The patterns here also fit those of every earlier release.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ tried in version 2.1.358. A value that is not certain to drop the file belongs i
 our hooks would then overlook a good file. For the rest, `doctor` looks at whether they really ran.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

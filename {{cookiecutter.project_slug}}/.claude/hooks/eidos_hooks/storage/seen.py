@@ -5,8 +5,6 @@ words. The file is a JSON object with the fields of `Mark`. Up to release 0.4 it
 the id of the session that resumed it, and its being there said that there had been a snapshot.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
