@@ -236,7 +236,7 @@ class Records:
         others = [record for record in self.all if record.file_name != name]
         try:
             path = self.store.prepare(RECORDS, name).replace(os.sep, "/")
-            files.write(path, bytes(data))
+            files.write(path, data)
             if saved:
                 os.utime(path, (saved, saved))
         except OSError as error:

@@ -75,7 +75,7 @@ def read_object(path: str) -> dict[str, Json]:
     return value if isinstance(value, dict) else {}
 
 
-def write(path: str, data: bytes, mode: int = 0o600, *, modified: int = 0) -> None:
+def write(path: str, data: bytes | bytearray, mode: int = 0o600, *, modified: int = 0) -> None:
     """Write a file by way of a temporary one, so that no reader sees only a part of it.
 
     `modified` is the time of last change that the file is to have, in nanoseconds.
