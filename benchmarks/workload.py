@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 import uuid
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,8 @@ class Writer:
     def __init__(self, file: TextIO) -> None:
         self.file = file
         self.parent: str | None = None
+        # Sessions that begin at the same time count as forks, whose records are then compared.
+        self.time = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
 
     def write(self, kind: str, message: dict[str, object], **more: object) -> None:
         own_id = str(uuid.uuid4())
@@ -27,7 +30,7 @@ class Writer:
             "type": kind,
             "message": {"role": kind, **message},
             "uuid": own_id,
-            "timestamp": "2026-01-01T00:00:00.000Z",
+            "timestamp": self.time.replace("+00:00", "Z"),
             **more,
             "version": "2.1.358",
             "gitBranch": "main",
