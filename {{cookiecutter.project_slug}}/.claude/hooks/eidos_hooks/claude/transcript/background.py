@@ -27,7 +27,8 @@ AGENT = "a subagent"
 UNSEEN_START = "1"  # This stands for the time of a start that the transcript does not have.
 RECURS = "a prompt that you have scheduled to recur"
 SCHEDULED = "which you had scheduled as a prompt"
-LONGEST_SCHEDULED_PROMPT = 300
+UNKNOWN_PROMPT = "(Its text is only in the call that scheduled it.)"
+SHORT_PROMPT = 300  # Characters. The call that schedules a prompt has all of its text.
 MESSAGE = re.compile(
     r"(?s)<(?P<tag>teammate-message|agent-message|cross-session-message|channel)"
     r"(?P<facts>(?: [^>\n]*)?)>(?P<body>.*?)</(?P=tag)>"
@@ -61,30 +62,37 @@ class Background:
         elif call.tool == "CronCreate" and (task := value_at(outcome, str, "id")):
             what = RECURS if outcome.get("recurring") else COMES_ONCE
             when = results.for_task(call.given("cron"))
-            self.start(task, f"{what}, {when}: {in_quotes(call.given('prompt'), 300)}", place)
+            prompt = in_quotes(call.given("prompt"), SHORT_PROMPT)
+            self.start(task, f"{what}, {when}: {prompt}", place)
         elif call.tool == "ScheduleWakeup":
             self._end_wake_up()  # There is only one at a time, and a call with `stop` sets none.
             if milliseconds := value_at(outcome, int, "scheduledFor"):
                 task = WAKE_UP + transcript.timestamp(milliseconds / 1000)
-                self.start(task, f"{COMES_ONCE}: {in_quotes(call.given('prompt'), 300)}", place)
+                prompt = in_quotes(call.given("prompt"), SHORT_PROMPT)
+                self.start(task, f"{COMES_ONCE}: {prompt}", place)
         elif call.tool in STOPPERS:
             task = call.given("task_id") or call.given("shell_id") or call.given("id")
             self.running.pop(task, None)
 
-    def see_scheduled_prompt(self, task: str, text: str) -> Item:
+    def see_scheduled_prompt(self, named_task: str, text: str) -> Item:
         """Return the item of a scheduled prompt that has come. Unless it recurs, its task ends.
 
-        The item is short, since the call that scheduled the prompt has all of its text.
+        The prompt of an unknown task may have been scheduled in a pause, so its text is left out.
         """
-        if task not in self.start_times:
-            task = self._wake_up()
+        task = named_task if named_task in self.start_times else self._task_with_prompt(text)
         if task in self.running and self.running[task].text.startswith(f"{task}: {COMES_ONCE}"):
             del self.running[task]
-        output = redact.without_middle(text, LONGEST_SCHEDULED_PROMPT)
-        return self.with_start(Item("message", about=SCHEDULED, output=output), task)
+        message = Item("message", about=SCHEDULED, output=text if task else UNKNOWN_PROMPT)
+        return self.with_start(message, task)
+
+    def _task_with_prompt(self, text: str) -> str:
+        """Return the id of the newest running task that is to send this prompt, or ""."""
+        ending = f": {in_quotes(text, SHORT_PROMPT)}"
+        matching = [task for task, item in self.running.items() if item.text.endswith(ending)]
+        return matching[-1] if matching else ""
 
     def end_wake_up_due_by(self, timestamp: str) -> None:
-        """Drop a wake-up that is overdue as a turn begins. It was cancelled without a trace."""
+        """Drop a wake-up that is overdue as a turn begins. It has come, or was cancelled."""
         if self._wake_up().removeprefix(WAKE_UP) <= timestamp:
             self._end_wake_up()
 

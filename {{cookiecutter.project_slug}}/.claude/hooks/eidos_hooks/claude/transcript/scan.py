@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Callable
 
-from eidos_hooks import Json
+from eidos_hooks import Json, redact
 from eidos_hooks.claude import bridge, objects_at, transcript, value_at, voices
 from eidos_hooks.claude.events import without_plugins_name
 from eidos_hooks.claude.transcript import background, marks, results, surroundings, turns, typed
@@ -164,7 +164,7 @@ class Scan:
         is_wake_up = self._follows_wake_up and not is_human
         self._follows_wake_up = False
         if is_wake_up or row.get("scheduledTaskId"):
-            self._keep_scheduled_prompt(offset, row, typed.in_prompt(row) or hosts_text)
+            self._keep_scheduled_prompt(offset, row)
         plugin = typed.sending_plugin(row)
         if row.get("isCompactSummary"):
             self._see_summary(offset, row)
@@ -251,15 +251,20 @@ class Scan:
             texts = value_at(note, list, "heldContent") or value_at(note, list, "content")
             self._see_marks(offset, row, "\n".join(map(str, texts)))
 
-    def _keep_scheduled_prompt(self, offset: int, row: Json, text: str) -> None:
+    def _keep_scheduled_prompt(self, offset: int, row: Json) -> None:
         """Keep a scheduled prompt, or its reply would seem to answer the user's last one."""
-        task = value_at(row, str, "scheduledTaskId")
-        message = self.work.background.see_scheduled_prompt(task, text)
-        self.buffer.add(self.buffer.next_place(offset, row).of(message))
+        tasks = self.work.background
+        text = typed.as_scheduled(row)
+        message = tasks.see_scheduled_prompt(value_at(row, str, "scheduledTaskId"), text)
+        tasks.end_wake_up_due_by(value_at(row, str, "timestamp"))
+        whole = self.buffer.next_place(offset, row).of(message)
+        output = redact.without_middle(whole.output, background.SHORT_PROMPT)
+        self.buffer.add(whole._replace(output=output), whole)
 
     def _keep_plugins_prompt(self, offset: int, row: Json, plugin: str, text: str) -> None:
         message = Item("message", about=f"from the plugin {in_quotes(plugin)}", output=text)
-        self.buffer.add(self.buffer.next_place(offset, row).of(background.shortened(message)))
+        whole = self.buffer.next_place(offset, row).of(message)
+        self.buffer.add(background.shortened(whole), whole)
 
     def _see_queued_prompt(self, offset: int, row: Json, prompt: Json) -> None:
         """Read a prompt or a notice that has arrived in the middle of a turn."""

@@ -54,6 +54,12 @@ def in_prompt(row: Json) -> str:
     return _words_of_prompt(attachment, attachment.get("prompt"))
 
 
+def as_scheduled(row: Json) -> str:
+    """Return a scheduled prompt as the model wrote it. A slash command arrives in tags."""
+    text = _own_text(value_at(row, dict, "message").get("content"))
+    return _command(text) if _is_command(text) else text
+
+
 def on_plan(row: Json) -> Item:
     """Return what was typed on approving a plan with "clear context". The plan is the model's."""
     words = _with_paste_edges(value_at(row, str, "planFeedback").strip())
@@ -112,7 +118,7 @@ def _words_of_prompt(marks: Json, content: Json) -> str:
     text = _own_text(content)
     if _is_marked_as_another(marks) and not _is_from_fresh(marks, text):
         return ""
-    if text.startswith(("<command-message>", "<command-name>")) and "</command-name>" in text:
+    if _is_command(text):
         return _with_paste_edges(_command(text))
     looks_like_another = text.startswith(HOST_TEXTS) or voices.is_from_another(text)
     if looks_like_another and not is_marked_human(marks):
@@ -149,6 +155,10 @@ def _own_text(content: Json) -> str:
     blocks = [block for block in objects_at(content) if block.get("type") == "text"]
     texts = [voices.without_additions(value_at(block, str, "text")) for block in blocks]
     return "\n".join(text for text in texts if text)
+
+
+def _is_command(text: str) -> bool:
+    return text.startswith(("<command-message>", "<command-name>")) and "</command-name>" in text
 
 
 def _command(text: str) -> str:
