@@ -18,7 +18,7 @@ from eidos_hooks.redact import without_middle
 from eidos_hooks.util import fitting, git
 
 MOST_FILES = 100
-MOST_FOLDED = 10  # Folders.
+MOST_FOLDED = 50  # Folders.
 FULL_FOLDER = 10  # Changed files.
 MOST_COMMITS = 50
 MOST_TASKS = 50
@@ -96,15 +96,18 @@ def _folded(paths: list[str]) -> list[str]:
 
     Otherwise one update of vendored code would crowd out the few files that matter.
     """
-    single_files = list(dict.fromkeys(paths))
-    folded: list[str] = []
-    while len(single_files) + len(folded) > MOST_FILES and len(folded) < MOST_FOLDED:
+    all_files = list(dict.fromkeys(paths))
+    single_files = all_files
+    folders: list[str] = []
+    while len(folders) + len(single_files) > MOST_FILES and len(folders) < MOST_FOLDED:
         folder, count = _fullest_folder(single_files)
         if count < FULL_FOLDER:
             break
         single_files = [path for path in single_files if not path.startswith(folder)]
-        folded.append(f"{folder} ({count:,} files)")
-    return single_files + folded
+        folders = [other for other in folders if not other.startswith(folder)] + [folder]
+    counts = {folder: sum(path.startswith(folder) for path in all_files) for folder in folders}
+    # The folders come first, so that a list which is still too long loses only single files.
+    return [f"{folder} ({count:,} files)" for folder, count in counts.items()] + single_files
 
 
 def _fullest_folder(paths: list[str]) -> tuple[str, int]:
