@@ -66,7 +66,7 @@ IS_UPDATE = PACKAGE not in ABSENT
 try:
     from eidos_hooks import SCRIPT, VERSION
     from eidos_hooks.claude import shells
-    from eidos_hooks.claude.settings import LOCAL
+    from eidos_hooks.claude.settings import LOCAL, adopt_chosen_git_bash
     from eidos_hooks.config import KEYS, LIMIT, Config, spell
     from eidos_hooks.doctor import (
         FAULT,
@@ -657,6 +657,7 @@ def main() -> None:
     try:
         RUN.give_back()
         withdraw_unwanted_files()
+        adopt_chosen_git_bash()
         claims = prove_wiring(Plan())
         plan = Plan()  # The plan is made again, as a file may have been edited during the check.
         carry_out(plan)

@@ -83,6 +83,16 @@ def variables(path: str) -> dict[str, str]:
     return texts
 
 
+def adopt_chosen_git_bash() -> None:
+    """Use the Git Bash that the user's own settings name, as a terminal lacks their variables.
+
+    A project's settings do not count, since `doctor` would run the program that they name.
+    """
+    if shells.is_powershell():
+        chosen = variables(home_path()).get(shells.GIT_BASH_VARIABLE, "")
+        os.environ[shells.GIT_BASH_VARIABLE] = chosen
+
+
 def starts_project_hooks(path: str) -> bool:
     """Tell whether Claude Code starts a project's own hooks when it loads this file."""
     commands = [command for command in _hook_commands(path) if SCRIPT in command]

@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from eidos_hooks import VERSION
-from eidos_hooks.claude import settings, shells
+from eidos_hooks.claude import settings
 from eidos_hooks.hook import start
 from eidos_hooks.install import layout
 from eidos_hooks.storage.copies import Copy
@@ -38,7 +38,7 @@ FORGET_FLAGS = {
 
 def run(script: str, words: list[str]) -> int:
     """Run a command and return its exit status. A failure that the user can mend is explained."""
-    _adopt_chosen_git_bash()
+    settings.adopt_chosen_git_bash()
     store = _store_to_serve(script, words)
     arguments = _parser(store.copy.command).parse_args(words or ["--help"])
     try:
@@ -51,16 +51,6 @@ def run(script: str, words: list[str]) -> int:
     except (OSError, ValueError) as error:
         print(f"eidos: {error}", file=sys.stderr)
     return 1
-
-
-def _adopt_chosen_git_bash() -> None:
-    """Use the Git Bash that the user's own settings name, as a terminal lacks their variables.
-
-    A project's settings do not count, since `doctor` would run the program that they name.
-    """
-    if shells.is_powershell():
-        chosen = settings.variables(settings.home_path()).get(shells.GIT_BASH_VARIABLE, "")
-        os.environ[shells.GIT_BASH_VARIABLE] = chosen
 
 
 def _store_to_serve(script: str, words: list[str]) -> Store:

@@ -110,7 +110,9 @@ def runs_here(name: str) -> bool:
 def finish_for_powershell(root: str) -> str:
     """Keep the local file out of git, as its entries fail on other systems. Return a note on it."""
     note = f"Git Bash was not found, so {LOCAL} starts the hooks in PowerShell."
-    return note if git.exclude(root, LOCAL) else f"{note} Keep that file out of git."
+    if git.exclude(root, LOCAL):
+        return f"{note} Git ignores that file, if need be by a line in .git/info/exclude."
+    return f"{note} Keep that file out of git."
 
 
 def commands(document: JsonText) -> dict[str, str]:

@@ -72,11 +72,13 @@ def exclude(folder: str, name: str) -> bool:
     def is_ignored() -> bool:  # A file that is tracked does not count as ignored.
         return ask(folder, "check-ignore", "--quiet", name, seconds=5) is not None
 
-    if top(folder) and not is_ignored():
-        path = os.path.join(_common_folder(folder), "info", "exclude")
-        if f"**/{name}" not in _read(path).splitlines():
+    answer = ask(folder, "rev-parse", "--git-path", "info/exclude", seconds=5)
+    if answer and not is_ignored():
+        path = os.path.join(folder, answer[0].removesuffix("\n"))
+        if not os.path.islink(path) and f"**/{name}" not in _read(path).splitlines():
             with contextlib.suppress(OSError):
-                os.makedirs(os.path.dirname(path), exist_ok=True)
+                if not os.path.isdir(os.path.dirname(path)):
+                    os.mkdir(os.path.dirname(path))
                 with open(path, "ab") as file:
                     file.write(f"\n**/{name}\n".encode())
     return is_ignored()
