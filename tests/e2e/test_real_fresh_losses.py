@@ -48,6 +48,7 @@ def test_skills_tasks_the_folder_and_background_work(api, claude, project, eithe
     project.write("sub/a.txt", "")
     claude.tools += ",Skill,Monitor,CronCreate,TaskList"
     load = ("Skill", {"skill": "deploy"})
+    wake_up = {"delaySeconds": 3000, "reason": "CI", "prompt": "Look at the BUILD", "noop": False}
     calls = [
         *(("TaskCreate", {"subject": name, "description": "d"}) for name in ("OLD", "ONE", "TWO")),
         ("TaskUpdate", {"taskId": "1", "status": "completed"}),
@@ -56,7 +57,7 @@ def test_skills_tasks_the_folder_and_background_work(api, claude, project, eithe
         ("Bash", {"command": "sleep 600", "run_in_background": True}),
         ("Bash", {"command": "cd sub"}),
         ("CronCreate", {"cron": "0 0 29 2 *", "prompt": "Water the FERN"}),
-        ("ScheduleWakeup", {"delaySeconds": 3000, "reason": "CI", "prompt": "Look at the BUILD"}),
+        ("ScheduleWakeup", wake_up),
     ]
     api.script = [answer("", 20_000, load), answer("", 20_000, load, *calls), answer("Shall I?")]
     with claude.terminal() as terminal:
