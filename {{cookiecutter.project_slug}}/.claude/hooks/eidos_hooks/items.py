@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 DOCUMENT_ENDINGS = (".md", ".mdx", ".txt", ".rst", ".adoc")
+UUID_IN_ID = 17  # An item's id begins with so many characters from the end of its row's uuid.
 
 
 class Item(NamedTuple):

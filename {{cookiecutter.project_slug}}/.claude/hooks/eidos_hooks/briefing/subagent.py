@@ -20,8 +20,7 @@ def compose(
     talk = conversation.read_subagent(session_path, agent)
     items = secrets.redacted(talk.items, talk.taken_back, talk.secrets_seen)
     path = conversation.subagent_path(session_path, agent)
-    stand_in = Record(path, 0, 0, {})
-    stand_in.header = {}
+    stand_in = Record.stand_in(path, saved=0, size=0, header={})
     source = Snapshot(items, talk.left_out, stand_in, path, talk.folders)
     opening = outputs.text("recall-subagent")
     window = min(main_window, LARGEST_WINDOW)

@@ -23,7 +23,6 @@ FIRST_LINE = re.compile(
     r"(?:\d+\. ?)?(?P<about>.*?) ?<!-- ?(?!pastes:)(?P<id>[^\s@]*)@?(?P<time>\S*) "
     r"(?:step:(?P<step>\d{1,9}) )?(?:pastes:(?P<pastes>\d{1,9}(?:,\d{1,9})*) )?-->"
 )
-UUID_IN_ID = 17  # An item's id begins with so many characters from the end of its row's uuid.
 TEXT_LINE = "\n  "
 OUTPUT_LINE = "\n | "
 # The Grep tool hides a line of over 500 bytes. So a long line that is not the user's is folded,

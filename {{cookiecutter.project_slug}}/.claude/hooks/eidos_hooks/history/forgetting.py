@@ -27,7 +27,7 @@ from eidos_hooks.core.state import State
 from eidos_hooks.history import contents, document, headers, pruning, titles, withholding
 from eidos_hooks.history.catalog import Catalog
 from eidos_hooks.history.records import Record, Records
-from eidos_hooks.items import Item, of_kind
+from eidos_hooks.items import UUID_IN_ID, Item, of_kind
 from eidos_hooks.storage import seen
 from eidos_hooks.storage.seen import Span
 from eidos_hooks.storage.store import AUDIT, CACHE, ERRORS, RECORDS, SESSIONS, Store
@@ -109,8 +109,10 @@ def plan_for_session(catalog: Catalog, session: str) -> Plan:
 
     sharers = _transcripts_with(catalog, ItemSet(items + own_items))
     sharers.pop(session, None)
-    keepers = _keepers(records, sharers, ItemSet(doubtful_items), ItemSet(own_items))
-    keepers.discard(session)
+    keepers = set()
+    if doubtful_items:  # Without any there is no keeper, and the search reads every record.
+        keepers = _keepers(records, sharers, ItemSet(doubtful_items), ItemSet(own_items))
+        keepers.discard(session)
     heirs = _heirs(catalog, session, keepers, since=ItemSet(items).span.start)
     plan = Plan([session], own_records, heirs=heirs, keepers=sorted(keepers))
     return _with_copies(records, plan, ItemSet(own_items), sharers, from_start=not doubtful_items)
@@ -122,7 +124,7 @@ def plan_for_record(catalog: Catalog, record: Record) -> Plan:
         return plan_for_session(catalog, record.session)
     items = contents.read(catalog.records, record).items
     items_in_record = ItemSet(items)
-    anchor = str(record.header.get("anchor", ""))[-document.UUID_IN_ID :]
+    anchor = str(record.header.get("anchor", ""))[-UUID_IN_ID:]
     for item in _items_in_transcript(record.session):
         if item in items_in_record or (anchor and item.id.startswith(f"{anchor}.")):
             items.append(item)

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from eidos_hooks.claude import environment, transcript, value_at
 from eidos_hooks.core.state import State
 from eidos_hooks.history import links
-from eidos_hooks.history.document import UUID_IN_ID
 from eidos_hooks.history.records import IMPORTED_FILE, SNAPSHOT, Record, Records
-from eidos_hooks.items import Item
+from eidos_hooks.items import UUID_IN_ID, Item
 from eidos_hooks.storage import seen
 from eidos_hooks.storage.store import AUDIT, BLOCK, DAY, ERRORS, MONTH, SESSIONS, Store
 from eidos_hooks.util import files

@@ -77,6 +77,13 @@ class Record:
         self.kind = self.file_name.partition("-")[0]
         self.is_snapshot = self.kind not in (CHECKPOINT, IMPORTED_FILE)
 
+    @classmethod
+    def stand_in(cls, transcript: str, saved: float, size: int, header: dict[str, Json]) -> Record:
+        """Return a stand-in, whose header is given since no file has it."""
+        record = cls(transcript, saved, size, header)
+        record.header = header
+        return record
+
     @cached_property
     def header(self) -> dict[str, Json]:
         return _read_header(self.path)

@@ -108,8 +108,7 @@ def _read_transcript(
     items = gathering.gather(talk, state, records, live)
     header = headers.describe(items, talk, path, state, records, live)
     header.update(covers=size, rewound=len(rewound))
-    stand_in = Record(path, last_used, size, header)
-    stand_in.header = header
+    stand_in = Record.stand_in(path, last_used, size, header)
     return Snapshot(items, talk.left_out, stand_in, path, talk.folders), talk
 
 

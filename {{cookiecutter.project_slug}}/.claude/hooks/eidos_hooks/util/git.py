@@ -77,8 +77,7 @@ def exclude(folder: str, name: str) -> bool:
         path = os.path.join(folder, answer[0].removesuffix("\n"))
         if not os.path.islink(path) and f"**/{name}" not in _read(path).splitlines():
             with contextlib.suppress(OSError):
-                if not os.path.isdir(os.path.dirname(path)):
-                    os.mkdir(os.path.dirname(path))
+                os.makedirs(os.path.dirname(path), exist_ok=True)
                 with open(path, "ab") as file:
                     file.write(f"\n**/{name}\n".encode())
     return is_ignored()

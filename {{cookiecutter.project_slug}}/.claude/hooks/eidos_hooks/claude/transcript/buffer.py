@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eidos_hooks import Json, redact
 from eidos_hooks.claude import value_at
-from eidos_hooks.items import KINDS, Item
+from eidos_hooks.items import KINDS, UUID_IN_ID, Item
 from eidos_hooks.util import fitting
 
 # These limits are in characters.
@@ -15,7 +15,6 @@ TOTAL_LIMIT = 3_000_000  # The user's words, the model's, and the work may each 
 ITEM_LIMIT = 100_000
 SHORTENED = 1000  # Once a total is reached, each text is cut to this.
 OVERHEAD = 200  # An item counts so much towards a total, beyond its words.
-ID_LENGTH = 17  # So much of a row's uuid begins the id of its items.
 
 
 class Place(NamedTuple):
@@ -27,7 +26,7 @@ class Place(NamedTuple):
 
     def of(self, item: Item, part: str = "0") -> Item:
         """Return the item as one of this place. `part` tells the items of one row apart."""
-        row_id = value_at(self.row, str, "uuid")[-ID_LENGTH:]
+        row_id = value_at(self.row, str, "uuid")[-UUID_IN_ID:]
         if not row_id:
             row_id = f"{self.offset}-{fitting.digest(item.text[:100])}"
         return Item(

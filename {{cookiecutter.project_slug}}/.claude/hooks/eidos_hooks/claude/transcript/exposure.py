@@ -43,8 +43,9 @@ class Exposure:
             self._secrets.update(printed.secrets_in(tool, arguments, result))
             places = [str(arguments.get(name, "")) for name in ("command", "glob", "path")]
             target = " ".join([tool, *places])[:LONGEST_TARGET]
-        if SECRET_SOURCE.search(target.lower()) or _mentions_secrets(result):
-            self._postponed.append(results.text_of(result)[:LONGEST_RESULT])
+        output = results.text_of(result)[:LONGEST_RESULT]
+        if SECRET_SOURCE.search(target.lower()) or _mentions_secrets(output):
+            self._postponed.append(output)
             if self._searched < SEARCH_LIMIT:
                 self.secrets()
 
@@ -63,6 +64,6 @@ def _is_plain_source_code(path: str) -> bool:
     return bool(SOURCE_CODE.match(path.lower())) and not SECRET_SOURCE.search(path.lower())
 
 
-def _mentions_secrets(result: Json) -> bool:
-    output = results.text_of(result)[:LONGEST_RESULT].lower()
-    return "passw" in output or "secret" in output
+def _mentions_secrets(output: str) -> bool:
+    lowered = output.lower()
+    return "passw" in lowered or "secret" in lowered

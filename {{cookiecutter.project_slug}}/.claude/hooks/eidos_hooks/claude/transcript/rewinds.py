@@ -121,14 +121,14 @@ def noted_by_bridge(path: str, note: Json) -> range:
             continue
         if value_at(row, str, "timestamp") > value_at(note, str, "time"):
             if transcript.is_reply(row):
-                return range(0)
+                return NOTHING
             start = end = offset
         elif _was_kept(row, note):
             return range(start, end)
         elif row.get("type") == "user" and not transcript.blocks(row, "tool_result"):
             start = offset
     is_back_at_start = not note.get("last") and not note.get("tokens")
-    return range(start, end) if is_back_at_start else range(0)
+    return range(start, end) if is_back_at_start else NOTHING
 
 
 def _was_kept(row: Json, note: Json) -> bool:
